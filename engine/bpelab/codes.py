@@ -35,6 +35,8 @@ class Dialect:
     alphabet: Literal["characters", "bytes", "pieces"] = "characters"
     start_marker: bool = False
     lowercase: bool = False
+    # The steps of the table's own tool that bpelab doesn't run, by name.
+    skipped_steps: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
 
 PLAIN = Dialect()

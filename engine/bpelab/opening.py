@@ -1,95 +1,21 @@
 """From the files that someone names to a workspace."""
 
-import os
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import zip_longest
-from typing import Literal
 
 from bpelab.codes import PLAIN, Codes, Convention, dialect_of
 from bpelab.errors import BpeError, warn
-from bpelab.formats.inputs import expand
-from bpelab.formats.sniff import HEAD_BYTES, TABLES, Kind, sniff, wrong_kind
-from bpelab.formats.stream import STDIN, Stream, open_stream
+from bpelab.formats.sniff import TABLES, Kind
 from bpelab.formats.tables import parse_table
 from bpelab.formats.vocabulary import parse_vocabulary
 from bpelab.formats.workspace import parse_workspace
-from bpelab.learning import Settings
 from bpelab.materials import Loader
 from bpelab.narration import UNSPACED_HINT
 from bpelab.resuming import reopen
-from bpelab.samples import sample_path
+from bpelab.roles import TEXTBOOK, OpenFile, Request, open_item, role_of
 from bpelab.words import looks_unspaced, ranked, slices
 from bpelab.workspace import Corpus, Material, Table, View, Workspace
-
-Role = Literal["auto", "corpus", "counts", "codes", "vocabulary", "held-out", "sample", "typed"]
-
-TEXTBOOK: tuple[tuple[Role, str]] = (("sample", "textbook"),)
-
-
-@dataclass(frozen=True)
-class Request:
-    """Each item is a role and a path, a sample's name or the typed words."""
-
-    items: tuple[tuple[Role, str], ...]
-    settings: Settings = field(default_factory=Settings)
-    encoding: str | None = None
-    dict_input: bool = False  # `text count` files are word-count lists, even beside codes
-
-
-@dataclass(frozen=True)
-class _Opened:
-    role: Role
-    name: str
-    kind: Kind
-    stream: Stream
-    paths: list[str]  # none if it can be read only once
-
-    @property
-    def path(self) -> str | None:
-        return os.path.abspath(self.paths[0]) if self.paths else None
-
-
-def _open(role: Role, value: str, request: Request, stack: ExitStack) -> _Opened:
-    if role == "typed":
-        stream = Stream.of(value.encode(errors="replace"), "the typed words")
-        return _Opened("corpus", "typed words", Kind.TEXT, stream, [])
-    paths = expand(sample_path(value) if role == "sample" else value)
-    name = "stdin" if value == STDIN else os.path.basename(value.rstrip("/")) or value
-    is_file = paths[0] != STDIN and os.path.isfile(paths[0])
-    is_file = is_file and not paths[0].startswith(("/dev/", "/proc/"))
-    stream = stack.enter_context(open_stream(paths[0], None if is_file else request.encoding))
-    kind = None
-    if request.encoding and is_file and role != "sample":  # which applies to the corpus alone
-        try:
-            kind = sniff(stream, request.settings.separator)
-        except BpeError:
-            kind = Kind.TEXT
-        if kind is Kind.TEXT or role in ("corpus", "counts", "held-out"):
-            stream, kind = stack.enter_context(open_stream(paths[0], request.encoding)), None
-    kind = kind or sniff(stream, request.settings.separator)
-    if len(paths) > 1 and kind not in (Kind.TEXT, Kind.COUNTS, Kind.EMPTY):
-        raise wrong_kind(kind, f"a part of the corpus {name}", paths[0])
-    if role == "sample":
-        role = "counts" if kind is Kind.COUNTS else "corpus"
-    elif role == "auto" and request.dict_input and kind not in TABLES:
-        role = "counts"
-    return _Opened(role, name, kind, stream, paths if is_file else [])
-
-
-def _role_of(file: _Opened, has_codes: bool, separator: str) -> Role:
-    if file.role != "auto":
-        return file.role
-    if file.kind in TABLES:
-        return "codes"
-    if file.kind is Kind.SCORES:
-        raise wrong_kind(file.kind, "a merge table", file.stream.name)
-    if file.kind is Kind.COUNTS and not has_codes:
-        head = file.stream.peek(HEAD_BYTES).replace(b"\t", b" ")
-        return "vocabulary" if separator and f"{separator} ".encode() in head else "counts"
-    if file.kind is Kind.EMPTY and has_codes and len(file.paths) <= 1:
-        return "vocabulary"
-    return "vocabulary" if file.kind in (Kind.COUNTS, Kind.UNITS) else "corpus"
 
 
 def _fill(corpora: list[Corpus], has: str, parts: list[Corpus], fields: tuple[str, ...]) -> None:
@@ -111,14 +37,16 @@ def _test_word(corpora: list[Corpus]) -> str:
     )
 
 
-def _assemble(base: Workspace, files: list[_Opened], request: Request, loader: Loader) -> Workspace:
+def _assemble(
+    base: Workspace, files: list[OpenFile], request: Request, loader: Loader
+) -> Workspace:
     tables = [table for table in (base.table, base.other) if table and (table.codes or table.name)]
     has_codes = bool(tables) or any(f.kind in TABLES or f.role == "codes" for f in files)
     texts: list[Corpus] = []
     vocabularies: list[Corpus] = []
     held_out: list[Material] = []
     for file in files:
-        role = _role_of(file, has_codes, base.settings.separator)
+        role = role_of(file, has_codes, base.settings.separator)
         if role == "codes":
             codes = parse_table(file.stream, file.kind)
             tables.append(Table(codes, len(codes), name=file.name, path=file.path))
@@ -173,7 +101,7 @@ def open_workspace(request: Request, loader: Loader, base: Workspace | None = No
     """Open the items; with `base`, add them to what it has. Each file's kind is sniffed."""
     loader = replace(loader, separator=request.settings.separator)
     with ExitStack() as stack:
-        files = [_open(role, value, request, stack) for role, value in request.items]
+        files = [open_item(role, value, request, stack) for role, value in request.items]
         for file in files:
             if file.kind is Kind.WORKSPACE and file.role == "auto":
                 if len(files) > 1 or base:

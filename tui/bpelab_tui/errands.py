@@ -15,8 +15,9 @@ from bpelab.errors import BpeError, Cancelled
 from bpelab.formats.atomic import write_text
 from bpelab.formats.workspace import WorkspaceWriter
 from bpelab.materials import Loader
-from bpelab.opening import TEXTBOOK, Request, open_workspace
+from bpelab.opening import open_workspace
 from bpelab.resuming import reopen
+from bpelab.roles import TEXTBOOK, Request
 from bpelab.workspace import ExportPlan, Workspace
 from bpelab_tui import phrases
 

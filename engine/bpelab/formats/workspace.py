@@ -46,7 +46,10 @@ def _codes(codes: Codes) -> str:
     document = {
         "convention": codes.convention.value,
         "format": codes.format,
-        "dialect": asdict(dialect_of(codes)),
+        "dialect": {
+            name: getattr(dialect_of(codes), name)
+            for name in ("alphabet", "start_marker", "lowercase")
+        },
         "merges": codes.merges,
         "frequencies": codes.frequencies,
     }

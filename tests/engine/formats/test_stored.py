@@ -15,8 +15,9 @@ from bpelab.formats.state import StateFolder
 from bpelab.formats.workspace import WorkspaceWriter, parse_workspace
 from bpelab.learning import Settings
 from bpelab.materials import Loader
-from bpelab.opening import Request, open_workspace
+from bpelab.opening import open_workspace
 from bpelab.resuming import reopen
+from bpelab.roles import Request
 from bpelab.workspace import Corpus, Exported, ExportPlan, Material, Pin, Table, Workspace
 from tests.conftest import C, put
 from tests.engine.formats.test_tables import garbled

@@ -21,7 +21,8 @@ from bpelab.display import show_symbols
 from bpelab.formats.stream import MAX_TABLE_BYTES
 from bpelab.formats.vocabulary import render_vocabulary
 from bpelab.materials import Loader
-from bpelab.opening import Request, open_workspace
+from bpelab.opening import open_workspace
+from bpelab.roles import Request
 from tests.conftest import C, put
 
 pytestmark = pytest.mark.filterwarnings("ignore::bpelab.BpeWarning")

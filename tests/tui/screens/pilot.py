@@ -9,7 +9,7 @@ from textual.keys import _character_to_key, key_to_character
 from bpelab.formats.state import StateFolder
 from bpelab.learning import Settings
 from bpelab.materials import Loader
-from bpelab.opening import TEXTBOOK, Request
+from bpelab.roles import TEXTBOOK, Request
 from bpelab_tui.app import Launch, Workbench
 
 PATIENCE = 3000

@@ -20,7 +20,7 @@ from bpelab_tui.commands import Parser, flags
 from bpelab_tui.commands.console import columns, say, show
 
 if TYPE_CHECKING:
-    from bpelab.opening import Request, Role
+    from bpelab.roles import Request, Role
     from bpelab.workspace import Workspace
 
 EXAMPLE = """\
@@ -71,7 +71,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def _request(options: argparse.Namespace) -> "Request":
-    from bpelab.opening import TEXTBOOK, Request
+    from bpelab.roles import TEXTBOOK, Request
 
     items: list[tuple[Role, str]] = [("auto", path) for path in options.files]
     items += [("sample", options.sample)] if options.sample else []

@@ -16,8 +16,8 @@ from bpelab.exporting import default_path, targets
 from bpelab.formats.tables import TABLE_FORMATS
 from bpelab.formats.vocabulary import VOCABULARY_FORMATS
 from bpelab.learning import Settings
-from bpelab.opening import Role
 from bpelab.reproducing import short_path
+from bpelab.roles import Role
 from bpelab.samples import SAMPLES
 from bpelab.workspace import ExportPlan, Workspace
 from bpelab_tui.dialogs.form import Form
