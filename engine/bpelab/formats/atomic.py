@@ -30,8 +30,11 @@ def _writer(descriptor: int, name: str) -> Write:
     return write
 
 
-def _inherited_descriptor(path: str) -> int | None:
-    """Opening these names anew would truncate a file that the shell has opened for appending."""
+def inherited_descriptor(path: str) -> int | None:
+    """The open descriptor that a name such as "-" or /dev/stdout stands for, if it is one.
+
+    Opening these names anew would truncate a file that the shell has opened for appending.
+    """
     numbered = re.fullmatch(r"(?:/dev|/proc/self)/fd/(\d+)", path)
     return (
         int(numbered[1]) if numbered else {STDOUT: 1, "/dev/stdout": 1, "/dev/stderr": 2}.get(path)
@@ -81,7 +84,7 @@ def writing(path: Path, private: bool = False) -> Iterator[Write]:
     """An unbuffered writer. A file is replaced when the block ends without an error, and keeps
     its permissions; a symlink is followed; "-", a FIFO or a device is written as it goes."""
     name = os.fspath(path)
-    if (inherited := _inherited_descriptor(name)) is not None:
+    if (inherited := inherited_descriptor(name)) is not None:
         yield _writer(inherited, "standard output" if name == STDOUT else name)
         return
     with os_errors("write", name):

@@ -1,0 +1,109 @@
+"""Refusing an output that would replace an input, or another output.
+
+Files are compared by what they are and not by name, so links and redirections are seen through.
+Only regular files count: a terminal, a pipe or /dev/null can be read and written at once.
+"""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from bpelab.errors import BpeError
+from bpelab.formats.atomic import STDOUT, inherited_descriptor
+from bpelab.formats.inputs import expand
+from bpelab.formats.stream import STDIN, Path, name_of, status_of
+
+
+class _FileId(NamedTuple):
+    """What all the names of one file have in common."""
+
+    device: int
+    inode: int
+
+
+def _id_of(status: os.stat_result) -> _FileId | None:
+    return _FileId(status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+def _input_id(path: Path) -> _FileId | None:
+    try:
+        return _id_of(status_of(path))
+    except BpeError:
+        return None
+
+
+def _output_id(path: str) -> _FileId | None:
+    descriptor = inherited_descriptor(path)
+    try:
+        return _id_of(os.stat(path if descriptor is None else descriptor))
+    except OSError:
+        return None
+
+
+def _output_name(path: str) -> str:
+    return "standard output" if path == STDOUT else path
+
+
+def _files_of(inputs: Iterable[Path]) -> Iterator[str]:
+    """The files behind the inputs. One that can't be listed is left for its reader to report."""
+    for given in inputs:
+        try:
+            yield from expand(given)
+        except BpeError:
+            continue
+
+
+def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Raise BpeError if an output is one of the inputs, which are files, folders, globs or "-"."""
+    existing = {_output_id(os.fspath(path)): os.fspath(path) for path in outputs}
+    existing.pop(None, None)
+    if not existing:
+        return
+    for file in _files_of(inputs):
+        output = existing.get(_input_id(file))
+        if output is None:
+            continue
+        is_same_name = file != STDIN and os.path.abspath(file) == os.path.abspath(output)
+        alias = "" if is_same_name else f" ({name_of(file)})"
+        reason = f"this file is an input{alias}, so the output must go elsewhere"
+        raise BpeError(reason, _output_name(output))
+
+
+def refuse_shared_outputs(outputs: Iterable[Path]) -> None:
+    """Raise BpeError if two outputs are one file, so that the second would replace the first."""
+    earlier: dict[_FileId | str, str] = {}
+    for output in outputs:
+        path = os.fspath(output)
+        is_descriptor = inherited_descriptor(path) is not None
+        key: _FileId | str | None = _output_id(path)
+        if key is None:
+            if is_descriptor or os.path.exists(path):
+                continue
+            key = os.path.realpath(path)
+        other = earlier.get(key)
+        earlier[key] = path
+        if other is None:
+            continue
+        if is_descriptor and inherited_descriptor(other) is not None:
+            continue  # written as they go, one after the other
+        alias = "" if other == path else f" (the other is {_output_name(other)})"
+        raise BpeError(f"two outputs would be written to this file{alias}", _output_name(path))
+
+
+def _folder_entry(path: Path) -> tuple[str, str]:
+    folder, name = os.path.split(path)
+    return os.path.realpath(folder), name
+
+
+def is_in_place(output: Path, inputs: Sequence[Path]) -> bool:
+    """Whether the output is plainly meant to replace the input, as in `-i f -o f` or `-o f < f`.
+
+    The file must be the only input, and be named itself: not through a link, folder or glob.
+    """
+    name = os.fspath(output)
+    if len(inputs) != 1 or inherited_descriptor(name) is not None:
+        return False
+    if inputs[0] == STDIN:
+        return not os.path.islink(name) and _input_id(STDIN) == _output_id(name)
+    return _folder_entry(inputs[0]) == _folder_entry(name)
