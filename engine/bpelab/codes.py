@@ -1,12 +1,15 @@
 """A merge table, and how a word looks to it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
+from itertools import chain
 from typing import Literal
 
 from bpelab import bytelevel
 from bpelab.errors import BpeError
+from bpelab.value_checks import check_counts, check_texts
 
 Pair = tuple[str, str]
 
@@ -37,9 +40,22 @@ class Dialect:
     lowercase: bool = False
     # The steps of the table's own tool that bpelab doesn't run, by name.
     skipped_steps: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    # The symbols that the merges use or make, but that the file's own vocabulary lacks.
+    missing_tokens: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
 
 PLAIN = Dialect()
+
+
+def _as_pairs(merges: Iterable[Pair]) -> tuple[Pair, ...]:
+    """Return the merges as a tuple of tuples; anything but pairs is refused."""
+    pairs = tuple(merges)
+    types = set(map(type, pairs))
+    if not all(issubclass(kind, tuple | list) for kind in types) or set(map(len, pairs)) - {2}:
+        raise TypeError("each merge must be a pair of strings, such as ('ca', 't</w>')")
+    if types - {tuple}:
+        return tuple((left, right) for left, right in pairs)
+    return pairs
 
 
 @dataclass(frozen=True)
@@ -56,6 +72,21 @@ class Codes:
     format: str = field(default="", compare=False, kw_only=True)
     _dialect: Dialect = field(default=PLAIN, repr=False, kw_only=True)
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.convention, Convention):
+            raise TypeError(f"convention must be a bpelab.Convention, not {self.convention!r}")
+        if not isinstance(self.format, str):
+            raise TypeError(f"format must be a string, not {self.format!r}")
+        object.__setattr__(self, "merges", _as_pairs(self.merges))
+        object.__setattr__(self, "frequencies", tuple(self.frequencies))
+        check_texts(list(chain.from_iterable(self.merges)), "symbol")
+        check_counts(self.frequencies, "frequency")
+        if self.frequencies and len(self.frequencies) != len(self.merges):
+            raise BpeError(
+                "frequencies must be empty or have one count for each merge, "
+                f"not {len(self.frequencies):,} for {len(self.merges):,}"
+            )
+
     def __len__(self) -> int:
         return len(self.merges)
 
@@ -65,7 +96,11 @@ class Codes:
             raise BpeError(f"cannot keep {merges} merges")
         if merges >= len(self):
             return self
-        return replace(self, merges=self.merges[:merges], frequencies=self.frequencies[:merges])
+        # Screens cut at every key press, and a part of a checked table needs no second check.
+        part = Codes((), self.convention, format=self.format, _dialect=self._dialect)
+        object.__setattr__(part, "merges", self.merges[:merges])
+        object.__setattr__(part, "frequencies", self.frequencies[:merges])
+        return part
 
     @cached_property
     def _ranks(self) -> dict[Pair, int]:

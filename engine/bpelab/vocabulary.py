@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bpelab.errors import BpeError
+from bpelab.value_checks import check_counts, check_texts
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,14 @@ class Vocabulary:
 
     counts: Mapping[str, int] = field(repr=False)
     has_counts: bool = True
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.counts, Mapping):
+            raise TypeError("counts must map each unit to its count, as {'low@@': 2} does")
+        if not isinstance(self.has_counts, bool):
+            raise TypeError(f"has_counts must be True or False, not {self.has_counts!r}")
+        check_texts(self.counts.keys(), "unit")
+        check_counts(self.counts.values(), "count")
 
     def __len__(self) -> int:
         return len(self.counts)

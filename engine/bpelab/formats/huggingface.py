@@ -1,31 +1,24 @@
 """Hugging Face `tokenizer.json`."""
 
 import json
-from typing import Any
+from typing import Any, Literal
 
 from bpelab.codes import END, PIECE_SPACE, Codes, Convention, Dialect, Pair, end_of
 from bpelab.errors import BpeError
+from bpelab.formats.json_text import load_json
 
+__all__ = ["FORMAT", "load_json", "parse", "render"]
 
-def load_json(text: str, file: str) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        reason = f"the JSON is cut off or garbled at column {error.colno}: {error.msg}"
-        raise BpeError(reason, file, error.lineno) from error
-    except RecursionError as error:
-        raise BpeError("the JSON is nested too deeply", file, _deep_line(text)) from error
-    except ValueError as error:
-        raise BpeError("the JSON holds a number that is too long", file) from error
-
-
-def _deep_line(text: str) -> int:
-    depth = 0
-    for at, char in enumerate(text):
-        depth += (char in "[{") - (char in "]}")
-        if depth > 200:
-            return text.count("\n", 0, at) + 1
-    return 1
+FORMAT = "Hugging Face tokenizer.json"
+# Words end at spaces and line ends alone. WhitespaceSplit would also eat tabs and no-break spaces.
+_SPLIT_AT_SPACES = {
+    "type": "Split",
+    "pattern": {"Regex": "[ \\r\\n]+"},
+    "behavior": "Removed",
+    "invert": False,
+}
+_MOST_NAMED_STEPS = 6
+_LONGEST_NAME = 30
 
 
 def _mentions(settings: Any, value: str) -> bool:
@@ -53,9 +46,10 @@ def _pair(entry: Any, place: int, file: str) -> Pair:
 def _model_of(document: Any, file: str) -> dict[str, Any]:
     model = document.get("model") if isinstance(document, dict) else None
     if not isinstance(model, dict):
-        ids = isinstance(document, dict) and all(isinstance(v, int) for v in document.values())
-        found = "a JSON vocabulary of ids" if ids and document else "JSON with no 'model'"
-        raise BpeError(f"this is {found}, not a tokenizer.json: it has no merges", file)
+        if isinstance(document, dict) and {"config", "vocab"} <= document.keys():
+            reason = "this is Mistral's tekken.json, a list of ranked tokens"
+            raise BpeError(f"{reason} that bpelab doesn't read", file)
+        raise BpeError("this is JSON with no 'model', not a tokenizer.json: it has no merges", file)
     kind = model.get("type") or ("BPE" if "merges" in model else "Unigram or WordPiece")
     if kind != "BPE":
         raise BpeError(f"this is a {str(kind)[:30]} tokenizer, which has no merges", file)
@@ -67,35 +61,100 @@ def _model_of(document: Any, file: str) -> dict[str, Any]:
     return model
 
 
+def _step_types(step: Any) -> list[str]:
+    """The type of a pipeline's step, or the types of the steps in a Sequence."""
+    if not isinstance(step, dict):
+        return []
+    if step.get("type") != "Sequence":
+        return [str(step.get("type"))[:_LONGEST_NAME]]
+    types: list[str] = []
+    waiting = [step]
+    while waiting:
+        item = waiting.pop()
+        if item.get("type") == "Sequence":
+            lists = (value for value in item.values() if isinstance(value, list))
+            waiting += reversed([part for parts in lists for part in parts if type(part) is dict])
+        else:
+            types += _step_types(item)
+    return list(dict.fromkeys(types))[:_MOST_NAMED_STEPS]
+
+
+def _skipped_steps(document: dict[str, Any], is_byte_level: bool) -> tuple[str, ...]:
+    """Name what `tokenizers` does with this file besides splitting at spaces and merging."""
+    model = document["model"]
+    steps = []
+    if normalizers := _step_types(document.get("normalizer")):
+        steps.append(f"normalizer ({', '.join(normalizers)})")
+    if document.get("pre_tokenizer") != _SPLIT_AT_SPACES:
+        if pre_tokenizers := _step_types(document.get("pre_tokenizer")):
+            steps.append(f"pre-tokenizer ({', '.join(pre_tokenizers)})")
+        else:
+            steps.append("merging across spaces (it has no pre-tokenizer)")
+    if document.get("added_tokens"):
+        steps.append("special and added tokens")
+    # ByteLevel changes only the tokens' offsets.
+    processors = [t for t in _step_types(document.get("post_processor")) if t != "ByteLevel"]
+    if processors:
+        steps.append(f"post-processor ({', '.join(processors)})")
+    steps += [key for key in ("truncation", "padding") if document.get(key)]
+    options = ("ignore_merges", "byte_fallback", "fuse_unk", "dropout")
+    steps += [key for key in options if model.get(key)]
+    if not (is_byte_level or model.get("unk_token") or model.get("byte_fallback")):
+        steps.append("dropping of unknown characters")
+    return tuple(steps)
+
+
+def _missing_tokens(merges: list[Pair], vocabulary: Any) -> list[str]:
+    """The merges' parts and results that have no id. `tokenizers` refuses a file that has any."""
+    if not isinstance(vocabulary, dict):
+        return []
+    missing = []
+    for left, right in merges:
+        if not (left + right in vocabulary and left in vocabulary and right in vocabulary):
+            missing += [token for token in (left + right, left, right) if token not in vocabulary]
+    return list(dict.fromkeys(missing))
+
+
+def _alphabet(document: dict[str, Any]) -> Literal["characters", "bytes", "pieces"]:
+    steps = [document.get(key) for key in ("normalizer", "pre_tokenizer", "decoder")]
+    if _mentions(steps, "ByteLevel"):
+        return "bytes"
+    if _mentions(steps, "Metaspace") or _mentions(steps, PIECE_SPACE):
+        return "pieces"
+    return "characters"
+
+
 def parse(text: str, file: str) -> Codes:
+    """Read the merges of a BPE model, and note the steps of its pipeline that bpelab skips."""
     document = load_json(text, file)
     model = _model_of(document, file)
     merges = [_pair(entry, place, file) for place, entry in enumerate(model["merges"])]
+    missing = _missing_tokens(merges, model.get("vocab"))
     suffix = model.get("end_of_word_suffix") or ""
     if not isinstance(suffix, str):
         raise BpeError("model.end_of_word_suffix is not a string", file)
+
+    def respell(symbol: str) -> str:
+        return symbol.removesuffix(suffix) + END if symbol.endswith(suffix) else symbol
+
     if suffix not in ("", END):
-        merges = [
-            (left, right.removesuffix(suffix) + END if right.endswith(suffix) else right)
-            for left, right in merges
-        ]
-    steps = [document.get(key) for key in ("normalizer", "pre_tokenizer", "decoder")]
-    if _mentions(steps, "ByteLevel"):
-        dialect = Dialect("bytes")
-    elif _mentions(steps, "Metaspace") or _mentions(steps, PIECE_SPACE):
-        dialect = Dialect("pieces")
-    else:
-        dialect = Dialect()
+        merges = [(left, respell(right)) for left, right in merges]
+        missing = list(map(respell, missing))
+    alphabet = _alphabet(document)
+    skipped = _skipped_steps(document, is_byte_level=alphabet == "bytes")
     return Codes(
         tuple(reversed(dict.fromkeys(reversed(merges)))),  # of repeats, tokenizers keeps the last
         Convention.ATTACHED if suffix else Convention.TEXTBOOK,
-        format="Hugging Face tokenizer.json",
-        _dialect=dialect,
+        format=FORMAT,
+        _dialect=Dialect(alphabet, skipped_steps=skipped, missing_tokens=tuple(missing)),
     )
 
 
 def render(codes: Codes, characters: str = "") -> str:
-    """`codes` must have no repeats. Characters that are in no merge come from `characters`."""
+    """Write a tokenizer.json for codes that have no repeats.
+
+    Characters that are in no merge come from `characters`.
+    """
     end = end_of(codes.convention)
     symbols = [symbol for left, right in codes.merges for symbol in (left, right, left + right)]
     alphabet = sorted({*characters, *"".join(symbol.removesuffix(end) for symbol in symbols)})
@@ -106,13 +165,7 @@ def render(codes: Codes, characters: str = "") -> str:
         "padding": None,
         "added_tokens": [],
         "normalizer": None,
-        # WhitespaceSplit would also eat tabs and no-break spaces.
-        "pre_tokenizer": {
-            "type": "Split",
-            "pattern": {"Regex": "[ \\r\\n]+"},
-            "behavior": "Removed",
-            "invert": False,
-        },
+        "pre_tokenizer": _SPLIT_AT_SPACES,
         "post_processor": None,
         "decoder": {"type": "BPEDecoder", "suffix": end} if end else None,
         "model": {

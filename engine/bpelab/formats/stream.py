@@ -225,15 +225,21 @@ class Stream:
             return bool(self.peek(1))
         return bool(self.compression or select.select([self._raw.file], [], [], 0)[0])
 
-    def read_all(self, limit: int = MAX_TABLE_BYTES) -> bytes:
-        chunks, size = [], 0
+    def chunks(self, limit: int = MAX_TABLE_BYTES) -> Iterator[bytes]:
+        """Yield the rest of the input, and refuse it once it passes `limit` bytes."""
+        size = 0
         while chunk := self.read():
-            chunks.append(chunk)
             if (size := size + len(chunk)) > limit:
                 verb = "expands to" if self.compression else "holds"
                 reason = f"{verb} more than {limit >> 20:,} MiB, the limit for this kind of file"
                 raise BpeError(reason, self.name)
-        return b"".join(chunks)
+            yield chunk
+
+    def read_all(self, limit: int = MAX_TABLE_BYTES) -> bytes:
+        """Return the rest of the input, which must not pass `limit` bytes."""
+        whole = io.BytesIO()  # unlike a list to be joined, it holds the bytes only once
+        whole.writelines(self.chunks(limit))
+        return whole.getvalue()
 
 
 @contextmanager

@@ -121,7 +121,7 @@ def test_latin_letters_with_dots_and_macrons_are_not_taken_for_bytes():
         ('{"model":\n' + "[" * 200_000, "line 2: the JSON is nested too deeply"),
         ('{"model": {"type": "WordPiece"}}', "WordPiece tokenizer, which has no merges"),
         ('{"model": {"merges": ["a b", "c"]}}', r"model.merges\[1\]"),
-        ('{"a": 0, "b": 1}', "JSON vocabulary"),
+        ('{"a": 0, "b": 1}', "JSON"),
         ("IQ== 0\nIg== 1\nIw== 2\nJA== 3\n!!! 4\n", "line 5: expected a base64 token"),
     ],
     ids=range(10),
