@@ -6,12 +6,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from bpelab import kernels
+from bpelab.arguments import check_reading, check_text, check_type, file_name, whole_number
 from bpelab.counting import TAB_WARNING, Reading, open_each
 from bpelab.errors import warn
 from bpelab.formats.atomic import Write, writing
 from bpelab.formats.corpus import BadBlock, Block, blocks, closed
-from bpelab.formats.inputs import Inputs, measured
+from bpelab.formats.inputs import Inputs, listed, measured
+from bpelab.formats.overwrite import is_in_place, refuse_overwriting
 from bpelab.formats.stream import Path, Progress, Stream
+from bpelab.kernels.rules import is_dropout_refusal
 from bpelab.parallel import Crew, thread_count
 from bpelab.restoring import restore_block
 from bpelab.segmenter import CACHE_WORDS, Segmenter, check_dropout, kernel_of, recipe_of
@@ -40,13 +43,14 @@ def _segment_block(
     job: Job, draw: kernels.Draw | None, kernel: kernels.Segmenter, block: Block
 ) -> tuple[bytes, int, set[str]]:
     recipe = recipe_of(job.segmenter)
-    data = closed(block, recipe.layout == "columns")
+    data = block.data
     try:
         if job.reading.restore:
             data = restore_block(data, job.reading.restore)[0]
+        data = closed(block._replace(data=data), recipe.layout == "columns")
         output, line_feeds = kernel.segment_block(data, job.dropout, draw)
     except ValueError as error:
-        raise BadBlock(block) from error
+        raise BadBlock(block, is_dropout_refusal(error)) from error
     warnings = {TAB_WARNING} if kernel.saw_tab else set()
     if kernel.saw_separator:
         warnings.add(_SEPARATOR_WARNING.format(recipe.separator))
@@ -118,16 +122,28 @@ def segment_files(
 ) -> None:
     """Segment files, folders or globs into one `output`, or one file each in `output_dir`.
 
-    Outputs are replaced atomically. In `output_dir`, files that an earlier call finished with
-    the same input and settings are skipped. `workers` and `client` are as for `count_words`.
+    Outputs are replaced atomically. One that is an input is refused, unless `output` is the only
+    input. In `output_dir`, files that an earlier call finished with the same input and settings
+    are skipped. `workers` and `client` are as for `count_words`.
     """
-    job = Job(segmenter, Reading(encoding), dropout, seed, workers)
+    check_type(segmenter, Segmenter, "segmenter")
+    check_reading(encoding, workers, client)
+    check_dropout(dropout, recipe_of(segmenter).codes)
+    if isinstance(seed, str):
+        check_text(seed, "the seed")
+    elif seed is not None and not isinstance(seed, bytes | float):
+        seed = whole_number(seed, "seed")
+    job = Job(segmenter, Reading(encoding), float(dropout), seed, workers)
+    paths = listed(inputs)
     if output is not None and output_dir is None:
+        output = file_name(output, "output")
+        if not is_in_place(output, paths):
+            refuse_overwriting([output], paths)
         with writing(output) as write:
-            run_job(job, inputs, write, client)
+            run_job(job, paths, write, client)
     elif output_dir is not None and output is None:
         from bpelab.shards import segment_shards
 
-        segment_shards(job, inputs, output_dir, client)
+        segment_shards(job, paths, file_name(output_dir, "output_dir"), client)
     else:
         raise TypeError("give either output or output_dir")

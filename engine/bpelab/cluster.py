@@ -10,9 +10,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
+from warnings import catch_warnings, simplefilter
 
+from bpelab import __version__
 from bpelab.applying import Job, segment_streams
-from bpelab.counting import Census, Reading, count_streams, open_each
+from bpelab.cluster_versions import check_cluster, run_checked
+from bpelab.counting import MAX_HEADS, Census, Reading, count_streams, open_each
 from bpelab.errors import BpeError, warn, warnings_to
 from bpelab.formats.atomic import Write
 from bpelab.formats.inputs import require_files, spans
@@ -32,6 +35,48 @@ _FAN_IN = 8
 _LOOPBACK = "127.0.0.1"
 
 
+def _local_cluster(dask: Any, workers: int | None, dashboard: bool) -> Any:
+    try:
+        # Without a host, Dask finds its own address by aiming a socket at an outside one.
+        return dask.LocalCluster(
+            n_workers=workers if workers and workers > 0 else allowed_cores(),
+            threads_per_worker=1,
+            host=_LOOPBACK,
+            protocol="tcp://",
+            scheduler_port=0,
+            dashboard_address=f"{_LOOPBACK}:0",
+            scheduler_kwargs={"dashboard": dashboard},
+            memory_limit=0,
+            silence_logs=logging.CRITICAL,
+        )
+    except (OSError, RuntimeError) as error:
+        raise BpeError(f"cannot start a local cluster: {_first_line(error)}") from error
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
+def _client(dask: Any, target: object, address: str) -> Any:
+    try:
+        with catch_warnings():
+            # It is a table of many lines, and `check_cluster` refuses the mismatches that matter.
+            simplefilter("ignore", dask.versions.VersionMismatchWarning)
+            return dask.Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
+    except Exception as error:  # a scheduler of another version can make Dask raise anything
+        cause = _first_line(error)
+        if "ssl_context" in cause:
+            reason = f"{address} needs certificates: name them in Dask's distributed.comm.tls"
+        elif isinstance(error, OSError | ValueError):
+            reason = f"cannot reach a Dask scheduler at {address}: {cause}"
+        else:
+            reason = (
+                f"cannot talk to the Dask scheduler at {address}, which may not have this "
+                f"machine's version of Dask, {dask.__version__}: {cause}"
+            )
+        raise BpeError(reason) from error
+
+
 @contextmanager
 def connect(
     address: str, workers: int | None = None, dashboard: bool = False
@@ -39,41 +84,28 @@ def connect(
     """A client for a running scheduler, or for "local" workers that last as long as the block."""
     try:
         import distributed
-    except ImportError as error:
+    except ModuleNotFoundError as error:
         raise BpeError('--cluster needs Dask: in the checkout, pip install ".[cluster]"') from error
-    dask: Any = distributed
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its faults become our errors
     with ExitStack() as stack:
         target: object = address
         if address == "local":
-            # Without a host, Dask finds its own address by aiming a socket at an outside one.
-            target = stack.enter_context(
-                dask.LocalCluster(
-                    n_workers=workers if workers and workers > 0 else allowed_cores(),
-                    threads_per_worker=1,
-                    host=_LOOPBACK,
-                    protocol="tcp://",
-                    scheduler_port=0,
-                    dashboard_address=f"{_LOOPBACK}:0",
-                    scheduler_kwargs={"dashboard": dashboard},
-                    memory_limit=0,
-                    silence_logs=logging.CRITICAL,
-                )
-            )
-        try:
-            client = dask.Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise BpeError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-        yield stack.enter_context(client)
+            target = stack.enter_context(_local_cluster(distributed, workers, dashboard))
+        yield stack.enter_context(_client(distributed, target, address))
 
 
 @contextmanager
 def _running(client: Any) -> Iterator[None]:
+    """Check the cluster, and turn its failures during the block into our errors."""
     from distributed import KilledWorker
 
     try:
+        check_cluster(client)
         if not client.nthreads():
             warn("the scheduler has no workers yet; waiting for them")
+            # A task, since an adaptive cluster starts no worker until it has one.
+            client.submit(os.getpid, pure=False).result()
+            check_cluster(client)
         yield
     except KilledWorker as error:
         reason = "workers kept dying on one task, perhaps for lack of memory"
@@ -85,7 +117,8 @@ def _running(client: Any) -> Iterator[None]:
 
 
 def _submit(client: Any, label: str, task: Callable[..., object], *arguments: object) -> Any:
-    return client.submit(task, *arguments, key=f"bpelab-{label}-{os.urandom(8).hex()}")
+    key = f"bpelab-{label}-{os.urandom(8).hex()}"
+    return client.submit(partial(run_checked, __version__, task), *arguments, key=key)
 
 
 def _parts(files: list[str], encoding: str | None) -> list[Part]:
@@ -119,7 +152,9 @@ def _count_part(part: Part, reading: Reading) -> Census:
 
 
 def _merge(*parts: Census) -> Census:
-    return Census(combine(part.words for part in parts), sum(part.lines for part in parts))
+    words = combine(part.words for part in parts)
+    heads = tuple(head for part in parts for head in part.heads)
+    return Census(words, sum(part.lines for part in parts), heads[:MAX_HEADS])
 
 
 def count_on(
@@ -127,6 +162,8 @@ def count_on(
 ) -> Census:
     """Neighbours are merged, in order, so that words keep their order of first occurrence."""
     parts = _parts(files, reading.encoding)
+    if not parts:
+        return _merge()
     with _running(client):
         level = [_submit(client, _label(p), partial(_count_part, p, reading)) for p in parts]
         sizes = dict(zip(level, map(_size, parts), strict=True))

@@ -6,6 +6,11 @@ from dataclasses import dataclass
 from itertools import chain
 from string import ascii_lowercase, ascii_uppercase
 
+from bpelab.errors import BpeError
+
+# Each step holds the whole string, so the result itself grows as the square of the length.
+MAX_CHARACTERS = 5_000
+
 
 @dataclass(frozen=True)
 class Replacement:
@@ -36,6 +41,11 @@ def _count_pairs(text: str) -> dict[str, int]:
 
 def compress(text: str) -> list[Replacement]:
     """Replace the commonest pair by a fresh letter until none recurs; the first wins a tie."""
+    if len(text) > MAX_CHARACTERS:
+        raise BpeError(
+            f"the string has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}, "
+            "since every step shows all of it"
+        )
     steps = []
     for letter in _fresh_letters(text):
         counts = _count_pairs(text)

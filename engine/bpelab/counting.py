@@ -1,11 +1,12 @@
 """Counting the words of a corpus."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from bpelab import kernels
+from bpelab.arguments import check_reading
 from bpelab.formats.corpus import BadBlock, Block, blocks
 from bpelab.formats.inputs import Inputs, measured
 from bpelab.formats.stream import Progress, Span, Stream, open_stream
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from distributed import Client
 
 TAB_WARNING = "the input holds tabs, which count as letters; --columns makes them part fields"
+MAX_HEADS = 20
+_HEAD_BYTES = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,20 @@ class Reading:
     restore: str | None = None
 
 
+class Head(NamedTuple):
+    """The first bytes of a file, as UTF-8, from which its kind can be told."""
+
+    file: str
+    data: bytes
+
+
 @dataclass(frozen=True)
 class Census:
+    """A corpus's word counts and number of lines, with the heads of its first MAX_HEADS files."""
+
     words: WordCounts
     lines: int
+    heads: tuple[Head, ...] = field(default=(), repr=False, compare=False)
 
 
 def _count_block(
@@ -50,25 +63,31 @@ def count_streams(
     """`advance` hears how many stored bytes have been read."""
     new_counter = partial(kernels.active().Counter, reading.columns)
     lines = stored = offset = 0
+    heads: list[Head] = []
     with Crew(thread_count(workers), new_counter) as crew:
         for stream in streams:
             line_feeds, last = 0, Block(b"\n", 0, False, False)
+            head = b""
             work = partial(_count_block, offset, reading.restore)
             try:
                 for found, block in crew.map(
                     work, blocks(stream, reading.columns, reading.restore)
                 ):
                     line_feeds, last = line_feeds + found, block
+                    head += block.data[: _HEAD_BYTES - len(head)]
                     advance(stored + stream.position)
             except BadBlock as bad:
                 raise bad.explain(stream, line_feeds) from None
+            is_file_start = not (stream.span and stream.span.start)
+            if is_file_start and len(heads) < MAX_HEADS:
+                heads.append(Head(stream.name, head))
             lines += line_feeds + (not last.data.endswith(b"\n"))
             stored += stream.position
             offset += last.position + len(last.data)
     counter = crew.states.pop() if crew.states else new_counter()
     while crew.states:
         counter.absorb(crew.states.pop())
-    return Census(WordCounts(*counter.result()), lines)
+    return Census(WordCounts(*counter.result()), lines, tuple(heads))
 
 
 def open_each(sources: Iterable[str | Span], encoding: str | None) -> Iterable[Stream]:
@@ -104,4 +123,5 @@ def count_words(
     The result doesn't depend on `workers` (threads; all allowed cores by default), or on
     `client`, a Dask client whose workers can read the same paths.
     """
+    check_reading(encoding, workers, client)
     return take_census(inputs, Reading(encoding), workers, client).words

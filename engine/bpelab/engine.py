@@ -1,22 +1,25 @@
 """Learning that can be watched: one worker thread behind an async face."""
 
 import asyncio
+import math
 import queue
 import sys
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self, TypeVar
 
+from bpelab.arguments import check_text, quantity, real_number, whole_number
 from bpelab.codes import Codes, Convention, Pair
 from bpelab.counting import Reading, take_census
 from bpelab.errors import BpeError, Cancelled
-from bpelab.formats.inputs import Inputs
-from bpelab.learning import Settings
+from bpelab.formats.inputs import Inputs, listed
+from bpelab.learning import Settings, starting_table
+from bpelab.limits import start_thread
 from bpelab.stepper import Stepper, WordsPage
 from bpelab.words import WordCounts
 
@@ -36,6 +39,15 @@ class Snapshot:
     playing: bool = False
     loading: float | None = None  # the share that is done, while a corpus loads
     stopped: str | None = None  # why no merge can follow
+
+
+def _checked_pair(pair: Pair) -> Pair:
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise TypeError("a pair must be two strings, such as ('l', 'o')")
+    left, right = pair
+    check_text(left, "a symbol")
+    check_text(right, "a symbol")
+    return left, right
 
 
 class Engine:
@@ -59,13 +71,16 @@ class Engine:
         self._loading: float | None = None
 
     async def __aenter__(self) -> Self:
-        self._thread.start()
+        if self._closed or self._thread.is_alive():
+            raise RuntimeError("an engine can be entered only once")
+        start_thread(self._thread)
         return self
 
     async def __aexit__(self, *_: object) -> None:
         self._closed = True
         self._commands.put(None)
-        await asyncio.to_thread(self._thread.join)
+        while self._thread.is_alive():  # waiting in another thread would fail where none can start
+            await asyncio.sleep(0.001)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -86,11 +101,11 @@ class Engine:
 
     async def load(
         self,
-        corpus: WordCounts | Inputs,
+        corpus: WordCounts | Mapping[str, int] | Inputs,
         *,
         symbols: int = 10_000,
         min_frequency: int = 2,
-        convention: Convention = Convention.ATTACHED,
+        convention: Convention | str = Convention.ATTACHED,
         codes: Codes | None = None,
         cursor: int = 0,
         chosen: Iterable[int] = (),
@@ -99,20 +114,39 @@ class Engine:
 
         Until a load finishes, and if it fails or is cancelled, the earlier corpus stays.
         """
-        table = Codes((), convention) if codes is None else codes
+        source: WordCounts | list[str]
+        if isinstance(corpus, WordCounts):
+            source = corpus
+        elif isinstance(corpus, Mapping):
+            source = WordCounts.of(corpus)
+        else:
+            source = listed(corpus)
+        table = starting_table(codes, convention, "codes")
+        symbols = whole_number(symbols, "symbols")
+        min_frequency = whole_number(min_frequency, "min_frequency")
         settings = Settings(symbols, min_frequency, table.convention)
-        return await self._run(lambda: self._load(corpus, settings, table, cursor, chosen))
+        cursor = max(0, whole_number(cursor, "cursor"))
+        ranks = [quantity(rank, "a chosen rank") for rank in chosen]
+        return await self._run(lambda: self._load(source, settings, table, cursor, ranks))
 
     async def step(self, merges: int = 1) -> Snapshot:
         """Make the next merges, or with a negative number take some back."""
+        merges = whole_number(merges, "merges")
         return await self._run(lambda: self._loaded.seek(max(0, self._loaded.cursor + merges)))
 
     async def seek(self, cursor: int) -> Snapshot:
         """Go to where this many merges are in force, or as near as learning gets."""
+        cursor = whole_number(cursor, "cursor")
         return await self._run(lambda: self._loaded.seek(max(0, cursor)))
 
     async def play(self, pace: float | None = None) -> Snapshot:
         """Learn at `pace` merges a second, or flat out. Returns once it stops or is paused."""
+        if pace is not None:
+            pace = real_number(pace, "pace")
+            if pace < 0 or math.isnan(pace):
+                raise BpeError(f"the pace is a number of merges a second, not {pace:g}")
+            if pace == math.inf:
+                pace = None
         return await self._run(lambda: self._play(pace))
 
     async def pause(self) -> Snapshot:
@@ -123,16 +157,23 @@ class Engine:
 
     async def merge(self, pair: Pair) -> Snapshot:
         """Merge a pair now, out of turn. It replaces the merges that lay ahead."""
+        pair = _checked_pair(pair)
         return await self._run(lambda: self._loaded.choose(pair))
 
     async def pairs(self, limit: int = 20, containing: str = "") -> list[tuple[str, str, int]]:
         """The commonest pairs now, as (left, right, count)."""
+        limit = quantity(limit, "limit")
+        check_text(containing, "containing")
         return await self._ask(lambda: list(self._loaded.top(limit, containing)))
 
     async def words(
         self, start: int = 0, count: int = 20, pair: Pair | None = None, containing: str = ""
     ) -> WordsPage:
         """Words as they are segmented now: those that hold `pair` first, then the commonest."""
+        start = quantity(start, "start")
+        count = quantity(count, "count")
+        pair = None if pair is None else _checked_pair(pair)
+        check_text(containing, "containing")
         return await self._ask(lambda: self._loaded.page(start, count, pair, containing))
 
     def _send(self, command: Callable[[], None]) -> None:
@@ -199,7 +240,8 @@ class Engine:
         if self._job is None:
             return
         try:
-            self._due = (next(self._job[0]) or 0) + time.monotonic()
+            wait = min(next(self._job[0]) or 0, threading.TIMEOUT_MAX / 2)
+            self._due = time.monotonic() + wait
         except StopIteration:
             self._end()
         except Exception as error:
@@ -262,7 +304,7 @@ class Engine:
             except Exception as error:
                 counted.set_exception(error)
 
-        threading.Thread(target=count, name="bpelab-count", daemon=True).start()
+        start_thread(threading.Thread(target=count, name="bpelab-count", daemon=True))
         try:
             while not counted.done():
                 self._loading = share[0] / 2
@@ -282,7 +324,9 @@ class Engine:
         counted = [corpus] if isinstance(corpus, WordCounts) else []
         if not isinstance(corpus, WordCounts):
             yield from self._count(corpus, counted)
-        stepper, start, self._loading = self._stepper, self._loading or 0.0, self._loading or 0.0
+        stepper = self._stepper
+        start = self._loading or 0.0
+        self._loading = start
         if (
             stepper is None
             or stepper.words is not counted[0]

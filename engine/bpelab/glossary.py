@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
+from bpelab.arguments import check_type, wrong_type
 from bpelab.errors import BpeError
 
 
 def _compile(pattern: str) -> re.Pattern[str]:
+    if not isinstance(getattr(pattern, "pattern", pattern), str):  # it may be compiled already
+        raise wrong_type("a glossary", "a str", pattern)
     try:
         return re.compile(pattern)
     except (re.error, OverflowError, RecursionError) as error:
@@ -29,6 +32,7 @@ class Glossary:
         self._patterns = [_compile(pattern) for pattern in patterns]
         self._tokens = frozenset(tokens)
         for token in self._tokens:
+            check_type(token, str, "a protected token")
             if not token or re.search("[ \r\n]", token):
                 raise BpeError(f"cannot protect {token!r}: a token is one word or a part of one")
         longest_first = sorted(self._tokens, key=len, reverse=True)

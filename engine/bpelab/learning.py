@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sys import intern
 
 from bpelab import kernels
+from bpelab.arguments import check_type, whole_number, wrong_type
 from bpelab.codes import SEPARATOR, Codes, Convention, end_of, ranks_of, require_plain
 from bpelab.errors import BpeError
 from bpelab.kernels import CountedPair
@@ -83,12 +84,25 @@ class Learning:
         return Codes(tuple(self._merges), self._base.convention, tuple(self._frequencies))
 
 
+def starting_table(codes: Codes | None, convention: Convention | str, name: str) -> Codes:
+    """The table that learning starts from: `codes`, the argument `name`, or else an empty one."""
+    if codes is not None:
+        check_type(codes, Codes, name)
+        return codes
+    if not isinstance(convention, Convention | str):
+        raise wrong_type("convention", "a Convention", convention)
+    try:
+        return Codes((), Convention(convention))
+    except ValueError:
+        raise BpeError(f"the convention is 'attached' or 'textbook', not {convention!r}") from None
+
+
 def learn(
     words: WordCounts | Mapping[str, int],
     symbols: int = 10_000,
     *,
     min_frequency: int = 2,
-    convention: Convention = Convention.ATTACHED,
+    convention: Convention | str = Convention.ATTACHED,
     extend: Codes | None = None,
 ) -> Codes:
     """Learn up to `symbols` merges, stopping early when no pair occurs `min_frequency` times.
@@ -96,7 +110,9 @@ def learn(
     With `extend`, that table and its convention are kept, and the new merges follow it.
     """
     counts = words if isinstance(words, WordCounts) else WordCounts.of(words)
-    learning = Learning(counts, min_frequency, Codes((), convention) if extend is None else extend)
+    symbols = whole_number(symbols, "symbols")
+    min_frequency = whole_number(min_frequency, "min_frequency")
+    learning = Learning(counts, min_frequency, starting_table(extend, convention, "extend"))
     for _ in learning.run(symbols):
         pass
     return learning.finish()

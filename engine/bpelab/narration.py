@@ -24,10 +24,15 @@ def learn_aloud(
     verbose: bool,
     say: Callable[[str], None],
     progress: Progress | None = None,
+    is_text: bool = True,
 ) -> Codes:
+    """Learn on from `base`, and `say` what subword-nmt would.
+
+    `is_text` is False for an input that is known to be something else, such as CSV.
+    """
     if not words:
         warn("the input has no words, so no merges are learned")
-    elif looks_unspaced(words):
+    elif is_text and looks_unspaced(words):
         warn(UNSPACED_HINT)
     learning = Learning(words, min_frequency, base)
     if total_symbols:

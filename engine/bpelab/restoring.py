@@ -3,6 +3,7 @@
 import re
 
 from bpelab import kernels
+from bpelab.arguments import check_text, check_type
 from bpelab.codes import SEPARATOR
 from bpelab.errors import BpeError
 from bpelab.formats.atomic import Write
@@ -19,6 +20,8 @@ def restore_block(block: bytes, separator: str) -> tuple[bytes, int]:
 
 def restore(text: str, separator: str = SEPARATOR) -> str:
     """Join the units again: remove each `@@ `, and a `@@` at a line's end."""
+    check_type(text, str, "text")
+    check_text(separator, "the separator")
     try:
         return restore_block(text.encode(), separator)[0].decode()
     except UnicodeError as error:

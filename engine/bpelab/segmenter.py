@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from bpelab import kernels
+from bpelab.arguments import check_text, check_type, real_number, wrong_type
 from bpelab.codes import (
     PLAIN,
     SEPARATOR,
@@ -19,6 +20,7 @@ from bpelab.codes import (
 )
 from bpelab.errors import BpeError, warn
 from bpelab.glossary import Glossary
+from bpelab.kernels.rules import DROPOUT_LIMIT, is_dropout_refusal
 from bpelab.splitting import Splitter, printed
 from bpelab.vocabulary import Vocabulary
 from bpelab.words import WordCounts, packed
@@ -47,6 +49,7 @@ class Recipe:
     def kernel(self, source: kernels.Kernels | None = None) -> kernels.Segmenter:
         codes = self.codes
         require_characters(codes)
+        check_text(self.separator, "the separator")
         isolate: kernels.Isolate | None = None
         if self.glossaries or self.protect:
             isolate = Glossary(self.glossaries, self.protect)
@@ -101,6 +104,8 @@ def kept_units(vocabulary: Vocabulary | None, threshold: int | None) -> frozense
 
 
 def check_dropout(dropout: float, codes: Codes) -> None:
+    """Require a probability, and if it is above 0, codes that dropout works with."""
+    dropout = real_number(dropout, "dropout")
     if not 0 <= dropout <= 1:
         raise BpeError(f"dropout is a probability, from 0 to 1, not {dropout:g}")
     if dropout:
@@ -116,6 +121,8 @@ class PerThread(threading.local):
 
 def refusal(error: ValueError) -> BpeError:
     """Why a kernel refused a string."""
+    if is_dropout_refusal(error):
+        return BpeError(DROPOUT_LIMIT)
     is_encoding = isinstance(error, UnicodeError)
     return BpeError(f"not valid text: {error}" if is_encoding else "a word is longer than 1 MiB")
 
@@ -136,6 +143,11 @@ class Segmenter:
     ) -> None:
         if isinstance(glossaries, str) or isinstance(protect, str):
             raise TypeError("glossaries and protect take a list of strings")
+        check_type(codes, Codes, "codes")
+        if vocabulary is not None:
+            check_type(vocabulary, Vocabulary, "vocabulary")
+        if threshold is not None:
+            real_number(threshold, "threshold")
         kept = kept_units(vocabulary, threshold)
         layout: kernels.Layout = "columns" if columns else "lines"
         self.__setstate__(Recipe(codes, separator, kept, (*glossaries,), (*protect,), layout))
@@ -149,10 +161,14 @@ class Segmenter:
 
     def segment(self, text: str, *, dropout: float = 0.0, rng: "Random | None" = None) -> str:
         """Segment a line or many. With `dropout`, each merge is skipped that often, by `rng`."""
-        if dropout:
+        if not isinstance(text, str):
+            raise wrong_type("text", "a str", text)
+        if dropout != 0:
             check_dropout(dropout, self._recipe.codes)
+        if rng is not None and not hasattr(rng, "random"):
+            raise wrong_type("rng", "a random.Random", rng)
         try:
-            return self._local.kernel.segment(text, dropout, rng.random if rng else None)
+            return self._local.kernel.segment(text, float(dropout), rng.random if rng else None)
         except ValueError as error:
             raise refusal(error) from error
 

@@ -14,6 +14,7 @@ from bpelab.codes import dialect_of
 from bpelab.errors import BpeError, os_errors
 from bpelab.formats.atomic import Write, write_text, writing
 from bpelab.formats.inputs import Inputs, expand, require_files, total_size
+from bpelab.formats.overwrite import refuse_overwriting, refuse_shared_outputs
 from bpelab.formats.stream import Path, Progress
 from bpelab.segmenter import recipe_of
 
@@ -66,13 +67,15 @@ class Shard:
             write_text(self.receipt, json.dumps(self._record(before)))
 
 
-def plan_shards(job: Job, inputs: Inputs, folder: Path) -> list[Shard]:
-    """Outputs keep the inputs' names and layout, less any suffix of compression."""
+def shard_outputs(inputs: Inputs, folder: Path) -> dict[str, str]:
+    """Each input file's output, which keeps its name and layout, less any suffix of compression."""
     files = require_files(expand(inputs), "--output-dir")
+    if not files:
+        return {}
     folder = os.path.abspath(folder)
     inside = os.path.join(os.path.realpath(folder), "")
     root = os.path.commonpath([os.path.dirname(file) for file in files])
-    settings, shards = _settings_digest(job), dict[str, Shard]()
+    sources: dict[str, str] = {}
     for file in dict.fromkeys(files):
         name = re.sub(r"(?<=[^/])\.(gz|bz2|xz|zst)$", "", os.path.relpath(file, root))
         output = os.path.join(folder, name)
@@ -80,14 +83,25 @@ def plan_shards(job: Job, inputs: Inputs, folder: Path) -> list[Shard]:
             os.path.realpath(file).startswith(inside) and not (root + "/").startswith(inside)
         ):
             raise BpeError("this input is in the output folder; choose one that is apart", file)
-        if name in shards:
-            raise BpeError(
-                f"its output would have the same name as that of {shards[name].source}", file
-            )
-        shards[name] = Shard(
-            file, output, os.path.join(folder, ".bpelab", f"{name}.json"), settings
-        )
-    return list(shards.values())
+        if output in sources:
+            reason = f"its output would have the same name as that of {sources[output]}"
+            raise BpeError(reason, file)
+        sources[output] = file
+    return {file: output for output, file in sources.items()}
+
+
+def plan_shards(job: Job, inputs: Inputs, folder: Path) -> list[Shard]:
+    """A shard for each input file. A plan that would write over any input is refused."""
+    folder = os.path.abspath(folder)
+    settings = _settings_digest(job)
+    shards = []
+    for source, output in shard_outputs(inputs, folder).items():
+        receipt = os.path.join(folder, ".bpelab", f"{os.path.relpath(output, folder)}.json")
+        shards.append(Shard(source, output, receipt, settings))
+    written = [path for shard in shards for path in (shard.output, shard.receipt)]
+    refuse_overwriting(written, (shard.source for shard in shards))
+    refuse_shared_outputs(written)
+    return shards
 
 
 def segment_shards(

@@ -3,13 +3,24 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from bpelab import kernels
+from bpelab.arguments import whole_number, wrong_type
 from bpelab.errors import BpeError
 from bpelab.kernels.rules import MAX_WORD_BYTES, pack, unpack
 
 MAX_COUNT = 2**63 - 1
+
+
+def _byte_length(word: str) -> int:
+    return len(word.encode(errors="surrogatepass"))
+
+
+def _check_size(counts: Iterable[tuple[str, int]]) -> None:
+    """Every sum that a kernel takes is at most the text's length, so that must fit in 63 bits."""
+    if sum(len(word) * count for word, count in counts) > MAX_COUNT:
+        raise BpeError("the counts are too large: the text would pass 2^63 characters")
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,19 +33,32 @@ class WordCounts:
     _words: bytes = b""
     _counts: bytes = b""
 
+    def __post_init__(self) -> None:
+        if not (isinstance(self._words, bytes) and isinstance(self._counts, bytes)):
+            raise TypeError("WordCounts are made by count_words or WordCounts.of")
+
     @classmethod
     def of(cls, counts: Mapping[str, int]) -> "WordCounts":
         """From a mapping, such as `{"low": 2, "lowest": 4}`."""
+        if not hasattr(counts, "items"):
+            raise wrong_type("the word counts", "a mapping of words to counts", counts)
         for word, count in counts.items():
+            if not isinstance(word, str):
+                raise wrong_type("a word", "a str", word)
             if not word or " " in word or "\n" in word:
                 raise BpeError(f"{word!r} is not a word: it is empty or holds a space or line end")
+            if type(count) is not int:
+                return cls.of({w: whole_number(n, "a count") for w, n in counts.items()})
             if count < 0:
                 raise BpeError(f"the count of {word!r} is negative")
-            if len(word) > MAX_WORD_BYTES // 4 and len(word.encode()) > MAX_WORD_BYTES:
+            if len(word) > MAX_WORD_BYTES // 4 and _byte_length(word) > MAX_WORD_BYTES:
                 raise BpeError("a word is longer than 1 MiB")
-        if sum(len(word) * count for word, count in counts.items()) > MAX_COUNT:
-            raise BpeError("the counts are too large: the text would pass 2^63 characters")
-        return cls(*pack(counts))
+        _check_size(counts.items())
+        try:
+            return cls(*pack(counts))
+        except UnicodeEncodeError as error:
+            character = error.object[error.start]
+            raise BpeError(f"a word is not valid text: it holds {character!r}") from error
 
     def __len__(self) -> int:
         return len(self._counts) // 8
@@ -74,12 +98,11 @@ def combine(parts: Iterable[WordCounts]) -> WordCounts:
     parts = list(parts)
     if len(parts) == 1:
         return parts[0]
+    if sum(part.total for part in parts) * MAX_WORD_BYTES > MAX_COUNT:  # else no need to look
+        _check_size(chain.from_iterable(parts))
     counter, position = kernels.active().Counter(False), 0
     for part in parts:
-        try:
-            counter.add_counts(*packed(part), position)
-        except OverflowError as error:
-            raise BpeError("the counts are too large to add up") from error
+        counter.add_counts(*packed(part), position)
         position += len(part)
     return WordCounts(*counter.result())
 

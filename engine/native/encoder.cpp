@@ -4,6 +4,8 @@ namespace bpelab {
 
 // Up to here a scan for the lowest rank beats a heap; beyond, the heap keeps time at n log n.
 constexpr size_t kScanLimit = 40;
+// MAX_DROPOUT_CHARACTERS in bpelab/kernels/rules.py, which says why there is a limit.
+constexpr size_t kMaxDropoutCharacters = 10000;
 
 uint32_t MergeTable::intern(Text symbol) {
     if (symbol.empty()) throw BadText("empty symbol");
@@ -133,6 +135,7 @@ void Encoder::encode(Text word, uint32_t base, double dropout, const Draw& draw,
     const uint32_t characters = u32(offsets_.size());
     if (characters < 2) return;
     if (dropout > 0) {
+        if (characters > kMaxDropoutCharacters) throw BadText("word too long for dropout");
         merge_with_dropout(dropout, draw);
     } else if (characters <= kScanLimit) {
         merge_by_scanning();

@@ -167,6 +167,76 @@ def test_an_unreachable_scheduler_is_reported(cli, monkeypatch):
         assert cli("get-vocab", "-i", "in", "--cluster", address).refused("cannot reach", address)
 
 
+def test_tls_without_certificates_is_one_line(cli):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tls://127.0.0.1:{closed.getsockname()[1]}"
+        assert cli("get-vocab", "-i", "in", "--cluster", address).refused("needs certificates")
+
+
+def test_a_scheduler_that_speaks_another_protocol_is_one_line(cli, client, monkeypatch):
+    def identity(**_):
+        raise TypeError("identity() got an unexpected keyword argument")
+
+    address = client.scheduler.address
+    with monkeypatch.context() as patch:
+        patch.setitem(client.cluster.scheduler.handlers, "identity", identity)
+        result = cli("get-vocab", "-i", "in", "--cluster", address)
+    assert result.refused("cannot talk to the Dask scheduler", distributed.__version__)
+
+
+def test_a_scheduler_with_another_dask_is_refused(cli, client, monkeypatch):
+    def versions(packages=None):
+        return {"packages": {"distributed": "2001.1.0"}}
+
+    monkeypatch.setitem(client.cluster.scheduler.handlers, "versions", versions)
+    result = cli("get-vocab", "-i", "in", "--cluster", client.scheduler.address)
+    assert result.refused("scheduler has distributed 2001.1.0")
+
+
+@pytest.mark.parametrize(
+    ("package", "fault"),
+    [
+        ("raise ModuleNotFoundError('not here')", "cannot import bpelab (not here)"),
+        ("__version__ = '0.0.1'", "has bpelab 0.0.1"),
+    ],
+)
+def test_a_worker_without_our_bpelab_is_named_before_any_work(cli, package, fault):
+    put("other/bpelab/__init__.py", package)
+    settings = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+    settings |= {"n_workers": 0, "scheduler_kwargs": {"dashboard": False}}
+    with distributed.LocalCluster(**settings) as cluster:
+        address = cluster.scheduler_address
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", address]
+        command += ["--host", "127.0.0.1", "--no-nanny", "--no-dashboard"]
+        command += ["--dashboard-address", "127.0.0.1:0"]
+        with subprocess.Popen(command, cwd="other", stderr=subprocess.DEVNULL) as worker:
+            try:
+                result = cli("get-vocab", "-i", "in", "-o", "out", "--cluster", address)
+            finally:
+                worker.kill()
+    assert result.status == 1
+    assert "bpelab: the Dask worker at tcp://127.0.0.1:" in result.err
+    assert fault in result.err
+    assert not os.path.exists("out")
+
+
+def test_a_worker_of_another_version_that_joins_late_refuses_its_task(client, monkeypatch):
+    monkeypatch.setattr(on_cluster, "__version__", "99")
+    with pytest.raises(BpeError, match="install bpelab 99 there"):
+        count_words("in", client=client)
+
+
+def test_no_files_give_no_words(client):
+    assert list(count_words([], client=client)) == []
+
+
+def test_a_files_kind_is_noticed_on_a_cluster(cli, client):
+    put("in/05", '{"text": "a b"}\n' * 200)
+    result = cli("learn-bpe", "-s", 1, "-i", "in", "--cluster", client.scheduler.address)
+    assert result.err.count("in/05 seems to be JSON Lines") == 1
+
+
 def test_without_dask_the_flag_says_what_to_install(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert cli("get-vocab", "-i", "in", "--cluster", "local").refused("[cluster]")

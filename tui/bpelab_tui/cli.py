@@ -10,8 +10,11 @@ from contextlib import suppress
 from typing import NoReturn
 
 from bpelab.errors import BpeError, warnings_to
+from bpelab.limits import explain_shortage
 from bpelab_tui import commands
 from bpelab_tui.commands.console import say
+from bpelab_tui.commands.memory import economise, require_room_for_workbench
+from bpelab_tui.commands.output_guard import check_outputs
 
 BAD_INPUT, INTERRUPTED = 1, 130
 
@@ -38,6 +41,9 @@ def _dispatch(arguments: list[str]) -> int:
     parser = commands.Parser(prog="bpelab" if name == commands.WORKBENCH else f"bpelab {name}")
     commands.configure(name, parser)
     options = parser.parse(arguments)
+    check_outputs(name, parser, options)
+    if name == commands.WORKBENCH and os.isatty(1) and not options.version:
+        require_room_for_workbench()
     try:
         return command.run(options) or 0
     except argparse.ArgumentTypeError as error:
@@ -45,6 +51,7 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def main(arguments: Sequence[str]) -> int:
+    """Run the command that `arguments` name, and return its exit status."""
     warned: set[str] = set()
 
     def warn_once(message: str) -> None:
@@ -63,8 +70,11 @@ def main(arguments: Sequence[str]) -> int:
         return INTERRUPTED
     except (BpeError, OSError) as error:
         say(f"bpelab: {error}")
-    except MemoryError:
-        say("bpelab: out of memory; for learning, --min-word-count drops rare words")
+    except Exception as error:
+        shortage = explain_shortage(error)
+        if shortage is None:
+            raise
+        say(f"bpelab: {shortage}")
     return BAD_INPUT
 
 
@@ -72,6 +82,7 @@ def run() -> NoReturn:
     """The installed command."""
     # Loading a table makes many small objects and no cycles; the collector would only rescan them.
     gc.set_threshold(200_000, 20, 20)
+    economise()
     for number in (signal.SIGTERM, signal.SIGHUP):  # unwind, so that drafts and workers go too
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, lambda number, _: sys.exit(128 + number))

@@ -7,6 +7,7 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from bpelab.arguments import file_name
 from bpelab.errors import os_errors
 from bpelab.formats.stream import Path
 
@@ -83,7 +84,7 @@ class _Draft:
 def writing(path: Path, private: bool = False) -> Iterator[Write]:
     """An unbuffered writer. A file is replaced when the block ends without an error, and keeps
     its permissions; a symlink is followed; "-", a FIFO or a device is written as it goes."""
-    name = os.fspath(path)
+    name = file_name(path)
     if (inherited := inherited_descriptor(name)) is not None:
         yield _writer(inherited, "standard output" if name == STDOUT else name)
         return

@@ -6,7 +6,9 @@ import stat
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
+from bpelab.arguments import file_name, wrong_type
 from bpelab.errors import BpeError, os_errors
+from bpelab.formats.folders import files_under, matches_of
 from bpelab.formats.stream import (
     CHUNK,
     STDIN,
@@ -21,23 +23,22 @@ from bpelab.formats.stream import (
 Inputs = Path | Iterable[Path]
 
 
-def _folder_files(folder: str) -> list[str]:
-    with os_errors("read", folder):
-        names = sorted(name for name in os.listdir(folder) if not name.startswith("."))
-    paths = [os.path.join(folder, name) for name in names]
-    return [file for p in paths for file in (_folder_files(p) if os.path.isdir(p) else [p])]
+def listed(inputs: Inputs) -> list[str]:
+    """The paths as they were given: one, or any number."""
+    if isinstance(inputs, str | bytes | os.PathLike):
+        return [file_name(inputs)]
+    if not isinstance(inputs, Iterable):
+        raise wrong_type("inputs", "a path or a list of paths", inputs)
+    return [file_name(path) for path in inputs]
 
 
 def expand(inputs: Inputs) -> list[str]:
     """Files in order: a folder or a glob gives its files sorted by name, hidden ones left out."""
     files: list[str] = []
-    for given in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
-        found = [path := os.fspath(given)]
-        if path != STDIN and not os.path.lexists(path) and re.search(r"[*?[]", path):
-            import glob
-
-            found = sorted(glob.glob(path, recursive=True))
-        found = [f for p in found for f in (_folder_files(p) if os.path.isdir(p) else [p])]
+    for path in listed(inputs):
+        is_glob = not os.path.lexists(path) and re.search(r"[*?[]", path)
+        matches = matches_of(path) if is_glob else [path]
+        found = [file for match in matches for file in files_under(match)]
         if not found:
             raise BpeError("the folder is empty" if os.path.isdir(path) else "no such file", path)
         files += dict.fromkeys(found)

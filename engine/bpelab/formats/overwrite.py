@@ -71,24 +71,24 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
 
 
 def refuse_shared_outputs(outputs: Iterable[Path]) -> None:
-    """Raise BpeError if two outputs are one file, so that the second would replace the first."""
-    earlier: dict[_FileId | str, str] = {}
-    for output in outputs:
-        path = os.fspath(output)
-        is_descriptor = inherited_descriptor(path) is not None
-        key: _FileId | str | None = _output_id(path)
-        if key is None:
-            if is_descriptor or os.path.exists(path):
-                continue
-            key = os.path.realpath(path)
-        other = earlier.get(key)
-        earlier[key] = path
-        if other is None:
+    """Raise BpeError if two outputs lead to one file, so that the second would replace the first.
+
+    Hard links may be shared, since each name gets a new file. So may "-", a FIFO or a device.
+    """
+    paths = [os.fspath(output) for output in outputs]
+    descriptors = [path for path in paths if inherited_descriptor(path) is not None]
+    redirected = {_output_id(path): path for path in descriptors}
+    earlier: dict[str, str] = {}
+    for path in paths:
+        file = _output_id(path)
+        if path in descriptors or (file is None and os.path.exists(path)):
             continue
-        if is_descriptor and inherited_descriptor(other) is not None:
-            continue  # written as they go, one after the other
-        alias = "" if other == path else f" (the other is {_output_name(other)})"
-        raise BpeError(f"two outputs would be written to this file{alias}", _output_name(path))
+        target = os.path.realpath(path)
+        other = earlier.get(target) or (redirected.get(file) if file else None)
+        if other is not None:
+            alias = "" if other == path else f" (the other is {_output_name(other)})"
+            raise BpeError(f"two outputs would be written to this file{alias}", path)
+        earlier[target] = path
 
 
 def _folder_entry(path: Path) -> tuple[str, str]:

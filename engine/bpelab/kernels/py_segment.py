@@ -9,7 +9,14 @@ from typing import Self
 
 from bpelab.kernels import Draw, Isolate, Layout, Pair, Resplits
 from bpelab.kernels.py_encode import encode
-from bpelab.kernels.rules import ENDERS, check_length, unpack, word_pattern
+from bpelab.kernels.rules import (
+    ENDERS,
+    MAX_DROPOUT_CHARACTERS,
+    TOO_LONG_FOR_DROPOUT,
+    check_length,
+    unpack,
+    word_pattern,
+)
 
 _LONGEST_CACHED = 64
 
@@ -48,6 +55,8 @@ class Segmenter:
     def _encode(self, word: str, dropout: float, draw: Draw | None) -> list[str]:
         if len(word) == 1:
             return [word]
+        if dropout and len(word) > MAX_DROPOUT_CHARACTERS:
+            raise ValueError(TOO_LONG_FOR_DROPOUT)
         start = [*word, self._end] if self._separate else [*word[:-1], word[-1] + self._end]
         symbols = encode(start, self._ranks, dropout, draw)
         texts = [*symbols[:-1], symbols[-1].removesuffix(self._end)]
@@ -80,6 +89,7 @@ class Segmenter:
         return printed
 
     def segment(self, text: str, dropout: float, draw: Draw | None) -> str:
+        text.encode()  # refuses a lone surrogate, as the native kernel does
         if dropout and draw is None:
             draw = random.Random().random
         cache = {} if dropout else self._cache

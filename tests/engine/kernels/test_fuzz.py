@@ -82,19 +82,56 @@ def test_both_kernels_agree_or_both_refuse(native):
     assert 0 < refusals < 2 * ROUNDS
 
 
-def test_a_malformed_word_list_is_refused_or_harmless(native):
-    rng, source, refusals = random.Random(1), kernels.active(), 0
+def listed_words(block, counts):
+    """What a word list means by its definition, or None if it is malformed.
+
+    There is one word, ended by LF, for each count. Bytes after the last of them are not read.
+    """
+    *words, _ = block.split(b"\n", len(counts))
+    if len(words) < len(counts) or not all(words) or any(count < 0 for count in counts):
+        return None
+    return list(zip(words, counts, strict=True))
+
+
+def is_utf8(data):
+    return data.decode(errors="ignore").encode() == data
+
+
+def test_a_word_list_is_read_as_defined_or_refused(native):
+    rng, source, seen = random.Random(1), kernels.active(), set()
     for _ in range(ROUNDS):
-        counts = array("q", rng.choices([0, 1, 7, -1, 2**62], k=rng.randrange(4))).tobytes()
+        counts = rng.choices([0, 1, 7, 7, -1], k=rng.randrange(4))
+        block = random_block(rng) + b"\n" + random_block(rng)
         learner = source.Learner("", 1, True)
-        segmenter = source.Segmenter([("a", "b")], "", False, "", {}, "lines", None, 4)
-        block = random_block(rng)
-        for work in (learner.add, source.rank_words, segmenter.tally):
-            try:
-                work(block, counts)
-            except (ValueError, OverflowError):
-                refusals += 1
-    assert refusals
+        segmenter = source.Segmenter([], "", False, "", {}, "lines", None, 4)
+        added, ranked, tally = (
+            outcome(work, block, array("q", counts).tobytes())
+            for work in (learner.add, source.rank_words, segmenter.tally)
+        )
+        entries = listed_words(block, counts)
+        if entries is None:
+            seen.add("malformed")
+            assert (added, ranked, tally) == ("refused",) * 3, (block, counts)
+            continue
+        by_count = sorted(entries, key=lambda entry: -entry[1])
+        assert ranked[0] == b"".join(word + b"\n" for word, _ in by_count)
+        assert list(array("q", ranked[1])) == [count for _, count in by_count]
+        if not all(is_utf8(word) for word, _ in entries):
+            seen.add("not UTF-8")
+            assert (added, tally) == ("refused",) * 2, (block, counts)
+            continue
+        seen.add("sound")
+        characters = sum(len(word.decode()) * count for word, count in entries)
+        assert learner.tokens == sum(count for _, _, count, _ in tally) == characters
+    assert seen == {"malformed", "not UTF-8", "sound"}
+
+
+def test_sums_that_pass_63_bits_are_refused_and_never_wrap(native):
+    source, counts = kernels.active(), array("q", [2**62, 2**62]).tobytes()
+    segmenter = source.Segmenter([], "", False, "", {}, "lines", None, 4)
+    for work in (source.Learner("", 1, True).add, segmenter.tally):
+        with pytest.raises(OverflowError):
+            work(b"ab\nac\n", counts)
 
 
 def test_an_empty_learner_answers_every_call(each_kernel):

@@ -1,12 +1,15 @@
 """Learn merges from text, and write them as a codes file."""
 
 import argparse
+from collections.abc import Iterable
 
-from bpelab.codes import Codes, Convention, require_plain
+from bpelab.codes import SEPARATOR, Codes, Convention, require_plain
+from bpelab.counting import Head, open_each
 from bpelab.display import plural
 from bpelab.errors import BpeError, warn
 from bpelab.formats import merge_list
 from bpelab.formats.atomic import writing
+from bpelab.formats.corpus_kind import CorpusKind, corpus_kind
 from bpelab.narration import learn_aloud
 from bpelab.words import WordCounts, combine, frequent
 from bpelab_tui.commands import Parser, flags
@@ -64,7 +67,22 @@ def base_of(options: argparse.Namespace) -> Codes:
     return base
 
 
-def learn_with(options: argparse.Namespace, words: WordCounts, base: Codes) -> Codes:
+def _warn_of_kinds(heads: Iterable[Head], separator: str) -> set[CorpusKind]:
+    """Warn once of each kind of file that isn't tokenised text, and return those kinds."""
+    kinds = set()
+    for head in heads:
+        kind = corpus_kind(head.data, separator)
+        if kind is not None and kind not in kinds:
+            kinds.add(kind)
+            warn(kind.warning(head.file))
+    return kinds
+
+
+def learn_with(
+    options: argparse.Namespace, words: WordCounts, base: Codes, heads: Iterable[Head] = ()
+) -> Codes:
+    """Learn as the options say. `heads` are the first bytes of the files that were counted."""
+    kinds = _warn_of_kinds(heads, getattr(options, "separator", SEPARATOR))
     kept = frequent(words, options.min_word_count) if options.min_word_count > 1 else words
     if dropped := len(words) - len(kept):
         warn(
@@ -81,6 +99,7 @@ def learn_with(options: argparse.Namespace, words: WordCounts, base: Codes) -> C
             verbose=options.verbose,
             say=say_raw,
             progress=progress,
+            is_text=kinds <= {CorpusKind.UNTOKENISED},
         )
     if options.extend:
         from bpelab.analysis.comparison import changed_words
@@ -94,7 +113,6 @@ def learn_with(options: argparse.Namespace, words: WordCounts, base: Codes) -> C
 
 
 def _read_lists(options: argparse.Namespace) -> WordCounts:
-    from bpelab.counting import open_each
     from bpelab.formats.inputs import expand
     from bpelab.formats.vocabulary import parse_word_counts
 
@@ -105,8 +123,9 @@ def run(options: argparse.Namespace) -> None:
     base = base_of(options)
     with writing(options.output) as write:
         if options.dict_input:
-            words = _read_lists(options)
+            codes = learn_with(options, _read_lists(options), base)
         else:
             with flags.cluster(options) as client:
-                words = flags.census(options.input, options, client).words
-        write(merge_list.render(learn_with(options, words, base)).encode())
+                census = flags.census(options.input, options, client)
+            codes = learn_with(options, census.words, base, census.heads)
+        write(merge_list.render(codes).encode())

@@ -39,8 +39,10 @@ def run(options: argparse.Namespace) -> None:
         paths = [options.output, *options.write_vocabulary]
         write_codes, *writers = (stack.enter_context(writing(path)) for path in paths)
         with flags.cluster(options) as client:
-            languages = [flags.census(path, options, client).words for path in options.input]
-        codes = learn_bpe.learn_with(options, combine(languages), base)
+            censuses = [flags.census(path, options, client) for path in options.input]
+        languages = [census.words for census in censuses]
+        heads = [head for census in censuses for head in census.heads]
+        codes = learn_bpe.learn_with(options, combine(languages), base, heads)
         write_codes(merge_list.render(codes).encode())
         for words, write in zip(languages, writers, strict=True):
             write(

@@ -34,4 +34,5 @@ def run(options: argparse.Namespace) -> None:
     if max(points) > size:
         warn(f"the table has only {size:,} merges")
     rows = [tuner.figures(merges, threshold) for merges in points]
+    tuning.warn_of_growth(tuner, rows, "merges")
     tuning.report(rows, "merges", rules, options.json)

@@ -29,4 +29,5 @@ def run(options: argparse.Namespace) -> None:
     if max(points) > curve.highest:
         warn(f"nothing passes a threshold over {curve.highest:,}, so there the filter is off")
     rows = [curve.figures(threshold) for threshold in points]
+    tuning.warn_of_growth(tuner, rows, "threshold")
     tuning.report(rows, "threshold", threshold_rules(curve.highest), options.json)

@@ -5,8 +5,9 @@ from dataclasses import asdict
 
 from bpelab.analysis.sizes import Rule
 from bpelab.analysis.thresholds import Figures
-from bpelab.analysis.tuner import UNVERIFIED, Tuner
+from bpelab.analysis.tuner import SHARP_INFLATION, UNVERIFIED, Tuner
 from bpelab.codes import require_plain
+from bpelab.display import plural
 from bpelab.errors import BpeError, warn
 from bpelab.formats.tables import read_codes
 from bpelab.formats.vocabulary import read_vocabulary
@@ -54,6 +55,30 @@ def tuner_for(options: argparse.Namespace) -> Tuner:
     if words is None and not tuner.problems and not options.json:
         say(UNVERIFIED)
     return tuner
+
+
+def warn_of_growth(tuner: Tuner, rows: list[Figures], key: str) -> None:
+    """Warn, in one line, of the rows whose threshold makes the text much longer.
+
+    `key` is the field that varies. The row that passes the mark by least is the one named.
+    """
+    sharp: dict[Figures, float] = {}
+    for row in rows:
+        if row.filter_off:
+            continue
+        growth = row.tokens / max(tuner.figures(row.merges, None).tokens, 1) - 1
+        if growth > SHARP_INFLATION:
+            sharp[row] = growth
+    if not sharp:
+        return
+    mildest = min(sharp, key=sharp.__getitem__)
+    setting = f"a threshold of {mildest.threshold:,}"
+    if key == "merges":
+        setting += f" at {plural(mildest.merges, 'merge')}"
+    message = f"{setting} makes the text {sharp[mildest]:.0%} longer, in tokens"
+    if len(sharp) > 1:
+        message += f", and {plural(len(sharp) - 1, 'other row')} as much or more"
+    warn(message)
 
 
 def report(rows: list[Figures], key: str, rules: list[Rule], as_json: bool) -> None:
