@@ -5,12 +5,14 @@ import io
 import multiprocessing
 import pickle
 import random
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
-from subword_nmt import apply_bpe, get_vocab, learn_bpe
+from subword_nmt import apply_bpe, get_vocab, learn_bpe, learn_joint_bpe_and_vocab
 
-from bpelab import Segmenter, compat, read_codes
+from bpelab import BpeError, Segmenter, compat, read_codes
 from tests import generators
 from tests.conftest import C, put
 from tests.oracles import reference_apply, reference_vocabulary
@@ -20,16 +22,22 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore::bpelab.BpeWarning"),
 ]
 
+MODULES = [
+    (compat.apply_bpe, apply_bpe),
+    (compat.learn_bpe, learn_bpe),
+    (compat.get_vocab, get_vocab),
+    (compat.learn_joint_bpe_and_vocab, learn_joint_bpe_and_vocab),
+]
+METHODS = [name for name in vars(apply_bpe.BPE) if not name.startswith("_")]
+
 
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [
         (getattr(owner, name), getattr(reference, name))
         for owner, reference, names in [
-            (compat.apply_bpe, apply_bpe, ["BPE", "read_vocabulary"]),
-            (compat.apply_bpe.BPE, apply_bpe.BPE, ["process_line", "segment", "segment_tokens"]),
-            (compat.learn_bpe, learn_bpe, ["learn_bpe", "get_vocabulary"]),
-            (compat.get_vocab, get_vocab, ["get_vocab"]),
+            *((ours, theirs, ours.__all__) for ours, theirs in MODULES),
+            (compat.apply_bpe.BPE, apply_bpe.BPE, [*METHODS, "_isolate_glossaries"]),
         ]
         for name in names
     ],
@@ -80,7 +88,7 @@ def test_learning_and_counting_equal_the_reference(seed):
 
 
 def test_the_parsers_give_the_references_arguments_as_fairseq_uses_them():
-    for ours, theirs in ((compat.apply_bpe, apply_bpe), (compat.learn_bpe, learn_bpe)):
+    for ours, theirs in MODULES:
         flags = [
             {(*a.option_strings, a.dest, a.nargs): a.default for a in m.create_parser()._actions}
             for m in (ours, theirs)
@@ -117,3 +125,51 @@ def test_segmenters_survive_pickling_forking_and_threads():
         with ThreadPoolExecutor(4) as pool:
             lines = list(pool.map(segment, (f"catxx{n % 10} dog" for n in range(300))))
         assert lines == [f"cat@@ xx@@ {n % 10} dog" for n in range(300)]
+
+
+@pytest.mark.parametrize("first", ['{"id":', "{}", "[" * 20, "#version:", "cat"])
+def test_a_list_of_counts_is_read_as_one_whatever_it_begins_with(first):
+    lines = [f"{first} 9\n", "dog 2\n", "ca@@ 5\n", "dog 4\n"]
+    for threshold in (None, 3, 5):
+        expected = apply_bpe.read_vocabulary(lines, threshold)
+        assert compat.apply_bpe.read_vocabulary(lines, threshold) == expected
+    expected = learn_bpe.get_vocabulary(lines, is_dict=True)
+    assert compat.learn_bpe.get_vocabulary(lines, is_dict=True) == expected
+
+
+def test_codes_as_a_vocabulary_and_an_empty_file_as_codes_are_refused():
+    with pytest.raises(BpeError, match="merge table"):
+        compat.apply_bpe.read_vocabulary(io.StringIO(C), None)
+    with pytest.raises(BpeError, match="empty"):
+        compat.apply_bpe.BPE(io.StringIO(""))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_process_lines_writes_the_references_text(seed):
+    rng = random.Random(seed)
+    text = generators.text(rng, gaps=[" ", "  ", "\n", "\r\n", *generators.ENDERS])
+    _, codes = generators.odd_table(rng, text)
+    results = []
+    for module in (compat.apply_bpe, apply_bpe):
+        bpe, output = module.BPE(io.StringIO(codes)), io.StringIO()
+        bpe.process_lines(put("text", text), output)
+        random.seed(seed)
+        bpe.process_lines("text", "dropped", 0.3)
+        results.append((output.getvalue(), Path("dropped").read_bytes()))
+        with pytest.raises(ValueError, match="num_workers"):
+            bpe.process_lines("text", output, num_workers=0)
+    assert results[0] == results[1]
+
+
+def test_joint_learning_writes_the_references_files_where_their_handles_can_read_them():
+    rng = random.Random(0)
+    inputs = [put(name, generators.text(rng, "abcde", [" ", "\n"])) for name in ("en", "de")]
+    results = []
+    for module in (compat.learn_joint_bpe_and_vocab, learn_joint_bpe_and_vocab):
+        with tempfile.NamedTemporaryFile(dir=".") as codes:
+            outputs = ["-o", codes.name, "--write-vocabulary", "v.en", "v.de"]
+            given = module.create_parser().parse_args(["-i", *inputs, "-s", "30", *outputs])
+            module.learn_joint_bpe_and_vocab(given)
+            results.append([codes.read(), Path("v.en").read_bytes(), Path("v.de").read_bytes()])
+    assert results[0] == results[1]
+    assert results[0][0].count(b"\n") == 31
