@@ -29,9 +29,14 @@ def private_home(tmp_path, tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def native(monkeypatch):
+    """Use the native kernels. Without them, skip; or fail, if BPELAB_KERNELS asks for them."""
+    is_required = os.environ.get("BPELAB_KERNELS") == "native"
     monkeypatch.delenv("BPELAB_KERNELS", raising=False)
-    if kernels.active_name() != "native":
-        pytest.skip("the native kernels are not built")
+    if kernels.active_name() == "native":
+        return
+    if is_required:
+        pytest.fail("BPELAB_KERNELS is 'native', but the native kernels are not built")
+    pytest.skip("the native kernels are not built")
 
 
 @pytest.fixture(params=["native", "python"])

@@ -49,20 +49,55 @@ def test_the_public_names_are_the_documented_ones():
     assert all(getattr(bpelab, name).__doc__ for name in bpelab.__all__)
 
 
+def mentions(text, name):
+    """Whether the text has this flag or command itself, and not only a longer one that holds it."""
+    return bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
+
+
+def keys_under(page, heading):
+    """The keys in the first column of the tables in one section of the page."""
+    section = page.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+    cells = re.findall(r"(?m)^\| (.*?) \|", section)
+    return {key for cell in cells for key in re.findall(r"`(.+?)`", cell)}
+
+
+def test_a_longer_flag_or_another_screens_key_does_not_count():
+    assert mentions("`--vocabulary`, `-s`", "--vocabulary")
+    assert not mentions("`--vocabulary-threshold`", "--vocabulary")
+    assert not mentions("`--seed`", "-s")
+    page = "\n## Learn\n| `g`, `u` | as `s` does |\n\n## Tune\n| `s` | a slider |\n"
+    assert keys_under(page, "Learn") == {"g", "u"}
+
+
 @pytest.mark.parametrize("name", [commands.WORKBENCH, *commands.NAMES])
 def test_every_flag_has_help_and_is_in_the_manual(name):
     commands.configure(name, parser := commands.Parser())
     page = PAGES["workbench.md" if name == commands.WORKBENCH else "commands.md"]
-    assert name in page
+    assert mentions(page, name)
     for action in parser._actions:
         assert action.help
         if action.option_strings and not isinstance(action, argparse._HelpAction):
-            assert action.option_strings[0] in page
+            assert mentions(page, action.option_strings[0]), action.option_strings[0]
 
 
-def test_every_key_is_in_the_manual():
-    for key in (*EVERYWHERE, *LearnScreen.KEYS, *TuneScreen.KEYS, *InspectScreen.KEYS):
-        assert not key.shown or f"`{key.shown}`" in PAGES["workbench.md"]
+SECTIONS = {
+    "Keys on every screen": EVERYWHERE,
+    "Learn": LearnScreen.KEYS,
+    "Tune": TuneScreen.KEYS,
+    "Inspect": InspectScreen.KEYS,
+}
+# On these screens `space` only pauses Learn's learning, and the manual lists it under Learn.
+ONLY_UNDER_LEARN = {"Tune": {"space"}, "Inspect": {"space"}}
+
+
+@pytest.mark.parametrize("heading", SECTIONS)
+def test_every_key_is_in_its_own_section_of_the_manual(heading):
+    # A screen may list a shared key again, only to give it a title and a hint of its own.
+    is_screen = SECTIONS[heading] is not EVERYWHERE
+    shared = {(key.shown, key.action) for key in EVERYWHERE if is_screen}
+    own = {k.shown for k in SECTIONS[heading] if k.shown and (k.shown, k.action) not in shared}
+    documented = keys_under(PAGES["workbench.md"], heading) | ONLY_UNDER_LEARN.get(heading, set())
+    assert own - documented == set()
 
 
 def test_every_link_leads_somewhere():
