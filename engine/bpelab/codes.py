@@ -96,15 +96,27 @@ class Codes:
             raise BpeError(f"cannot keep {merges} merges")
         if merges >= len(self):
             return self
-        # Screens cut at every key press, and a part of a checked table needs no second check.
-        part = Codes((), self.convention, format=self.format, _dialect=self._dialect)
-        object.__setattr__(part, "merges", self.merges[:merges])
-        object.__setattr__(part, "frequencies", self.frequencies[:merges])
-        return part
+        empty = replace(self, merges=(), frequencies=())
+        return _filled(empty, self.merges[:merges], self.frequencies[:merges])
 
     @cached_property
     def _ranks(self) -> dict[Pair, int]:
         return dict(zip(reversed(self.merges), range(len(self) - 1, -1, -1), strict=True))
+
+
+def _filled(empty: Codes, merges: tuple[Pair, ...], frequencies: tuple[int, ...]) -> Codes:
+    """Give a new table the merges of one that was checked, without checking them again."""
+    object.__setattr__(empty, "merges", merges)
+    object.__setattr__(empty, "frequencies", frequencies)
+    return empty
+
+
+def relabelled(
+    codes: Codes, convention: Convention, format: str, dialect: Dialect = PLAIN
+) -> Codes:
+    """The same merges, taken as another kind of table."""
+    empty = Codes((), convention, format=format, _dialect=dialect)
+    return _filled(empty, codes.merges, codes.frequencies)
 
 
 def ranks_of(codes: Codes) -> dict[Pair, int]:
@@ -169,9 +181,12 @@ def require_characters(codes: Codes, file: str | None = None) -> None:
     if alphabet != "characters":
         kind = "byte-level merges" if alphabet == "bytes" else "SentencePiece-style merges"
         source = f" ({codes.format})" if codes.format else ""
+        is_guess = codes.format.endswith("merges.txt")
+        advice = ". If they are subword-nmt's, add --codes-format subword-nmt" if is_guess else ""
         raise BpeError(
             f"these are {kind}{source}, not subword-nmt codes: applying them takes their own "
-            "tool's normaliser and pre-tokeniser. They can be inspected, checked and explained",
+            "tool's normaliser and pre-tokeniser. They can be inspected, checked and explained"
+            + advice,
             file,
         )
 

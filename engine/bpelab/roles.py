@@ -7,7 +7,7 @@ from typing import Literal
 
 from bpelab.errors import BpeError
 from bpelab.formats.inputs import expand
-from bpelab.formats.sniff import HEAD_BYTES, TABLES, Kind, sniff, wrong_kind
+from bpelab.formats.sniff import HEAD_BYTES, TABLES, VOCABULARIES, Kind, sniff, wrong_kind
 from bpelab.formats.stream import STDIN, Stream, open_stream
 from bpelab.learning import Settings
 from bpelab.samples import sample_path
@@ -29,6 +29,8 @@ class Request:
 
 @dataclass(frozen=True)
 class OpenFile:
+    """An item of a request, open and still unread."""
+
     role: Role
     name: str
     kind: Kind
@@ -41,6 +43,7 @@ class OpenFile:
 
 
 def open_item(role: Role, value: str, request: Request, stack: ExitStack) -> OpenFile:
+    """Open one item of a request, and tell its kind. `stack` closes it."""
     if role == "typed":
         stream = Stream.of(value.encode(errors="replace"), "the typed words")
         return OpenFile("corpus", "typed words", Kind.TEXT, stream, [])
@@ -58,7 +61,7 @@ def open_item(role: Role, value: str, request: Request, stack: ExitStack) -> Ope
         if kind is Kind.TEXT or role in ("corpus", "counts", "held-out"):
             stream, kind = stack.enter_context(open_stream(paths[0], request.encoding)), None
     kind = kind or sniff(stream, request.settings.separator)
-    if len(paths) > 1 and kind not in (Kind.TEXT, Kind.COUNTS, Kind.EMPTY):
+    if len(paths) > 1 and kind not in (Kind.TEXT, Kind.COUNTS, Kind.EMPTY, Kind.ID_PAIRS):
         raise wrong_kind(kind, f"a part of the corpus {name}", paths[0])
     if role == "sample":
         role = "counts" if kind is Kind.COUNTS else "corpus"
@@ -68,15 +71,19 @@ def open_item(role: Role, value: str, request: Request, stack: ExitStack) -> Ope
 
 
 def role_of(file: OpenFile, has_codes: bool, separator: str) -> Role:
+    """The role that the file was given, or else the one that its kind suggests."""
     if file.role != "auto":
         return file.role
     if file.kind in TABLES:
         return "codes"
-    if file.kind is Kind.SCORES:
+    if file.kind in (Kind.SCORES, Kind.MINBPE_LISTING):
         raise wrong_kind(file.kind, "a merge table", file.stream.name)
+    if file.kind is Kind.ID_PAIRS:
+        reason = f"this is {file.kind.value}. If it lists numerals with their counts"
+        raise BpeError(f"{reason}, add --dict-input or --vocabulary", file.stream.name)
     if file.kind is Kind.COUNTS and not has_codes:
         head = file.stream.peek(HEAD_BYTES).replace(b"\t", b" ")
         return "vocabulary" if separator and f"{separator} ".encode() in head else "counts"
     if file.kind is Kind.EMPTY and has_codes and len(file.paths) <= 1:
         return "vocabulary"
-    return "vocabulary" if file.kind in (Kind.COUNTS, Kind.UNITS) else "corpus"
+    return "vocabulary" if file.kind in VOCABULARIES else "corpus"

@@ -11,6 +11,7 @@ from bpelab.display import is_invisible, show_symbol, visible
 from bpelab.words import WordCounts, packed
 
 KINDS = {
+    "not-in-vocabulary": "need a token that the vocabulary lacks",
     "out-of-order": "listed before their parts",
     "repeated": "repeated",
     "never-fires": "can never fire",
@@ -29,10 +30,23 @@ _MIS_DECODED = re.compile(f"[ÂÃÐÑ]{_CONTINUATION}|[à-ï]{_CONTINUATION}{{2}
 
 @dataclass(frozen=True)
 class Finding:
+    """Something odd or wrong about one merge. `kind` is a key of KINDS."""
+
     kind: str
     rank: int  # from 0
     detail: str = ""
-    is_fault: bool = False  # the order of the table isn't the order in which words are merged
+    is_fault: bool = False  # other tools refuse the table, or segment differently with it
+
+
+def _missing_tokens(codes: Codes) -> Iterator[Finding]:
+    missing = set(dialect_of(codes).missing_tokens)
+    if not missing:
+        return
+    for rank, (left, right) in enumerate(codes.merges):
+        # As the file spells them, so that they can be searched for in it.
+        if tokens := [t for t in dict.fromkeys((left + right, left, right)) if t in missing]:
+            detail = f"model.vocab lacks {' and '.join(map(visible, tokens))}"
+            yield Finding("not-in-vocabulary", rank, detail, is_fault=True)
 
 
 def _structure(codes: Codes) -> Iterator[Finding]:
@@ -78,8 +92,9 @@ def _use(codes: Codes, usage: Usage) -> Iterator[Finding]:
 
 
 def check(codes: Codes, separator: str, usage: Usage | None = None) -> list[Finding]:
-    """By kind, gravest first, and then by rank."""
+    """List the findings by kind, gravest first, and then by rank."""
     found = [
+        *_missing_tokens(codes),
         *_structure(codes),
         *_content(codes, separator),
         *(_use(codes, usage) if usage else ()),

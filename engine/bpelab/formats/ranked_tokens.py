@@ -4,8 +4,12 @@ import sys
 from collections.abc import Sequence
 
 from bpelab.codes import Pair
+from bpelab.errors import BpeError
 
 LONGEST_TOKEN = 1024  # bounds the time that a garbled file can take; real ones stay under 300
+MAX_TOKENS = 1_000_000
+# A token takes time by the square of its length. For 200,000 real ones the sum is 15 million.
+_MAX_SUM_OF_SQUARES = 200_000_000
 
 
 def _merge_for(token: str, ranks: dict[str, int], below: int) -> Pair | None:
@@ -23,8 +27,14 @@ def _merge_for(token: str, ranks: dict[str, int], below: int) -> Pair | None:
     return (parts[0], parts[1]) if len(parts) == 2 else None
 
 
-def recover_merges(tokens: Sequence[str]) -> tuple[tuple[Pair, ...], int]:
-    """The merges, and how many tokens no merge can make."""
+def recover_merges(tokens: Sequence[str], file: str) -> tuple[tuple[Pair, ...], int]:
+    """Return the merges, and how many tokens no merge can make."""
+    if sum(len(token) ** 2 for token in tokens) > _MAX_SUM_OF_SQUARES:
+        raise BpeError(
+            "too many long tokens: the squares of their lengths add up to more than "
+            f"{_MAX_SUM_OF_SQUARES:,}, the limit for recovering merges",
+            file,
+        )
     ranks = {token: rank for rank, token in enumerate(tokens)}
     found = [
         # Some tables rank a token before one of its parts; their tools still reach it.

@@ -2,10 +2,15 @@
 
 import struct
 from collections.abc import Iterator
+from itertools import islice
 
 from bpelab.codes import Codes, Convention, Dialect
 from bpelab.errors import BpeError, warn
-from bpelab.formats.ranked_tokens import LONGEST_TOKEN, recover_merges
+from bpelab.formats.ranked_tokens import LONGEST_TOKEN, MAX_TOKENS, recover_merges
+from bpelab.formats.stream import Stream
+
+MAX_MODEL_BYTES = 32 << 20  # 260,000 pieces take 5 MB
+_MOST_PIECE_FIELDS = 8
 
 _PIECES, _TRAINER_SPEC = 1, 2  # of the model
 _TEXT, _SCORE, _KIND = 1, 2, 3  # of a piece
@@ -47,7 +52,7 @@ def _fields(data: bytes, within: slice) -> Iterator[tuple[int, int | slice]]:
 
 
 def _normal_piece(data: bytes, within: slice) -> tuple[float, str] | None:
-    piece = dict(_fields(data, within))
+    piece = dict(islice(_fields(data, within), _MOST_PIECE_FIELDS))
     text, score = piece.get(_TEXT), piece.get(_SCORE)
     if piece.get(_KIND, _NORMAL_PIECE) != _NORMAL_PIECE:
         return None
@@ -60,24 +65,28 @@ def _normal_piece(data: bytes, within: slice) -> tuple[float, str] | None:
     raise _Garbled(within.start)
 
 
-def parse(data: bytes, file: str) -> Codes:
+def parse(stream: Stream) -> Codes:
+    """Read a BPE model's pieces, and recover the merge that makes each."""
+    data, file = stream.read_all(MAX_MODEL_BYTES), stream.name
     pieces, model_type = [], None
     try:
-        for number, value in _fields(data, slice(0, len(data))):
+        for place, (number, value) in enumerate(_fields(data, slice(0, len(data)))):
+            if place > MAX_TOKENS:
+                raise BpeError(f"more than {MAX_TOKENS:,} pieces, the limit for a model", file)
             if number == _PIECES and isinstance(value, slice):
                 pieces.append(_normal_piece(data, value))
             elif number == _TRAINER_SPEC and isinstance(value, slice):
                 model_type = dict(_fields(data, value)).get(_MODEL_TYPE, _UNIGRAM)
         if not isinstance(model_type, int):
             raise _Garbled(len(data))
-    except _Garbled as place:
-        reason = f"the SentencePiece model is cut off or garbled at byte {place.args[0]:,}"
+    except _Garbled as garbled:
+        reason = f"the SentencePiece model is cut off or garbled at byte {garbled.args[0]:,}"
         raise BpeError(reason, file) from None
     if model_type != _BPE:
         kind = _OTHER_MODELS.get(model_type, "non-BPE")
         raise BpeError(f"this is a SentencePiece {kind} model, which has no merges", file)
     by_score = sorted(filter(None, pieces), key=lambda piece: -piece[0])
-    merges, unmade = recover_merges([text for _, text in by_score])
+    merges, unmade = recover_merges([text for _, text in by_score], file)
     if unmade:
         warn(f"{file}: no merge makes {unmade:,} of its pieces, which are left out")
     return Codes(

@@ -4,24 +4,26 @@ from binascii import a2b_base64
 
 from bpelab import bytelevel
 from bpelab.codes import Codes, Convention, Dialect
-from bpelab.errors import BpeError, warn
-from bpelab.formats.lines import excerpt, fields, is_count, numbered_rows, split_lines
-from bpelab.formats.ranked_tokens import LONGEST_TOKEN, recover_merges
+from bpelab.errors import warn
+from bpelab.formats.lines import fields, is_count, read_blocks, rows_of, unexpected
+from bpelab.formats.ranked_tokens import LONGEST_TOKEN, MAX_TOKENS, recover_merges
+from bpelab.formats.stream import Stream
 
 
-def parse(text: str, file: str) -> Codes:
+def parse(stream: Stream) -> Codes:
+    """Read the tokens, and recover the merge that makes each."""
+    file = stream.name
     tokens = []
-    for number, row in numbered_rows(split_lines(text)):
+    for row in rows_of(read_blocks(stream, max_lines=MAX_TOKENS)):
         try:
-            encoded, rank = fields(row)
+            encoded, rank = fields(row.text)
             token = b"" if encoded == "=" else a2b_base64(encoded, strict_mode=True)
             if not is_count(rank) or len(token) > LONGEST_TOKEN:
-                raise ValueError(row)
+                raise ValueError(row.text)
         except ValueError as error:
-            reason = f"expected a base64 token and its rank, but found {excerpt(row)}"
-            raise BpeError(reason, file, number) from error
+            raise unexpected(row, "a base64 token and its rank", file) from error
         tokens.append((int(rank), bytelevel.from_bytes(token)))
-    merges, unmade = recover_merges([token for _, token in sorted(tokens)])
+    merges, unmade = recover_merges([token for _, token in sorted(tokens)], file)
     if unmade:
         warn(f"{file}: no merge makes {unmade:,} of its tokens, which are left out")
     return Codes(merges, Convention.TEXTBOOK, format="tiktoken", _dialect=Dialect("bytes"))

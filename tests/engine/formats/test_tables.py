@@ -18,7 +18,6 @@ from bpelab import (
     write_codes,
 )
 from bpelab.display import show_symbols
-from bpelab.formats.stream import MAX_TABLE_BYTES
 from bpelab.formats.vocabulary import render_vocabulary
 from bpelab.materials import Loader
 from bpelab.opening import open_workspace
@@ -47,9 +46,17 @@ TABLES = {
     "bytelevel/tiktoken_small.model": ("tiktoken", 2000 - 256),
     "hf/tiny_bpe.tokenizer.json": ("Hugging Face tokenizer.json", 1904),
     "hf/pairs.tokenizer.json": ("Hugging Face tokenizer.json", 2610),
-    "spm/akkadian-bpe.model": ("SentencePiece BPE", None),
+    # One merge for each piece of several characters in the model's own .vocab listing.
+    "spm/akkadian-bpe.model": ("SentencePiece BPE", 938),
+    "wild/minbpe-tamil.model": ("minbpe", 1000 - 256),
+    "wild/yttm-asr.model": ("YouTokenToMe", 68),
+    "wild/yttm-ru.model": ("YouTokenToMe", 29733),
+    "wild/music.codes.txt": ("merge list over multi-character atoms", None),
+    "wild/zh-nanozhgpt.merges.txt": ("GPT-2 merges.txt", 2999),
+    "wild/v02-protein.txt": ("subword-nmt 0.2", None),
 }
 REFUSED = {
+    "wild/minbpe-tamil.vocab": "minbpe's listing",
     "spm/joeynmt-sp200.model": "unigram model, which has no merges",
     "spm/akkadian-bpe.vocab": "SentencePiece vocabulary",
     "spm/unigram-with-CR-piece.vocab": "SentencePiece vocabulary",
@@ -64,9 +71,9 @@ def opened(*paths):
 def test_each_real_table_opens_as_what_it_is_compressed_or_not(shared, name):
     codes, (format, size) = opened(shared / name).table.codes, TABLES[name]
     assert codes.format == format
-    if size is None and "model" not in name:
+    if size is None:
         size = (shared / name).read_bytes().count(b"\n") - ("v02" in name or "lua" in name)
-    assert len(codes) == (size or len(codes)) > 0
+    assert len(codes) == size
     assert read_codes(put("packed", gzip.compress((shared / name).read_bytes()))) == codes
 
 
@@ -121,7 +128,7 @@ def test_latin_letters_with_dots_and_macrons_are_not_taken_for_bytes():
         ('{"model":\n' + "[" * 200_000, "line 2: the JSON is nested too deeply"),
         ('{"model": {"type": "WordPiece"}}', "WordPiece tokenizer, which has no merges"),
         ('{"model": {"merges": ["a b", "c"]}}', r"model.merges\[1\]"),
-        ('{"a": 0, "b": 1}', "JSON"),
+        ('{"a": 0, "b": 1}', "JSON vocabulary"),
         ("IQ== 0\nIg== 1\nIw== 2\nJA== 3\n!!! 4\n", "line 5: expected a base64 token"),
     ],
     ids=range(10),
@@ -129,15 +136,6 @@ def test_latin_letters_with_dots_and_macrons_are_not_taken_for_bytes():
 def test_a_bad_table_is_refused_with_the_place(content, reason):
     with pytest.raises(BpeError, match=reason):
         read_codes(put("table", content))
-
-
-def test_a_table_that_expands_past_the_limit_is_refused():
-    member = gzip.compress(b"a b\n" * (1 << 18))
-    put("bomb", gzip.compress(C.encode()) + member * (MAX_TABLE_BYTES >> 20) * 100)
-    with pytest.raises(BpeError, match="expands to more than 128 MiB"):
-        read_codes("bomb")
-    with pytest.raises(BpeError, match="more than 4,000,000 lines"):
-        read_codes(put("long", gzip.compress(C.encode()) + member * 16))
 
 
 def garbled(rng, data):

@@ -94,7 +94,7 @@ def test_odd_units_and_symbols_are_kept_as_they_are():
     assert (
         list(read_vocabulary(put("v", "".join(f"{unit} 12\n" for unit in units))).counts) == units
     )
-    merges = (("\t", "a"), ("#", "\xa0"), ("#version:", "0.2"), ("\ta", "\t"))
+    merges = (("\t", "a"), ("#", "\xa0"), ("#version:", "0.2"), ("\ta", "\t</w>"))
     assert read_codes(put("c", HEADER + "".join(f"\n{a} {b}" for a, b in merges))).merges == merges
 
 

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 
+import pexpect
 import pytest
 
 from bpelab.samples import SAMPLES, sample_path
@@ -140,7 +141,6 @@ COMPLETE = {
     "bash": "source ./script; COMP_WORDS=(bpelab apply-bpe --glos); COMP_CWORD=2; "
     '_shtab_bpelab; echo "${COMPREPLY[@]}"',
     "fish": 'source ./script; complete -C "bpelab apply-bpe --glos"',
-    "zsh": "zsh -n ./script && grep -o -m1 -e --glossaries ./script",
 }
 
 
@@ -153,3 +153,22 @@ def test_the_shell_takes_its_completion_script(cli, shell):
         "--glossaries"
         in subprocess.run([shell, "-c", COMPLETE[shell]], capture_output=True, text=True).stdout
     )
+
+
+def test_zsh_completes_a_flag_when_tab_is_pressed(cli):
+    if not shutil.which("zsh"):
+        pytest.skip("zsh is not installed")
+    put("functions/_bpelab", cli("completion", "zsh").out)
+    setup = """
+        fpath=($PWD/functions $fpath)
+        autoload -U compinit && compinit -u -D
+        bpelab() { print -r -- "ran with <$*>" }
+        PS1='ready> '
+    """
+    put("setup", setup)
+    with pexpect.spawn("zsh", ["-f", "-i"], encoding="utf-8", timeout=60) as shell:
+        shell.sendline("source ./setup")
+        shell.expect_exact("ready> ")
+        shell.sendline("bpelab apply-bpe --glos\t")
+        shell.expect("ran with <(.*?)>")
+        assert shell.match[1] == "apply-bpe --glossaries"

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any, NoReturn, Protocol
 
 from bpelab_tui.commands.console import say
+from bpelab_tui.commands.released_flags import RELEASES
 
 WORKBENCH = "workbench"
 SUMMARIES = {
@@ -37,24 +38,32 @@ class Command(Protocol):
 
 
 class Parser(argparse.ArgumentParser):
-    """Abbreviations that work in subword-nmt keep their meaning, whatever flags we add."""
+    """A parser whose released abbreviations keep their meaning, whatever flags are added."""
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, **settings)
-        self.inherited_flags = ""
+        self.inherited_flags = ""  # those of subword-nmt's command of the same name
+        self.released_flags: list[str] = []  # those of each of our releases, oldest first
         self.is_intermixed = False
 
-    def _spell_out(self, argument: str) -> str:
+    def spell_out(self, argument: str) -> str:
+        """Replace an abbreviation by the flag that it stood for when it first worked."""
         flag, equals, value = argument.partition("=")
         if not flag.startswith("--") or flag in self._option_string_actions:
             return argument
-        matches = [known for known in self.inherited_flags.split() if known.startswith(flag)]
-        return matches[0] + equals + value if len(matches) == 1 and len(flag) > 2 else argument
+        for flags in (self.inherited_flags, *self.released_flags):
+            matches = [known for known in flags.split() if known.startswith(flag)]
+            if len(matches) == 1 and flag != "--":
+                return matches[0] + equals + value
+        return argument
 
     def parse(self, arguments: Sequence[str]) -> argparse.Namespace:
+        """Parse a command's arguments. Whatever follows `--` is taken as it is."""
+        end = arguments.index("--") if "--" in arguments else len(arguments)
+        spelled = [*map(self.spell_out, arguments[:end]), *arguments[end:]]
         if self.is_intermixed and "--" not in arguments:
-            return self.parse_intermixed_args(arguments)
-        return self.parse_args(list(map(self._spell_out, arguments)))
+            return self.parse_intermixed_args(spelled)
+        return self.parse_args(spelled)
 
     def error(self, message: str) -> NoReturn:
         say(f"{self.prog}: {message} (see '{self.prog} --help')")
@@ -66,7 +75,9 @@ def load(name: str) -> Command:
 
 
 def configure(name: str, parser: Parser) -> None:
+    """Give the parser a command's help and arguments."""
     command = load(name)
+    parser.released_flags = [release[name] for release in RELEASES if name in release]
     parser.description = command.__doc__
     example = "".join(f"\n  {line}" for line in command.EXAMPLE.splitlines())
     parser.epilog = f"example:{example}"

@@ -5,12 +5,15 @@ import os
 from typing import Any
 
 from bpelab.applying import Job, run_job
+from bpelab.approximation import approximation_note
 from bpelab.codes import Codes, require_characters
 from bpelab.errors import warn
 from bpelab.formats.atomic import writing
 from bpelab.formats.tables import read_codes
 from bpelab.formats.vocabulary import read_tokens, read_vocabulary
 from bpelab.segmenter import Segmenter
+from bpelab.vocabulary import Vocabulary
+from bpelab.vocabulary_fit import fitted
 from bpelab_tui.commands import Parser, flags
 from bpelab_tui.commands.console import meter, say
 
@@ -47,6 +50,7 @@ def add_arguments(parser: Parser) -> None:
     )
     add = parser.add_argument
     flags.add_codes(parser)
+    flags.add_codes_format(parser)
     flags.add_input(parser)
     outputs = parser.add_mutually_exclusive_group()
     flags.add_output(outputs, "the segmented text")
@@ -67,22 +71,32 @@ def add_arguments(parser: Parser) -> None:
     flags.add_reading(parser)
 
 
+def filter_vocabulary(options: argparse.Namespace, codes: Codes) -> Vocabulary | None:
+    """Read --vocabulary, with a warning if it doesn't belong with the codes."""
+    if not options.vocabulary:
+        return None
+    return fitted(read_vocabulary(options.vocabulary), codes, options.separator)
+
+
 def cut(codes: Codes, merges: int) -> Codes:
+    """The part of the table that --merges asks for."""
     if merges < -1:
         warn(f"--merges {merges} uses no merges at all; -1 uses every one")
     return codes if merges == -1 else codes.cut(max(merges, 0))
 
 
 def _segmenter(options: argparse.Namespace) -> Segmenter:
-    codes = read_codes(options.codes)
+    codes = read_codes(options.codes, format=options.codes_format)
     require_characters(codes, options.codes)
     if not codes:
         warn(f"{options.codes} has no merges, so every word is split into characters")
+    if note := approximation_note(codes):
+        warn(f"{options.codes}: {note}")
     listed = read_tokens(options.protect_file) if options.protect_file else []
     return Segmenter(
         cut(codes, options.merges),
         separator=options.separator,
-        vocabulary=read_vocabulary(options.vocabulary) if options.vocabulary else None,
+        vocabulary=filter_vocabulary(options, codes),
         threshold=options.vocabulary_threshold,
         glossaries=options.glossaries,
         protect=[*options.protect, *listed],

@@ -1,7 +1,7 @@
 """Report what is odd or wrong in a merge table.
 
-The exit status is 1 only for a fault that changes the segmentation: a merge that fires
-although it is listed before its parts.
+The exit status is 1 only for a fault: a merge that fires although it is listed before its parts,
+or one that needs a token which a tokenizer.json's vocabulary lacks.
 """
 
 import argparse
@@ -11,6 +11,7 @@ from itertools import groupby
 from bpelab.analysis.firing import usage_in
 from bpelab.analysis.health import KINDS, Finding, check, unseen_characters
 from bpelab.analysis.summary import summarise, summary_rows
+from bpelab.approximation import approximation_note
 from bpelab.codes import Codes
 from bpelab.display import plural, show_symbols, visible_symbol
 from bpelab.formats.tables import read_codes
@@ -27,6 +28,7 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument(
         "corpus", nargs="?", metavar=flags.PATH, help="a text, to see which merges it uses"
     )
+    flags.add_codes_format(parser)
     flags.add_limit(parser)
     flags.add_separator(parser, "-s")
     flags.add_encoding(parser)
@@ -47,8 +49,17 @@ def _finding_lines(codes: Codes, findings: list[Finding], limit: int) -> Iterato
             yield f"  and {len(found) - limit:,} more"
 
 
+def _verdict(findings: list[Finding]) -> str:
+    faults = [finding for finding in findings if finding.is_fault]
+    if not faults:
+        return "no faults"
+    if any(fault.kind == "not-in-vocabulary" for fault in faults):
+        return f"{plural(len(faults), 'fault')}; tokenizers refuses to load this file"
+    return f"{plural(len(faults), 'fault')} that can change the segmentation"
+
+
 def run(options: argparse.Namespace) -> int:
-    codes = read_codes(options.codes)
+    codes = read_codes(options.codes, format=options.codes_format)
     words = read_corpus(usable_with(options.corpus, codes), options)
     findings = check(codes, options.separator, usage_in(words, codes) if words else None)
     unseen = unseen_characters(codes, words) if words else []
@@ -74,8 +85,7 @@ def run(options: argparse.Namespace) -> int:
         lines.append(
             "  " + "  ".join(f"{visible_symbol(c)} {n:,}" for c, n in unseen[: options.limit])
         )
-    verdict = (
-        f"{plural(faults, 'fault')} that can change the segmentation" if faults else "no faults"
-    )
-    show([*lines, verdict])
+    if words and (note := approximation_note(codes)):
+        lines.append(f"note: {note}")
+    show([*lines, _verdict(findings)])
     return int(faults > 0)

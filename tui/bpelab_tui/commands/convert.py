@@ -3,13 +3,16 @@
 import argparse
 
 from bpelab.analysis.firing import prune
-from bpelab.codes import require_plain
+from bpelab.codes import Codes, require_plain
 from bpelab.display import plural
+from bpelab.errors import warn
+from bpelab.formats import huggingface
 from bpelab.formats.atomic import write_text
-from bpelab.formats.sniff import Kind, sniff
-from bpelab.formats.stream import open_stream
-from bpelab.formats.tables import TABLE_FORMATS, parse_table, render_codes
-from bpelab.formats.vocabulary import VOCABULARY_FORMATS, parse_vocabulary, render_vocabulary
+from bpelab.formats.sniff import VOCABULARIES, sniff
+from bpelab.formats.stream import Stream, open_stream
+from bpelab.formats.tables import TABLE_FORMATS, parse_table_as, render_codes
+from bpelab.formats.vocabulary import parse_vocabulary_file
+from bpelab.formats.vocabulary_writer import VOCABULARY_FORMATS, convert_vocabulary
 from bpelab.words import packed
 from bpelab_tui.commands import Parser, apply_bpe, flags
 from bpelab_tui.commands.console import say
@@ -25,6 +28,7 @@ def add_arguments(parser: Parser) -> None:
     add("source", metavar=flags.PATH, help="a merge table or a vocabulary")
     flags.add_output(parser, "the converted file")
     add("--to", choices=TABLE_FORMATS + VOCABULARY_FORMATS, help="default: as bpelab writes it")
+    flags.add_codes_format(parser)
     flags.add_merges(parser)
     add("--prune", metavar=flags.PATH, help="drop the merges that never fire on this text")
     add("--alphabet", metavar=flags.PATH, help="for huggingface: include this text's characters")
@@ -32,22 +36,44 @@ def add_arguments(parser: Parser) -> None:
     flags.add_encoding(parser)
 
 
+def _is_for_vocabulary(stream: Stream, options: argparse.Namespace) -> bool:
+    if options.to:
+        return options.to in VOCABULARY_FORMATS
+    return not options.codes_format and sniff(stream, options.separator) in VOCABULARIES
+
+
+def _convert_vocabulary(stream: Stream, options: argparse.Namespace) -> str:
+    if options.prune or options.alphabet or options.merges != -1 or options.codes_format:
+        raise argparse.ArgumentTypeError(
+            "--merges, --prune, --alphabet and --codes-format are for tables"
+        )
+    source = parse_vocabulary_file(stream, sniff(stream, options.separator))
+    return convert_vocabulary(source, options.to or "vocab")
+
+
+def _warn_of_losses(codes: Codes, format: str | None) -> None:
+    """Name what the source's file holds besides its merges, and the output won't."""
+    if codes.frequencies and format != "fastbpe":
+        warn("the merges' frequencies are left out: only the fastbpe format holds them")
+    if codes.format == huggingface.FORMAT:
+        if format == "huggingface":
+            warn("the token ids are renumbered, so a model trained with the old ones won't fit")
+        else:
+            warn("the token ids are left out; converted back, they would be renumbered")
+
+
 def run(options: argparse.Namespace) -> None:
     with open_stream(options.source) as stream:
-        kind = sniff(stream, options.separator)
-        if options.to in VOCABULARY_FORMATS or (
-            not options.to and kind in (Kind.COUNTS, Kind.UNITS)
-        ):
-            if options.prune or options.alphabet or options.merges != -1:
-                raise argparse.ArgumentTypeError("--merges, --prune and --alphabet are for tables")
-            vocabulary = parse_vocabulary(stream, kind)
-            write_text(options.output, render_vocabulary(vocabulary, options.to or "vocab"))
+        if _is_for_vocabulary(stream, options):
+            write_text(options.output, _convert_vocabulary(stream, options))
             return
-        codes = apply_bpe.cut(parse_table(stream, kind), options.merges)
+        codes = apply_bpe.cut(parse_table_as(stream, options.codes_format), options.merges)
     require_plain(codes, "converting", stream.name)
     if words := read_corpus(options.prune, options):
         before, codes = len(codes), prune(codes, words)
         say(f"dropped {before - len(codes):,} of {plural(before, 'merge')}, which never fire there")
     words = read_corpus(options.alphabet, options) or words
     characters = packed(words)[0].decode().replace("\n", "") if words else ""
-    write_text(options.output, render_codes(codes, options.to, characters))
+    text = render_codes(codes, options.to, characters)
+    _warn_of_losses(codes, options.to)
+    write_text(options.output, text)

@@ -4,8 +4,10 @@ import argparse
 from collections.abc import Iterator
 
 from bpelab.analysis.comparison import Comparison, WordChanges, changed_words, compare
+from bpelab.approximation import approximation_note
 from bpelab.codes import Codes
 from bpelab.display import plural, show_symbols
+from bpelab.errors import warn
 from bpelab.formats.tables import read_codes
 from bpelab_tui import phrases
 from bpelab_tui.commands import Parser, flags
@@ -22,6 +24,7 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument(
         "corpus", nargs="?", metavar=flags.PATH, help="a text, to see which words change"
     )
+    flags.add_codes_format(parser, "; given twice, for A and then B", action="append")
     flags.add_limit(parser)
     flags.add_separator(parser, "-s")
     flags.add_encoding(parser)
@@ -58,8 +61,14 @@ def _lists(a: Codes, b: Codes, found: Comparison, limit: int) -> Iterator[str]:
 
 
 def run(options: argparse.Namespace) -> None:
-    a, b = read_codes(options.a), read_codes(options.b)
+    formats = options.codes_format or [None]
+    if len(formats) > 2:
+        raise argparse.ArgumentTypeError("--codes-format is given once, or once for each table")
+    a, b = read_codes(options.a, format=formats[0]), read_codes(options.b, format=formats[-1])
     words = read_corpus(usable_with(options.corpus, a, b), options)
+    for path, codes in ((options.a, a), (options.b, b)):
+        if words and (note := approximation_note(codes)):
+            warn(f"{path}: {note}")
     found = compare(a, b)
     changes = changed_words(a, b, words, options.limit, options.separator) if words else None
     if options.json:

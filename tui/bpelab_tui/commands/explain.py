@@ -3,12 +3,12 @@
 import argparse
 from collections.abc import Iterator
 
+from bpelab.approximation import approximation_note
 from bpelab.codes import Codes, require_plain
 from bpelab.counting import count_words
 from bpelab.display import show_symbols
 from bpelab.errors import BpeError
 from bpelab.formats.tables import read_codes
-from bpelab.formats.vocabulary import read_vocabulary
 from bpelab.segmenter import kept_units
 from bpelab.splitting import Splitter
 from bpelab.tracing import Filter, Trace, trace, words_in
@@ -24,13 +24,14 @@ def add_arguments(parser: Parser) -> None:
     parser.is_intermixed = True
     parser.add_argument("words", nargs="*", type=flags.text, metavar="WORD", help="or a sentence")
     flags.add_codes(parser)
+    flags.add_codes_format(parser)
     flags.add_merges(parser)
     flags.add_separator(parser, "-s")
     apply_bpe.add_filter(parser)
     flags.add_json(parser)
 
 
-def _as_json(found: Trace, separator: str) -> dict[str, object]:
+def _as_json(found: Trace, separator: str, note: str | None) -> dict[str, object]:
     return {
         "word": found.word,
         "start": found.start,
@@ -41,6 +42,8 @@ def _as_json(found: Trace, separator: str) -> dict[str, object]:
         ],
         "units": found.units,
         "segmented": found.segmented(separator),
+        "approximate": note is not None,
+        "note": note,
     }
 
 
@@ -51,12 +54,14 @@ def _as_lines(found: Trace, codes: Codes, separator: str) -> Iterator[str]:
     yield from columns(rows, "<<", "  ")
     yield from (f"  {phrases.miss(miss, codes)}" for miss in found.misses)
     yield from (f"  the vocabulary splits {phrases.split(*s, separator)}" for s in found.splits)
-    yield f"  = {phrases.segmented(found, codes, separator)}"
+    sign = "≈" if approximation_note(codes) else "="
+    yield f"  {sign} {phrases.segmented(found, codes, separator)}"
 
 
 def run(options: argparse.Namespace) -> None:
-    codes = apply_bpe.cut(read_codes(options.codes), options.merges)
-    vocabulary = read_vocabulary(options.vocabulary) if options.vocabulary else None
+    whole = read_codes(options.codes, format=options.codes_format)
+    codes = apply_bpe.cut(whole, options.merges)
+    vocabulary = apply_bpe.filter_vocabulary(options, whole)
     by = None
     if kept := kept_units(vocabulary, options.vocabulary_threshold):
         require_plain(codes, "the vocabulary filter", options.codes)
@@ -65,7 +70,9 @@ def run(options: argparse.Namespace) -> None:
     if any(len(word) > _LONGEST_WORD for word in words):
         raise BpeError(f"a word of more than {_LONGEST_WORD:,} characters is too long to trace")
     traces = [trace(word, codes, by=by) for word in words]
+    note = approximation_note(codes)
     if options.json:
-        show_json([_as_json(found, options.separator) for found in traces])
-    else:
-        show(line for found in traces for line in _as_lines(found, codes, options.separator))
+        show_json([_as_json(found, options.separator, note) for found in traces])
+        return
+    lines = [line for found in traces for line in _as_lines(found, codes, options.separator)]
+    show([*lines, note] if note else lines)

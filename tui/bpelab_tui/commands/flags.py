@@ -52,6 +52,19 @@ def add_codes(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--codes", "-c", required=True, metavar=PATH, help="the merge table")
 
 
+def add_codes_format(parser: argparse.ArgumentParser, note: str = "", **settings: Any) -> None:
+    """Add --codes-format, whose value is for `read_codes(path, format=...)`."""
+    from bpelab.formats.tables import READ_FORMATS
+
+    parser.add_argument(
+        "--codes-format",
+        choices=READ_FORMATS,
+        metavar="FORMAT",
+        help=f"read the merge table as this, without guessing: {', '.join(READ_FORMATS)}{note}",
+        **settings,
+    )
+
+
 def add_merges(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--merges", "-m", type=int, default=-1, metavar="K", help="use only the first K merges"

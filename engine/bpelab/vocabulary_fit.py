@@ -1,0 +1,64 @@
+"""Whether a vocabulary belongs with a merge table. One that doesn't splits words to letters."""
+
+from collections.abc import Collection
+
+from bpelab.codes import END, PIECE_SPACE, SEPARATOR, Codes, bare
+from bpelab.errors import warn
+from bpelab.vocabulary import Vocabulary
+
+_OTHER_SUFFIXES = (SEPARATOR, "￭", END)
+_OTHER_PREFIXES = ("￭", PIECE_SPACE, "Ġ", "##")
+_ENOUGH_UNITS = 20  # a shorter list may just happen to have no unit from inside a word
+
+
+def _respelled(vocabulary: Vocabulary, separator: str) -> Vocabulary:
+    """Turn the symbols that GPT's id maps list (`th`, `the</w>`) into units (`th@@`, `the`)."""
+    symbols = vocabulary.counts
+    if vocabulary.has_counts or 10 * sum(symbol.endswith(END) for symbol in symbols) < len(symbols):
+        return vocabulary
+    units = (s.removesuffix(END) if s.endswith(END) else s + separator for s in symbols)
+    return Vocabulary(dict.fromkeys(filter(None, units), 0), has_counts=False)
+
+
+def _other_marker(units: Collection[str]) -> str | None:
+    """The mark that many of the units have in place of our separator, if there is one."""
+    uses = dict.fromkeys(_OTHER_SUFFIXES + _OTHER_PREFIXES, 0)
+    for mark in _OTHER_SUFFIXES:
+        uses[mark] += sum(unit.endswith(mark) and unit != mark for unit in units)
+    for mark in _OTHER_PREFIXES:
+        uses[mark] += sum(unit.startswith(mark) and unit != mark for unit in units)
+    commonest = max(uses, key=uses.__getitem__)
+    return commonest if 10 * uses[commonest] >= len(units) else None
+
+
+def _misfit(units: Collection[str], codes: Codes, separator: str) -> str | None:
+    """Say what shows that the vocabulary wasn't made with these codes and this separator."""
+    if not any(unit.endswith(separator) for unit in units):
+        made = {bare(left + right, codes) for left, right in codes.merges}
+        foreign = [unit for unit in units if len(unit) > 1 and unit not in made]
+        if foreign and (marker := _other_marker(units)):
+            return (
+                f"the vocabulary marks its units with '{marker}', and none ends in the separator "
+                f"'{separator}', so words are split into characters unless it lists them whole"
+            )
+        if len(units) >= _ENOUGH_UNITS and 2 * len(foreign) > len(units):
+            return (
+                f"no unit of the vocabulary ends in the separator '{separator}', and the merges "
+                "make few of them, so most words are split into characters"
+            )
+    results = (bare(left + right, codes) for left, right in codes.merges)
+    if any(result in units or result + separator in units for result in results):
+        return None
+    if all(len(unit.removesuffix(separator)) <= 1 for unit in units):
+        return None  # a list of characters asks for just that
+    return "the merges make no unit of the vocabulary, so every word is split into characters"
+
+
+def fitted(vocabulary: Vocabulary | None, codes: Codes, separator: str) -> Vocabulary | None:
+    """Return the vocabulary as the filter takes it, with a warning if it doesn't fit the codes."""
+    if not vocabulary:
+        return vocabulary
+    vocabulary = _respelled(vocabulary, separator)
+    if codes and (problem := _misfit(vocabulary.counts.keys(), codes, separator)):
+        warn(problem)
+    return vocabulary
