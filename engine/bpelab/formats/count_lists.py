@@ -63,6 +63,7 @@ class CountList:
         has_three = len(sample) > 1 and all(row.count("\t") > 1 for row in sample)
         self._tab_columns = 3 if has_three else 2
         self._may_have_titles = len(sample) > 1
+        self._doubtful_titles: Row | None = None
         self._blocks = read_blocks(stream, max_bytes, is_corpus=is_corpus)
 
     def blocks(self) -> Iterator[list[tuple[str, int]]]:
@@ -80,6 +81,10 @@ class CountList:
                 yield list(zip(parts[::2], map(int, counts), strict=True))
             else:
                 yield list(self._row_by_row(block))
+        # Only now, so that a file of another kind gets its error alone.
+        if row := self._doubtful_titles:
+            place, quoted = f"{self._file}, line {row.number}", excerpt(row.text)
+            warn(f"{place}: {quoted} has no count, and is left out as a header")
 
     def _row_by_row(self, block: Block) -> Iterator[tuple[str, int]]:
         for row in rows_of([block]):
@@ -107,7 +112,5 @@ class CountList:
         if re.fullmatch(_MISSING_NUMBER, names[1]):
             return False
         if not re.search(_COUNT_TITLE, names[1]):
-            place = f"{self._file}, line {row.number}"
-            quoted = excerpt(row.line.removesuffix("\r"))
-            warn(f"{place}: {quoted} has no count, and is left out as a header")
+            self._doubtful_titles = row
         return True
