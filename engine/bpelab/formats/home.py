@@ -5,22 +5,40 @@ from contextlib import suppress
 
 from bpelab.errors import os_errors, warn
 
+_OWNER_ONLY = 0o700
+_GROUP_AND_OTHERS = 0o077
+
 
 def xdg_folder(variable: str, fallback: str) -> str:
-    """A relative path in the variable is ignored, as the XDG specification says."""
+    """Return bpelab's folder under the one that an XDG variable names, or under `fallback`.
+
+    A relative path in the variable is ignored, as the XDG specification says.
+    """
     base = os.environ.get(variable, "")
     return os.path.join(base if os.path.isabs(base) else os.path.expanduser(fallback), "bpelab")
 
 
+def _make_with_parents(folder: str) -> None:
+    """Make a folder and its missing parents, all private; `os.makedirs` leaves the parents open."""
+    parent = os.path.dirname(folder)
+    if parent and not os.path.exists(parent):
+        _make_with_parents(parent)
+    os.makedirs(folder, _OWNER_ONLY, exist_ok=True)
+
+
 def make_private(folder: str) -> None:
+    """Make a folder that only its owner can enter. Parents that exist keep their modes."""
     with os_errors("write", folder):
-        os.makedirs(folder, 0o700, exist_ok=True)
-        if os.stat(folder).st_mode & 0o077:
-            os.chmod(folder, 0o700)
+        _make_with_parents(folder)
+        if os.stat(folder).st_mode & _GROUP_AND_OTHERS:
+            os.chmod(folder, _OWNER_ONLY)
 
 
 def newest_first(folder: str, suffix: str) -> list[tuple[str, os.stat_result]]:
-    """Another running copy may remove files meanwhile."""
+    """List the files with this suffix, newest first.
+
+    Files that another running copy removes meanwhile are left out.
+    """
     found = []
     with suppress(OSError):
         for entry in list(os.scandir(folder)):
@@ -31,11 +49,13 @@ def newest_first(folder: str, suffix: str) -> list[tuple[str, os.stat_result]]:
 
 
 def remove(path: str) -> None:
+    """Remove a file if that can be done."""
     with suppress(OSError):
         os.unlink(path)
 
 
 def set_aside(path: str, reason: str) -> None:
+    """Rename a damaged file so that it is not read again, and warn of it."""
     try:
         os.replace(path, f"{path}.damaged")
     except OSError:
