@@ -62,7 +62,10 @@ THEMES = {name: _theme(name, colours) for name, colours in _PALETTES.items()}
 
 @cache
 def style_of(theme: str, role: str, is_selected: bool) -> Style:
-    """A role is a colour's name and attributes, such as "accent bold"; "" is plain text."""
+    """Return the style of a role in a theme.
+
+    A role is a colour's name and attributes, such as "accent bold"; "" is plain text.
+    """
     colours, words = _PALETTES.get(theme, _PALETTES["dark"]), role.split()
     ink = next((colours[word] for word in words if word in colours), colours["ink"])
     attributes = " ".join(word for word in words if word not in colours)

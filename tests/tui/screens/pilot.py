@@ -62,7 +62,7 @@ class User:
             is_asking = (
                 len(self.app.screen_stack) > 1 and type(self.app.screen).__name__ != "Loading"
             )
-            return not self.app._keyboard._waiting and (
+            return not self.app.has_queued_input and (
                 self.app.tasks.is_idle
                 or is_asking
                 or (self.app.session.is_learning and self.app.session.pace)

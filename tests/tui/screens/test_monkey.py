@@ -1,4 +1,7 @@
-"""Random keys at random moments, on every kind of opening. The app must only never crash."""
+"""Random keys and sizes on every kind of opening. The app must only never crash.
+
+Each burst has acted before the next begins, so a seed gives the same keys to the same widgets.
+"""
 
 import random
 
@@ -6,6 +9,7 @@ import pytest
 
 from tests.conftest import C, put
 from tests.tui.screens.pilot import using
+from tests.tui.textual_private import exception_of
 
 KEYS = """1 2 3 1 2 3 space right right left shift+right shift+left up down end home pagedown tab
 shift+tab enter enter escape escape plus minus g t n p s u v r l f b x z y w slash T 0 7 a
@@ -28,11 +32,12 @@ async def test_random_keys_and_sizes(opening, seed):
     async with using(*(put(*file) for file in OPENINGS[opening].items())) as user:
         for _ in range(12):
             user.burst(rng.choices(KEYS.split(), k=12))
-            await user.pilot.pause(0.03)
+            await user.until(lambda: not user.app.has_queued_input)
+            await user.settle()
             assert user.text.replace("\n", "").isprintable()
             if rng.random() < 0.3:
                 await user.pilot.resize_terminal(
                     *rng.choice([(80, 24), (40, 12), (140, 40), (9, 4)])
                 )
         await user.settle()
-        assert user.app.is_running and user.app._exception is None
+        assert user.app.is_running and exception_of(user.app) is None

@@ -9,6 +9,21 @@ import pexpect
 import pyte
 
 RIGHT, LEFT, ESC, ENTER = "\x1b[C", "\x1b[D", "\x1b", "\r"
+CTRL_C, CTRL_L, CTRL_P = "\x03", "\x0c", "\x10"
+WHOLE_ESC = "\x1b[27u"  # Esc in the kitty protocol, which can't be taken with the key after it
+
+
+def mouse(button, x, y, is_press=True):
+    """A mouse report for a cell counted from 0. 0 is the left button, 32 a drag, 64 the wheel."""
+    return f"\x1b[<{button};{x + 1};{y + 1}{'M' if is_press else 'm'}"
+
+
+def click(x, y):
+    return mouse(0, x, y) + mouse(0, x, y, is_press=False)
+
+
+def paste(text):
+    return f"\x1b[200~{text}\x1b[201~"
 
 
 class Terminal:
@@ -39,6 +54,19 @@ class Terminal:
     def text(self):
         rows = (self.screen.buffer[y] for y in range(self.screen.lines))
         return "\n".join("".join(row[x].data for x in range(self.screen.columns)) for row in rows)
+
+    @property
+    def is_restored(self):
+        """Out of the alternate screen, with the cursor shown and the mouse let go."""
+        sent = self.received
+        pairs = ((b"?1049h", b"?1049l"), (b"?25l", b"?25h"), (b"?1000h", b"?1000l"))
+        return all(sent.rfind(undo) > sent.rfind(do) for do, undo in pairs)
+
+    def place_of(self, text):
+        """The cell where a text starts, in a row without wide characters."""
+        self.until(text)
+        rows = self.text.split("\n")
+        return next((row.index(text), y) for y, row in enumerate(rows) if text in row)
 
     def send(self, keys):
         self._up.append((time.perf_counter() + self._delay, keys.encode()))

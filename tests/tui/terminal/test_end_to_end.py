@@ -3,11 +3,11 @@
 import base64
 import gzip
 import os
-import random
 import re
 import shutil
 import signal
 import subprocess
+import sys
 import termios
 import time
 from pathlib import Path
@@ -24,13 +24,6 @@ pytestmark = pytest.mark.terminal
 AUSTEN = [BPELAB, "--sample", "austen"]
 
 
-def is_restored(terminal):
-    """Out of the alternate screen, with the cursor shown and the mouse let go."""
-    sent = terminal.received
-    pairs = ((b"?1049h", b"?1049l"), (b"?25l", b"?25h"), (b"?1000h", b"?1000l"))
-    return all(sent.rfind(undo) > sent.rfind(do) for do, undo in pairs)
-
-
 def saved():
     return (StateFolder().latest() or [None])[0]
 
@@ -44,7 +37,7 @@ def test_every_ending_saves_and_restores_the_terminal(ending, status):
         terminal.type(RIGHT * 2, "b@@ est")
         terminal.send(ending) if isinstance(ending, str) else terminal.process.kill(ending)
         assert terminal.exit_status() == status
-        assert is_restored(terminal)
+        assert terminal.is_restored
         assert termios.tcgetattr(terminal.process.child_fd)[3] & termios.ECHO
     assert saved().table.cursor == 2
 
@@ -58,12 +51,12 @@ def test_a_crash_restores_the_terminal_and_keeps_the_work():
         terminal.until("merge 0")
         terminal.type(RIGHT, "merge 1")
         terminal.send("y")
-        assert (terminal.exit_status(), is_restored(terminal), saved().table.cursor) == (1, True, 1)
+        assert (terminal.exit_status(), terminal.is_restored, saved().table.cursor) == (1, True, 1)
 
 
 def test_a_file_that_fails_late_gets_one_line_in_the_shell():
     with Terminal([BPELAB, put("text", b"fine words\n" * 9000 + b"caf\xe9\n")]) as terminal:
-        assert (terminal.exit_status(), is_restored(terminal)) == (1, True)
+        assert (terminal.exit_status(), terminal.is_restored) == (1, True)
         assert re.search(rb"bpelab: \S*text, line 9001: [^\n]*\n$", terminal.received)
 
 
@@ -80,9 +73,16 @@ def test_ctrl_z_suspends_and_fg_comes_back():
         terminal.type(f"{BPELAB}\r", "merge 0")
         terminal.send("\x1a")
         terminal.until(lambda: b"Stopped" in terminal.received)
-        assert is_restored(terminal)
-        terminal.type("clear; fg\r", lambda: not is_restored(terminal) and "Pairs" in terminal.text)
+        assert terminal.is_restored
+        terminal.type("clear; fg\r", lambda: not terminal.is_restored and "Pairs" in terminal.text)
         terminal.type(RIGHT, "merge 1")
+
+
+def stays_silent(terminal):
+    """Whether nothing arrives for longer than two blinks of a cursor."""
+    before = len(terminal.received)
+    terminal.idle(1.2)
+    return len(terminal.received) == before
 
 
 def test_an_idle_screen_sends_nothing_even_with_an_input_open():
@@ -90,10 +90,7 @@ def test_an_idle_screen_sends_nothing_even_with_an_input_open():
         terminal.until("Pairs")
         for keys, text in (("w", "best"), ("\r\x10", "Search for an action")):
             terminal.type(keys, text)
-            terminal.idle(1.5)
-            before = len(terminal.received)
-            terminal.idle(1.2)
-            assert len(terminal.received) == before
+            terminal.until(lambda: stays_silent(terminal))
 
 
 def test_a_terminal_that_stops_reading_stops_neither_learning_nor_saving_nor_an_export():
@@ -116,16 +113,41 @@ def test_a_terminal_that_stops_reading_stops_neither_learning_nor_saving_nor_an_
         assert happens(lambda: terminal.send(ENTER) or os.path.exists("austen.3000.codes"))
 
 
-def test_a_kill_at_any_moment_leaves_a_readable_workspace():
-    rng, complaints = random.Random(0), []
-    for turn in range(6):
-        with Terminal([BPELAB, "--resume"] if turn else AUSTEN) as terminal:
-            terminal.until(lambda: "subwords" in terminal.text and saved())
-            terminal.send("g0\r- ")
-            terminal.idle(rng.uniform(0, 0.8))
-            terminal.process.kill(signal.SIGKILL)
-        with warnings_to(complaints.append):
-            assert saved().title == "austen"
+# Runs bpelab, and kills it just before or just after it puts merge 21's workspace in place.
+KILLED_WHILE_SAVING = """
+import os, re, signal, sys
+from bpelab_tui.cli import run
+
+moment, replace = sys.argv.pop(1), os.replace
+
+def replace_or_die(source, target):
+    with open(source, "rb") as file:
+        is_fatal = re.search(rb'"cursor": ?21', file.read())
+    if not (is_fatal and moment == "before"):
+        replace(source, target)
+    if is_fatal:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+os.replace = replace_or_die
+run()
+"""
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_a_kill_in_the_middle_of_saving_leaves_the_old_workspace_or_the_new(moment):
+    with Terminal([*AUSTEN, "-s", "50"]) as terminal:
+        terminal.until("done")
+        terminal.type("g20\r", lambda: saved() and saved().table.cursor == 20)
+        terminal.send("q")
+        terminal.exit_status()
+    with Terminal([sys.executable, "-c", KILLED_WHILE_SAVING, moment, "--resume"]) as terminal:
+        terminal.until("merge 20")
+        terminal.send(RIGHT)
+        terminal.exit_status()
+        assert terminal.process.signalstatus == signal.SIGKILL
+    complaints = []
+    with warnings_to(complaints.append):
+        assert saved().table.cursor == {"before": 20, "after": 21}[moment]
     assert complaints == []
 
 

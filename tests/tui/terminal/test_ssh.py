@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -19,6 +20,7 @@ from tests.tui.terminal.emulator import ENTER, RIGHT, Terminal
 
 pytestmark = pytest.mark.terminal
 SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
+SLOWEST, FASTEST = "-" * 9, "+" * 9
 
 
 def is_listening(port):
@@ -82,29 +84,37 @@ def has_gone(pid):
     return not status.exists() or ") Z " in status.read_text()
 
 
+def merges_shown(terminal):
+    found = re.search(r"merge (\d+) · playing", terminal.text)
+    return int(found[1]) if found else 0
+
+
 def test_a_dropped_connection_in_mid_learning_costs_nothing(ssh, cli):
-    with Terminal(ssh("--sample", "english", "-s", "200")) as terminal:
-        terminal.until("playing")
+    """The slowest pace takes minutes over these merges, so "playing" is a state that lasts."""
+    with Terminal(ssh("--sample", "english", "-s", "400")) as terminal:
+        terminal.until("Pairs")
         terminal.type("2", "Split at 1")
         terminal.type(RIGHT * 4, "Split at 5")
         terminal.type("1", "Pairs")
         terminal.type("g20\r", "merge 20 ·")
-        terminal.type("-- ", "merge 25 · playing")
+        terminal.type(f"{SLOWEST} ", "playing")
+        terminal.until(lambda: merges_shown(terminal) > 21)
+        seen = merges_shown(terminal)
         terminal.process.kill(signal.SIGKILL)
         terminal.until(lambda: has_gone(int(Path("pid").read_text())))
     cut_off = StateFolder().latest()[0]
-    assert 25 <= cut_off.table.cursor < 200 and cut_off.learning
+    assert seen <= cut_off.table.cursor < 400 and cut_off.learning
 
     with Terminal(ssh("--resume")) as terminal:
         terminal.until("playing")
-        terminal.type("+++", "merge 200 · done")
+        terminal.type(FASTEST, "merge 400 · done")
         terminal.type("2", "Split at 5")
-        terminal.type("e", "Export 200 merges")
+        terminal.type("e", "Export 400 merges")
         terminal.type(ENTER, "Exported")
         terminal.send("q")
         assert terminal.exit_status() == 0
-    unbroken = cli("learn-bpe", "-s", 200, "-i", sample_path("english")).data
-    assert Path("english.200.codes").read_bytes() == unbroken
+    unbroken = cli("learn-bpe", "-s", 400, "-i", sample_path("english")).data
+    assert Path("english.400.codes").read_bytes() == unbroken
 
 
 def test_without_a_terminal_there_is_a_summary(ssh):

@@ -14,7 +14,10 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[T | None]):
-    """Esc answers None. `BUTTONS` are the keys that end it, which can be clicked too."""
+    """A framed dialog. Esc answers None.
+
+    `BUTTONS` holds the label and the action of each key that ends it, which can be clicked too.
+    """
 
     CSS_PATH = "dialog.tcss"
     BINDINGS = [Binding("escape", "cancel", show=False)]
@@ -25,9 +28,11 @@ class Dialog(ModalScreen[T | None]):
         self._heading = heading
 
     def body(self) -> ComposeResult:
+        """Yield the widgets above the buttons."""
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
+        """Frame the body and the buttons."""
         buttons = Bar(grows=True)
         labels = [[(f" {label} ", "accent reverse")] for label, _ in self.BUTTONS]
         actions = {f" {label} ": action for label, action in self.BUTTONS}
@@ -38,8 +43,10 @@ class Dialog(ModalScreen[T | None]):
         buttons.show(lambda width: [[], *wrap(labels, width, "  ")], actions)
 
     def close(self, answer: T | None) -> None:
+        """Close with an answer, unless the dialog is closed already or lies under another."""
         if self.is_active:
             self.dismiss(answer)
 
     def action_cancel(self) -> None:
+        """Close without an answer."""
         self.close(None)

@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 
 class Form(Dialog[T]):
+    """A dialog with a labelled control in each row, and a note below them."""
+
     BINDINGS = [
         Binding("enter", "submit", show=False, priority=True),
         Binding("down", "app.focus_next", show=False),
@@ -31,13 +33,15 @@ class Form(Dialog[T]):
         self._note = Bar(grows=True)
 
     def answer(self) -> T:
-        """Raises BpeError if what is filled in won't do."""
+        """Return what is filled in. Raises BpeError if that won't do."""
         raise NotImplementedError
 
     def note(self) -> str:
+        """Return the hint to show below the controls."""
         raise NotImplementedError
 
     def body(self) -> ComposeResult:
+        """Yield the rows and the note."""
         for _, label, control in self._rows:
             yield Horizontal(label, control, classes="form-row")
         yield self._note
@@ -46,18 +50,22 @@ class Form(Dialog[T]):
         self._note.show(lambda width: [[], *paragraph(text, width, role)])
 
     def on_descendant_focus(self) -> None:
+        """Mark the label of the row that has the focus."""
         for text, label, control in self._rows:
             line = [(f"▸{text}", "accent bold") if control is self.focused else (f" {text}", "dim")]
             label.show(lambda width, line=line: [line])  # type: ignore[misc]
         self.on_choice_changed()
 
     def on_choice_changed(self) -> None:
+        """Bring the note up to date."""
         self._tell(self.note(), "dim")
 
     def on_input_changed(self) -> None:
+        """Bring the note up to date."""
         self.on_choice_changed()
 
     def action_submit(self) -> None:
+        """Close with the answer, or show what is wrong with it."""
         try:
             self.close(self.answer())
         except BpeError as error:

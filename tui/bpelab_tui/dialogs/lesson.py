@@ -14,25 +14,36 @@ _ABOUT = (
     "Byte-pair encoding began as compression: replace the commonest pair by a fresh letter, "
     "again and again. The table, read backwards, undoes it. Type any string."
 )
+_FEWEST_STEPS = 3
+_MOST_STEPS = 12
+_OTHER_ROWS = 11  # the frame, the text above, the field and the button
 
 
 class Lesson(Dialog[None]):
+    """A dialog that compresses what is typed, step by step."""
+
     AUTO_FOCUS = "Field"
 
     def __init__(self) -> None:
         super().__init__("Compressing a string")
-        self._field, self._steps = Field("aabaadaab"), Rows(classes="", selects=False)
+        self._field = Field("aabaadaab")
+        self._steps = Rows(classes="", selects=False)
 
     def body(self) -> ComposeResult:
+        """Yield the explanation, the field and the steps."""
         yield (about := Bar(grows=True))
         about.show(lambda width: [*paragraph(_ABOUT, width, "dim"), []])
         yield self._field
         yield self._steps
 
     def on_resize(self) -> None:
-        self._steps.styles.height = max(3, min(12, self.size.height - 11))
+        """Give the steps the rows that are left."""
+        self._steps.styles.height = max(
+            _FEWEST_STEPS, min(_MOST_STEPS, self.size.height - _OTHER_ROWS)
+        )
 
     def on_input_changed(self) -> None:
+        """Compress the new text."""
         rows = phrases.compression(self._field.value, compress(self._field.value))
 
         def layout(width: int) -> list[Line]:

@@ -17,9 +17,15 @@ _MOVING = (
     Key("", "↑ ↓ j k", "", "Move; also PgUp, PgDn, Home, End and the wheel"),
     Key("", "Ctrl+C", "", "Quit, from anywhere"),
 )
+_PROGRESS_SECONDS = 0.2
+_KEY_WIDTH = 11
+_FEWEST_HELP_ROWS = 3
+_FRAME_ROWS = 6  # the border, the button and a margin
 
 
 class Confirm(Dialog[bool]):
+    """A question. Yes answers True, and no answers None."""
+
     BINDINGS = [Binding("y,enter", "agree", show=False), Binding("n", "cancel", show=False)]
     BUTTONS = (("y yes", "agree"), ("n no", "cancel"))
 
@@ -28,15 +34,17 @@ class Confirm(Dialog[bool]):
         self._question = question
 
     def body(self) -> ComposeResult:
+        """Yield the question."""
         yield (text := Bar(grows=True))
         text.show(lambda width: paragraph(self._question, width))
 
     def action_agree(self) -> None:
+        """Answer yes."""
         self.close(True)
 
 
 class Loading(Dialog[bool]):
-    """It answers True by itself when `work` ends."""
+    """A progress bar, which answers True by itself when `work` ends."""
 
     BUTTONS = (("Esc cancel", "cancel"),)
 
@@ -44,14 +52,18 @@ class Loading(Dialog[bool]):
         self, progress: Callable[[], tuple[str, int, int | None]], work: "asyncio.Future[Any]"
     ) -> None:
         super().__init__("Opening")
-        self._progress, self._work, self._text = progress, work, Bar(grows=True)
+        self._progress = progress
+        self._work = work
+        self._text = Bar(grows=True)
 
     def body(self) -> ComposeResult:
+        """Yield the bar."""
         yield self._text
 
     def on_mount(self) -> None:
+        """Start to follow the work."""
         self._work.add_done_callback(lambda _: self.call_later(self._tick))
-        self.set_interval(0.2, self._tick)
+        self.set_interval(_PROGRESS_SECONDS, self._tick)
         self._text.show(self._draw)
 
     def _draw(self, width: int) -> list[Line]:
@@ -70,27 +82,33 @@ class Loading(Dialog[bool]):
 
 
 class Help(Dialog[None]):
+    """A few words about a screen, and its keys by section."""
+
     BINDINGS = [Binding("question_mark,q", "cancel", show=False)]
     AUTO_FOCUS = "Rows"
 
     def __init__(self, about: str, sections: Mapping[str, Sequence[Key]]) -> None:
         super().__init__("Help")
-        self._about, self._sections = about, {**sections, "In any list": _MOVING}
+        self._about = about
+        self._sections = {**sections, "In any list": _MOVING}
 
     def _layout(self, width: int) -> list[Line]:
         lines = paragraph(self._about, width)
         for heading, keys in self._sections.items():
             lines += [[], [(heading, "bold")]]
             for key in keys:
-                for place, line in enumerate(paragraph(key.title, width - 11)):
+                for place, line in enumerate(paragraph(key.title, width - _KEY_WIDTH)):
                     shown = "" if place else key.shown or "palette"
-                    lines.append([(shown.ljust(11), "accent" if key.shown else "dim"), *line])
+                    role = "accent" if key.shown else "dim"
+                    lines.append([(shown.ljust(_KEY_WIDTH), role), *line])
         return lines
 
     def body(self) -> ComposeResult:
+        """Yield the scrolling text."""
         yield Rows(classes="", selects=False)
 
     def on_resize(self) -> None:
+        """Fit the text to the screen."""
         rows = self.query_one(Rows)
-        rows.styles.height = max(3, self.size.height - 6)
+        rows.styles.height = max(_FEWEST_HELP_ROWS, self.size.height - _FRAME_ROWS)
         rows.show_lines(self._layout)

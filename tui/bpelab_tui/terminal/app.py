@@ -5,96 +5,108 @@ import os
 import signal
 import sys
 from functools import partial
-from typing import Any
 
 from textual import events
-from textual._compositor import ChopsUpdate, LayoutUpdate
-from textual.app import App
 from textual.binding import Binding
-from textual.screen import Screen
 from textual.widgets import Input
+from typing_extensions import override
 
 from bpelab.display import visible
-from bpelab_tui.keyboard import Keyboard
 from bpelab_tui.tasks import Tasks
-from bpelab_tui.terminal.driver import RemoteDriver
+from bpelab_tui.terminal.driver import RemoteDriver, is_interrupt
+from bpelab_tui.terminal.key_queue import KeyQueue
+from bpelab_tui.terminal.textual_private import AppBase, use_terminal_widths
+
+_CONFIRMATION_SECONDS = 3
+_PROBLEM_SECONDS = 10
+_SIGNAL_STATUS_BASE = 128  # a shell reports death by signal N as 128 + N
 
 
 def _locale_is_utf8() -> bool:
-    """Python switches to UTF-8 by itself under LANG=C, so ask whether it had to."""
+    """Say whether the locale is UTF-8.
+
+    Python switches to UTF-8 by itself under LANG=C, so this asks whether it had to.
+    """
     is_forced = "PYTHONUTF8" in os.environ or "utf8" in sys._xoptions or sys.version_info >= (3, 15)
     return sys.getfilesystemencoding() == "utf-8" and (is_forced or not sys.flags.utf8_mode)
 
 
-class TerminalApp(App[str]):
-    """The driver, the order of keys, signals, messages and the clipboard."""
+class TerminalApp(AppBase):
+    """An app with our driver, ordered input, signal handling, messages and the clipboard.
 
-    BINDINGS = [
-        Binding("ctrl+c", "quit", show=False, priority=True),
-        Binding("ctrl+z", "suspend_process", show=False, priority=True),
-    ]
+    Ctrl+C exits at once, ahead of all queued input and without a question.
+    """
+
+    BINDINGS = [Binding("ctrl+z", "suspend_process", show=False, priority=True)]
     ALLOW_SELECT = False
     AUTO_FOCUS = None
 
     def __init__(self, is_ascii: bool) -> None:
         self.is_ascii = is_ascii or not _locale_is_utf8()
+        if os.environ.get("NO_COLOR") == "":  # empty means unset, but Textual takes it for set
+            del os.environ["NO_COLOR"]
+        use_terminal_widths()
         super().__init__(driver_class=RemoteDriver)
-        if self.no_color:  # Textual takes the variable away, and the driver needs it
-            os.environ["NO_COLOR"] = "1"
         self.animation_level = "none"
-        self.tasks = Tasks(self.tell, self._handle_exception)
-        self._keyboard = Keyboard(self, self.tasks)
+        self.tasks = Tasks(self.tell, self.crash)
+        self._key_queue = KeyQueue(self, self.tasks)
+
+    @property
+    def has_queued_input(self) -> bool:
+        """Whether a key, a click or a paste has arrived and not yet acted."""
+        return not self._key_queue.is_empty
 
     def leave_on_signals(self) -> None:
         """Exit in good order when the link drops or the process is told to end."""
         if not self.is_headless:
             for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
-                leave = partial(self.exit, return_code=128 + number)
+                leave = partial(self.exit, return_code=_SIGNAL_STATUS_BASE + number)
                 asyncio.get_running_loop().add_signal_handler(number, leave)
 
-    def _display(self, screen: Screen[Any], renderable: Any) -> None:
-        driver = self._driver
-        if not (
-            isinstance(driver, RemoteDriver) and isinstance(renderable, LayoutUpdate | ChopsUpdate)
-        ):
-            super()._display(screen, renderable)
-        elif self._running and not self._closed and not self._batch_count:
-            size = screen.outer_size
-            driver.paint(renderable, size, size.clamp_offset(self.cursor_position))
-
+    @override
     def delay_update(self, delay: float = 0.05) -> None:
-        """Textual holds back the first frame of a screen to hide its layout; ours is settled."""
+        """Do nothing. Textual holds back a screen's first frame; ours is already laid out."""
 
+    @override
     async def on_event(self, event: events.Event) -> None:
-        if not self._keyboard.holds_back(event):
+        if is_interrupt(event):
+            if not self.is_leaving:  # an exit that is under way keeps its status and message
+                self.exit()
+        elif not self._key_queue.holds_back(event):
             await super().on_event(event)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if isinstance(event.widget, Input):  # the palette's; a blink is traffic
+        """Stop the cursor from blinking in the palette's input: each blink is traffic."""
+        if isinstance(event.widget, Input):
             event.widget.cursor_blink = False
 
     def tell(self, message: str, is_error: bool | None = None) -> None:
-        """An error, a warning, or with None a confirmation."""
-        self.notify(
-            visible(message),
-            severity="error" if is_error else "information" if is_error is None else "warning",
-            timeout=3 if is_error is None else 10,
-            markup=False,
-        )
+        """Show a toast: an error (True), a warning (False) or a confirmation (None)."""
+        text = visible(message)
+        if is_error is None:
+            self.notify(text, severity="information", timeout=_CONFIRMATION_SECONDS, markup=False)
+        elif is_error:
+            self.notify(text, severity="error", timeout=_PROBLEM_SECONDS, markup=False)
+        else:
+            self.notify(text, severity="warning", timeout=_PROBLEM_SECONDS, markup=False)
 
     def action_toggle_mouse(self) -> None:
-        if isinstance(self._driver, RemoteDriver):
-            is_ours = self._driver.toggle_mouse()
+        """Free the mouse for selecting text, or take it back."""
+        if driver := self.terminal_driver:
+            is_ours = driver.toggle_mouse()
             self.tell("The mouse works here again." if is_ours else "Select text now; M when done.")
 
     def action_repaint(self) -> None:
-        if isinstance(self._driver, RemoteDriver):
-            self._driver.repaint()
+        """Send the whole screen again."""
+        if isinstance(self.terminal_driver, RemoteDriver):
+            self.terminal_driver.repaint()
 
+    @override
     def copy_to_clipboard(self, text: str) -> None:
+        """Copy to the clipboard of the machine that the user sits at."""
         from bpelab_tui.terminal import clipboard
 
-        self._clipboard = text
-        if isinstance(self._driver, RemoteDriver):
-            self._driver.write(clipboard.sequences(text))
+        self.remember_copied(text)
+        if driver := self.terminal_driver:
+            driver.write(clipboard.sequences(text))
             self.tasks.spawn(self.tasks.in_thread(partial(clipboard.through_tmux, text)))

@@ -3,117 +3,141 @@
 import asyncio
 import os
 import signal
+from collections.abc import Sequence
 from typing import Any
 
 from rich.color import ColorSystem
 from textual import events
-from textual._compositor import ChopsUpdate, LayoutUpdate
-from textual.drivers.linux_driver import LinuxDriver
 from textual.geometry import Offset, Size
 from textual.message import Message
+from typing_extensions import override
 
 from bpelab_tui.terminal.link import PROBE, Outlet, Pacer
-from bpelab_tui.terminal.painter import Painter
+from bpelab_tui.terminal.painter import Painter, Patch, move_to
+from bpelab_tui.terminal.textual_private import DriverBase
+
+_TERMS_WITH_256_COLOURS = ("256", "direct", "kitty", "alacritty", "foot", "ghostty", "wezterm")
+_BEGIN_FRAME = "\x1b[?2026h"
+_END_FRAME = "\x1b[?2026l"
+_RESET_LOOK = "\x1b[0m"
+_STALLED_BYTES = 2000  # with more than this unwritten, the terminal has stopped reading
+_STALLED_RETRY_SECONDS = 0.02
+_LAST_ANSWERS_SECONDS = 1.5
+_LAST_OUTPUT_SECONDS = 2.0
+
+
+def is_interrupt(message: Message) -> bool:
+    """Say whether a message is the key Ctrl+C."""
+    return isinstance(message, events.Key) and message.key == "ctrl+c"
 
 
 def _colours() -> ColorSystem | None:
-    """The themes are made of the 256 colours, so more would only cost bytes."""
+    """Choose the colours to send. The themes use xterm's 256, so more would only cost bytes."""
     if os.environ.get("NO_COLOR"):
         return None
     term = os.environ.get("TERM", "")
-    is_rich = os.environ.get("COLORTERM") or any(
-        name in term
-        for name in ("256", "direct", "kitty", "alacritty", "foot", "ghostty", "wezterm")
-    )
-    return ColorSystem.EIGHT_BIT if is_rich else ColorSystem.STANDARD
+    if os.environ.get("COLORTERM") or any(name in term for name in _TERMS_WITH_256_COLOURS):
+        return ColorSystem.EIGHT_BIT
+    return ColorSystem.STANDARD
 
 
-class RemoteDriver(LinuxDriver):
+class RemoteDriver(DriverBase):
+    """A driver that sends only changed cells, and skips frames while the link is behind."""
+
     def __init__(self, app: Any, **settings: Any) -> None:
         super().__init__(app, **settings)
         self._painter = Painter(_colours(), app.is_ascii)
-        self._outlet, self._pacer = Outlet(self._hang_up), Pacer()
+        self._outlet = Outlet(self._hang_up)
+        self._pacer = Pacer()
         self._cursor = Offset()
         self._retry: asyncio.TimerHandle | None = None
-        self._is_active = self._is_gone = False
+        self._is_active = False
+        self._is_gone = False
+        self._is_interrupted = False
 
     def _hang_up(self) -> None:
-        """The terminal has gone, whether or not a signal says so."""
+        """Act on a terminal that has gone, whether or not a signal says so."""
         if not self._is_gone:
             self._is_gone = True
             os.kill(os.getpid(), signal.SIGHUP)
 
+    # ---- Output ----
+
+    @override
     def write(self, data: str) -> None:
         self._outlet.write(data)
 
-    def paint(self, update: LayoutUpdate | ChopsUpdate, size: Size, cursor: Offset) -> None:
-        self._painter.take(update, *size)
+    @override
+    def paint(self, patches: Sequence[Patch], size: Size, cursor: Offset) -> None:
+        self._painter.take(patches, size.width, size.height)
         self._cursor = cursor
         self._send()
 
+    def repaint(self) -> None:
+        """Send the whole screen again."""
+        self._painter.forget()
+        self._send()
+
     def _send(self) -> None:
+        """Send what has changed, or try again later if the link is behind."""
         if self._retry:
             self._retry.cancel()
         if not self._is_active:
             return
-        is_stalled = self._outlet.queued - self._outlet.written > 2000
-        if delay := max(self._pacer.delay(), 0.02 * is_stalled):
-            self._retry = self._loop.call_later(delay, self._send)
+        delay = self._pacer.delay()
+        if self._outlet.unwritten > _STALLED_BYTES:
+            delay = max(delay, _STALLED_RETRY_SECONDS)
+        if delay:
+            self._retry = self.loop.call_later(delay, self._send)
         elif frame := self._painter.difference():
-            frame += f"\x1b[{self._cursor.y + 1};{self._cursor.x + 1}H"  # input methods open here
-            if self._app._sync_available:
-                frame = f"\x1b[?2026h{frame}\x1b[?2026l"
-            self.write(frame + PROBE * self._pacer.sending(len(frame.encode(errors="replace"))))
+            frame += move_to(self._cursor.x, self._cursor.y)  # input methods open here
+            if self.can_synchronize:
+                frame = _BEGIN_FRAME + frame + _END_FRAME
+            needs_probe = self._pacer.sending(len(frame.encode(errors="replace")))
+            self.write(frame + PROBE if needs_probe else frame)
 
-    def repaint(self) -> None:
-        self._painter.forget()
-        self._send()
+    # ---- Input, on its own thread ----
 
+    @override
     def process_message(self, message: Message) -> None:
         if isinstance(message, events.CursorPosition):
             self._pacer.answered()
-            self._loop.call_soon_threadsafe(self._send)
-        else:
+            self.loop.call_soon_threadsafe(self._send)
+        elif not self._is_interrupted:  # what follows Ctrl+C could only delay the exit
+            self._is_interrupted = is_interrupt(message)
             super().process_message(message)
 
+    @override
     def run_input_thread(self) -> None:
         while True:
             try:
                 return super().run_input_thread()
-            except UnicodeDecodeError:
-                continue  # a key from a terminal that isn't in UTF-8
+            except UnicodeDecodeError:  # a key from a terminal that isn't in UTF-8
+                self.loop.call_soon_threadsafe(self.ask_for_pixel_size)
             except OSError:
                 return self._hang_up()
 
-    def _enable_mouse_support(self) -> None:
-        """Clicks, the wheel and drags; reporting every motion would fill a slow link."""
-        if self._mouse:
-            self.write("\x1b[?1000h\x1b[?1002h\x1b[?1006h")
+    # ---- Starting and stopping ----
 
-    def _disable_mouse_support(self) -> None:
-        self.write("\x1b[?1002l\x1b[?1000l\x1b[?1006l\x1b[?1016l")
-
-    def toggle_mouse(self) -> bool:
-        self._disable_mouse_support()
-        self._mouse = not self._mouse
-        self._enable_mouse_support()
-        return self._mouse
-
+    @override
     def start_application_mode(self) -> None:
         super().start_application_mode()  # type: ignore[no-untyped-call]
-        self._is_active = self._key_thread is not None and self._key_thread.is_alive()
+        self._is_active = self.is_reading_input
         self._painter.forget()
-        self._loop.call_soon_threadsafe(self._send)
+        self.loop.call_soon_threadsafe(self._send)
 
+    @override
     def disable_input(self) -> None:
         self._is_active = False
-        self._pacer.await_answers(0 if self._is_gone else 1.5)
+        self._pacer.await_answers(0 if self._is_gone else _LAST_ANSWERS_SECONDS)
         super().disable_input()
 
+    @override
     def stop_application_mode(self) -> None:
-        self.write("\x1b[0m")
+        self.write(_RESET_LOOK)
         super().stop_application_mode()
 
+    @override
     def close(self) -> None:
-        self._outlet.drain(2)
+        self._outlet.drain(_LAST_OUTPUT_SECONDS)
         super().close()

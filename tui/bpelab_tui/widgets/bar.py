@@ -12,7 +12,7 @@ Draw = Callable[[int], Sequence[Line]]
 
 
 class Bar(Widget):
-    """`draw` gives the lines for a width. With `grows`, the height follows their number."""
+    """A few lines of text. With `grows`, its height follows their number."""
 
     def __init__(self, *, id: str | None = None, grows: bool = False) -> None:
         super().__init__(id=id)
@@ -22,11 +22,16 @@ class Bar(Widget):
         self.lines: Sequence[Line] = []
 
     def show(self, draw: Draw, actions: Mapping[str, str] | None = None) -> None:
-        """`actions` are by the text of the span that runs them."""
-        self._draw, self._actions = draw, actions or {}
+        """Show the lines that `draw` gives for a width.
+
+        `actions` maps the text of a span to the action that a click on it runs.
+        """
+        self._draw = draw
+        self._actions = actions or {}
         self.on_resize()
 
     def on_resize(self) -> None:
+        """Lay the lines out for the present width."""
         lines = self._draw(self.size.width or self.app.size.width)
         if self._grows and (self.styles.height is None or self.styles.height.value != len(lines)):
             self.styles.height = len(lines)
@@ -35,14 +40,19 @@ class Bar(Widget):
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
+        """Draw one line."""
         return to_strip(
             self.lines[y] if y < len(self.lines) else [], self.size.width, self.app.theme
         )
 
     async def on_click(self, event: events.Click) -> None:
-        x = 0
-        for span in self.lines[event.y] if event.y < len(self.lines) else []:
-            if (x := x + width_of([span])) > event.x:
-                if action := self._actions.get(span[0]):
+        """Run the action of the span that was clicked."""
+        if not 0 <= event.y < len(self.lines):
+            return
+        end = 0
+        for text, role in self.lines[event.y]:
+            end += width_of([(text, role)])
+            if event.x < end:
+                if action := self._actions.get(text):
                     await self.app.run_action(action, self.screen)
                 return

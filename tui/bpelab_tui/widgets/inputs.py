@@ -10,6 +10,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input
+from typing_extensions import override
 
 from bpelab.errors import BpeError
 from bpelab_tui.widgets.bar import Bar
@@ -17,26 +18,38 @@ from bpelab_tui.widgets.lines import to_strip, width_of
 
 T = TypeVar("T")
 
+_MOST_DIGITS = 18  # any such number fits in 64 bits
+_LONGEST_INPUT = 2000
+
 
 def whole_number(text: str) -> int:
-    """As people type them: `32000`, `32,000` or `32k`."""
+    """Read a number as people type it: `32000`, `32,000` or `32k`."""
     digits = text.strip().lower().replace(",", "").replace("_", "")
-    digits = f"{digits[:-1]}000" if digits.endswith("k") and len(digits) > 1 else digits
-    if not (digits.isascii() and digits.isdigit() and len(digits) < 19):
+    if digits.endswith("k") and len(digits) > 1:
+        digits = f"{digits[:-1]}000"
+    if not (digits.isascii() and digits.isdigit() and len(digits) <= _MOST_DIGITS):
         raise BpeError(f"'{text}' is not a whole number")
     return int(digits)
 
 
 class Field(Input):
-    """Typing replaces what is there at first. The cursor doesn't blink: that would be traffic."""
+    """A one-row text input. Its cursor does not blink, since each blink would be traffic."""
 
     def __init__(self, value: str = "", placeholder: str = "", **settings: Any) -> None:
-        super().__init__(value, placeholder, max_length=2000, **settings)
+        super().__init__(value, placeholder, max_length=_LONGEST_INPUT, **settings)
         self.cursor_blink = False
+
+    @override
+    def replace(self, text: str, start: int, end: int) -> None:
+        """Put in as much of a text as fits, with a bell if that is not all of it."""
+        room = max(0, _LONGEST_INPUT - len(self.value) + abs(end - start))
+        if len(text) > room:
+            self.restricted()
+        super().replace(text[:room], start, end)
 
 
 class Choice(Widget, Generic[T], can_focus=True):
-    """One of a few values, by their labels."""
+    """A control that turns through a few labelled values."""
 
     BINDINGS = [
         Binding("right,space", "turn(1)", show=False),
@@ -44,7 +57,7 @@ class Choice(Widget, Generic[T], can_focus=True):
     ]
 
     class Changed(Message):
-        pass
+        """Another value was chosen."""
 
     def __init__(self, options: Mapping[str, T], value: T | None = None) -> None:
         super().__init__()
@@ -53,17 +66,21 @@ class Choice(Widget, Generic[T], can_focus=True):
 
     @property
     def value(self) -> T:
+        """The chosen value."""
         return self._options[self._place][1]
 
     def action_turn(self, steps: int) -> None:
+        """Choose a later or an earlier value, going round at the ends."""
         self._place = (self._place + steps) % len(self._options)
         self.refresh()
         self.post_message(self.Changed())
 
     def on_click(self) -> None:
+        """Choose the next value."""
         self.action_turn(1)
 
     def render_line(self, y: int) -> Strip:
+        """Draw the chosen label between arrows."""
         role = "accent" if self.has_focus else "dim"
         line = [("‹ ", role), (self._options[self._place][0], ""), (" ›", role)]
         return to_strip(line, self.size.width, self.app.theme, self.has_focus)
@@ -73,15 +90,17 @@ class Prompt(Horizontal):
     """A question on the screen's last line."""
 
     class Closed(Message):
-        pass
+        """The prompt was answered or left."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._label, self.field = Bar(), Field()
+        self._label = Bar()
+        self.field = Field()
         self._submitted: Callable[[str], None] | None = None
         self._changed: Callable[[str], None] | None = None
 
     def compose(self) -> ComposeResult:
+        """Set the label before the field."""
         yield self._label
         yield self.field
 
@@ -92,10 +111,12 @@ class Prompt(Horizontal):
         submitted: Callable[[str], None] | None,
         changed: Callable[[str], None] | None = None,
     ) -> None:
+        """Open the prompt. `submitted` is called on Enter, and `changed` after each edit."""
         line = [(f" {label} ", "accent bold")]
         self._label.styles.width = width_of(line)
         self._label.show(lambda width: [line])
-        self._submitted, self._changed = submitted, changed
+        self._submitted = submitted
+        self._changed = changed
         with self.prevent(Input.Changed):
             self.field.value = value
         self.field.select_all()
@@ -103,16 +124,19 @@ class Prompt(Horizontal):
         self.screen.set_focus(self.field)
 
     def on_input_changed(self, event: Input.Changed) -> None:
+        """Pass an edit on."""
         event.stop()
         if self._changed:
             self._changed(event.value)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
+        """Close, and pass the answer on."""
         event.stop()
         self.post_message(self.Closed())
         if self._submitted:
             self._submitted(event.value)
 
     def on_input_blurred(self, event: Input.Blurred) -> None:
+        """Close without an answer."""
         event.stop()
         self.post_message(self.Closed())

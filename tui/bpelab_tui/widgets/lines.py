@@ -2,49 +2,59 @@
 
 from collections.abc import Iterable, Sequence
 
-from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.segment import Segment
 from textual.content import Content
 from textual.strip import Strip
 
-from bpelab.display import visible
+from bpelab.display import cut_to_width, text_width, visible
 from bpelab_tui.themes import style_of
 
 Span = tuple[str, str]  # text, and its role in the theme
 Line = list[Span]
 
+_MOST_CHARS_IN_A_CELL = 4  # a base and its marks; more of a long text need not be measured
+
 
 def width_of(line: Iterable[Span]) -> int:
-    return sum(cell_len(visible(text)) for text, _ in line)
+    """Return the cells that a line takes once it is made visible."""
+    return sum(text_width(visible(text)) for text, _ in line)
 
 
 def fit(line: Iterable[Span], width: int) -> Line:
-    """Exactly `width` cells: padded, or cut with an ellipsis."""
-    spans = [(visible(text[: 4 * width + 1]), role) for text, role in line if text]
-    sizes = [cell_len(text) for text, _ in spans]
+    """Make a line exactly `width` cells wide: padded, or cut with an ellipsis."""
+    spans = [
+        (visible(text[: _MOST_CHARS_IN_A_CELL * width + 1]), role) for text, role in line if text
+    ]
+    sizes = [text_width(text) for text, _ in spans]
     if sum(sizes) <= width:
         return [*spans, (" " * (width - sum(sizes)), "")] if sum(sizes) < width else spans
-    fitted, room = [], width - 1
+    fitted = []
+    room = width - 1
     for (text, role), size in zip(spans, sizes, strict=True):
-        if room > 0:
-            fitted.append((text if size <= room else set_cell_size(text, room), role))
+        if size <= room:
+            fitted.append((text, role))
+        elif room > 0:
+            head = cut_to_width(text, room)
+            fitted.append((head + " " * (room - text_width(head)), role))
         room -= size
     return [*fitted, ("…", "dim")] if width > 0 else []
 
 
 def right(text: str, width: int, role: str = "") -> Span:
-    return " " * (width - cell_len(text)) + text, role
+    """Align a text to the right of `width` cells."""
+    return " " * (width - text_width(text)) + text, role
 
 
 def apart(left: Line, end: Line, width: int) -> Line:
-    """`end` at the right edge; `left` gives way."""
+    """Join two lines, with `end` at the right edge. If room is short, `left` is cut."""
     return [*fit(left, max(0, width - width_of(end))), *end]
 
 
 def wrap(groups: Iterable[Line], width: int, gap: str = " ", indent: str = "") -> list[Line]:
-    """Lines that break only between groups, unless one is wider than a whole line."""
+    """Lay groups out in lines. A group is split only if it is wider than a whole line."""
     lines: list[Line] = [[]]
-    used, width = 0, max(width, len(indent) + 2)
+    used = 0
+    width = max(width, len(indent) + 2)  # room for one wide character
     for group in groups:
         size = width_of(group)
         if used and used + len(gap) + size > width:
@@ -55,22 +65,24 @@ def wrap(groups: Iterable[Line], width: int, gap: str = " ", indent: str = "") -
             used += len(gap)
         for text, role in group:
             text = visible(text)
-            while cell_len(text) > width - used:
-                head = chop_cells(text, width - used)[0] if width - used > 1 else ""
+            while text_width(text) > width - used:
+                head = cut_to_width(text, width - used)
                 lines[-1].append((head, role))
                 lines.append([])
-                text, used = text[len(head) :], 0
+                text = text[len(head) :]
+                used = 0
             lines[-1].append((text, role))
-            used += cell_len(text)
+            used += text_width(text)
     return lines
 
 
 def paragraph(text: str, width: int, role: str = "") -> list[Line]:
+    """Wrap a text at its spaces."""
     return wrap(([(word, role)] for word in text.split(" ")), width)
 
 
 def labelled(rows: Sequence[tuple[str, str]], width: int) -> list[Line]:
-    """Labels in a column, each with its text wrapped beside it."""
+    """Set labels in a column, each with its text wrapped beside it."""
     margin = max((len(label) for label, _ in rows), default=0) + 1
     return [
         [((label if place == 0 else "").ljust(margin), "dim"), *line]
@@ -80,15 +92,18 @@ def labelled(rows: Sequence[tuple[str, str]], width: int) -> list[Line]:
 
 
 def bar(share: float, width: int) -> str:
+    """Draw a share of `width` cells as a bar, to the nearest half cell and never empty."""
     whole, half = divmod(max(1, round(2 * share * width)), 2)
-    return "━" * whole + "╸" * half
+    return "━" * whole + ("╸" if half else "")
 
 
 def title(text: str) -> Content:
+    """Make a border title of any text, which is not read as markup."""
     return Content(visible(text))
 
 
 def to_strip(line: Iterable[Span], width: int, theme: str, is_selected: bool = False) -> Strip:
+    """Turn a line into what Textual draws, `width` cells wide and in the theme's colours."""
     segments = [
         Segment(text, style_of(theme, role, is_selected)) for text, role in fit(line, width)
     ]

@@ -14,7 +14,7 @@ from bpelab_tui.widgets.lines import Line, Span, title, to_strip, wrap
 
 @dataclass(frozen=True)
 class Curve:
-    """Points run from 0 to 1 across. Each curve fills the height with its own range."""
+    """A named line whose points run from 0 to 1 across. It fills the height with its own range."""
 
     name: str
     extent: str
@@ -23,11 +23,14 @@ class Curve:
 
     @property
     def key(self) -> str:
+        """The character that stands for the curve in the legend."""
         return "•" if self.is_dotted else "⠒"
 
 
 @dataclass(frozen=True)
 class Chart:
+    """Curves, the label of their axis, and named marks along it."""
+
     curves: tuple[Curve, ...]
     axis: str
     marks: tuple[tuple[float | None, str], ...] = ()  # None for a rule that nothing meets
@@ -50,29 +53,32 @@ def _drawn(curve: Curve, width: int, height: int) -> list[str]:
 
 
 class Plot(Widget, can_focus=True):
+    """A pane that shows a chart with a cursor."""
+
     def __init__(self, id: str) -> None:
         super().__init__(id=id, classes="pane")
         self._chart: Chart | None = None
-        self._cursor, self._heading = 0.0, ""
+        self._cursor = 0.0
+        self._heading = ""
         self._lines: list[Line] | None = None
 
     def show(self, heading: str, chart: Chart | None, cursor: float) -> None:
+        """Show a chart, or None while it is computed, with the cursor at a place from 0 to 1."""
         if (heading, chart) != (self._heading, self._chart):
-            keys = (
-                [
-                    (f"{c.key} {c.name} ", "$secondary" if c.is_dotted else "$accent")
-                    for c in chart.curves
-                ]
-                if chart
-                else []
-            )
+            keys = [
+                (f"{curve.key} {curve.name} ", "$secondary" if curve.is_dotted else "$accent")
+                for curve in (chart.curves if chart else ())
+            ]
             self.border_title = Content.assemble(*keys, heading)
             self.border_subtitle = title(chart.axis if chart else "")
         if (heading, chart, cursor) != (self._heading, self._chart, self._cursor):
-            self._heading, self._chart, self._cursor = heading, chart, cursor
+            self._heading = heading
+            self._chart = chart
+            self._cursor = cursor
             self.on_resize()
 
     def on_resize(self) -> None:
+        """Have the chart drawn again."""
         self._lines = None
         self.refresh()
 
@@ -110,6 +116,7 @@ class Plot(Widget, can_focus=True):
         return [*self._canvas(chart, width, max(2, height - len(legend))), *legend]
 
     def render_line(self, y: int) -> Strip:
+        """Draw one line of the chart or its legend."""
         if self._lines is None:
             self._lines = self._layout(max(4, self.size.width - 2), self.size.height)
         line = [(" ", ""), *self._lines[y]] if y < len(self._lines) else []

@@ -12,9 +12,14 @@ from bpelab_tui.widgets.lines import Line, fit, paragraph, title, to_strip
 
 Row = Callable[[int, int], Line]  # from a row's index and the width
 
+_WHEEL_ROWS = 3
+
 
 class Rows(Widget, can_focus=True):
-    """It scrolls by itself: Textual's scroll views lay the screen out again when they grow."""
+    """A list with a selection and a scroll bar, which asks for the rows in view as it draws.
+
+    It scrolls by itself, because Textual's scroll views lay the screen out again when they grow.
+    """
 
     BINDINGS = [
         Binding("up,k", "move(-1)", show=False),
@@ -35,15 +40,20 @@ class Rows(Widget, can_focus=True):
 
         @property
         def control(self) -> "Rows":
+            """The list, for `@on` to match."""
             return self.rows
 
     class Chosen(Message):
+        """A row was chosen, with Enter or a double click."""
+
         def __init__(self, rows: "Rows") -> None:
             super().__init__()
-            self.rows, self.index = rows, rows.index
+            self.rows = rows
+            self.index = rows.index
 
         @property
         def control(self) -> "Rows":
+            """The list, for `@on` to match."""
             return self.rows
 
     def __init__(
@@ -51,7 +61,9 @@ class Rows(Widget, can_focus=True):
     ) -> None:
         super().__init__(id=id, classes=classes)
         self.selects = selects
-        self.count = self.index = self.top = 0
+        self.count = 0
+        self.index = 0  # of the selected row
+        self.top = 0  # the index of the first row in view
         self._row: Row = lambda index, width: []
         self._header: Callable[[int], Line] | None = None
         self._layout: Callable[[int], Sequence[Line]] | None = None
@@ -60,21 +72,33 @@ class Rows(Widget, can_focus=True):
 
     @property
     def row_width(self) -> int:
+        """The cells that a row may use."""
         return max(1, self.size.width - 2)  # less the marker and the scroll bar
 
     @property
+    def _header_height(self) -> int:
+        return 0 if self._header is None else 1
+
+    @property
     def page(self) -> int:
-        return max(1, self.size.height - (self._header is not None))
+        """The number of rows in view."""
+        return max(1, self.size.height - self._header_height)
 
     def label(self, heading: str, footing: str = "") -> None:
+        """Set the texts in the top and bottom borders."""
         if (heading, footing) != self._labels:
             self._labels = heading, footing
-            self.border_title, self.border_subtitle = title(heading), title(footing)
+            self.border_title = title(heading)
+            self.border_subtitle = title(footing)
 
     def show(
         self, count: int, row: Row, header: Callable[[int], Line] | None = None, empty: str = ""
     ) -> None:
-        self.count, self._row, self._header, self._empty = count, row, header, empty
+        """Show `count` rows, each drawn by `row`; with none, show the text `empty`."""
+        self.count = count
+        self._row = row
+        self._header = header
+        self._empty = empty
         self._layout = None
         self.select(self.index)
 
@@ -85,7 +109,7 @@ class Rows(Widget, can_focus=True):
         self._layout = layout
 
     def select(self, index: int) -> None:
-        """Move there, without a message. A list that doesn't select scrolls instead."""
+        """Move to a row, without a message. A list that doesn't select scrolls instead."""
         last_top = max(0, self.count - self.page)
         self.index = max(0, min(index, self.count - 1 if self.selects else last_top))
         top = min(self.index, max(self.top, self.index - self.page + 1))
@@ -93,35 +117,42 @@ class Rows(Widget, can_focus=True):
         self.refresh()
 
     def action_move(self, rows: int) -> None:
+        """Move down by this many rows, or up if it is negative."""
         before = self.index
         self.select(self.index + rows)
         if self.index != before:
             self.post_message(self.Moved(self))
 
     def action_page(self, pages: int) -> None:
+        """Move down by this many pages, or up if it is negative."""
         self.top = max(0, self.top + pages * self.page)
         self.action_move(pages * self.page)
 
     def action_choose(self) -> None:
+        """Choose the selected row."""
         if self.count and self.selects:
             self.post_message(self.Chosen(self))
 
     def on_resize(self) -> None:
+        """Lay the text out again, and keep the selection in view."""
         if self._layout:
             self.show_lines(self._layout, self._empty)
         self.select(self.index)
         self.post_message(self.Moved(self))
 
     def on_mouse_scroll_down(self) -> None:
-        self.action_move(3)
+        """Follow the wheel down."""
+        self.action_move(_WHEEL_ROWS)
 
     def on_mouse_scroll_up(self) -> None:
-        self.action_move(-3)
+        """Follow the wheel up."""
+        self.action_move(-_WHEEL_ROWS)
 
     def on_click(self, event: events.Click) -> None:
+        """Jump along the scroll bar, or select a row; a double click chooses it."""
         if (at := event.get_content_offset(self)) is None:
             return
-        y = at.y - (self._header is not None)
+        y = at.y - self._header_height
         if at.x == self.size.width - 1 and self.count > self.page:
             self.action_move(round(y / max(1, self.page - 1) * (self.count - 1)) - self.index)
         elif self.selects and 0 <= y < self.count - self.top:
@@ -137,13 +168,14 @@ class Rows(Widget, can_focus=True):
         return "┃" if start <= y < start + size else " "
 
     def render_line(self, y: int) -> Strip:
+        """Draw the header, a row, or a line of the text for an empty list."""
         width, theme = self.size.width, self.app.theme
         if not self.count:
             lines = paragraph(self._empty, self.row_width, "dim")
             return to_strip([(" ", ""), *lines[y]] if y < len(lines) else [], width, theme)
         if self._header and y == 0:
             return to_strip([(" ", ""), *self._header(self.row_width)], width, theme)
-        y -= self._header is not None
+        y -= self._header_height
         index = self.top + y
         is_current = self.selects and index == self.index
         body = self._row(index, self.row_width) if index < self.count else []

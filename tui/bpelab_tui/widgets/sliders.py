@@ -10,16 +10,20 @@ from textual.widget import Widget
 
 from bpelab_tui.widgets.lines import right, to_strip
 
-_LABEL, _VALUE = 12, 12
+_LABEL_WIDTH = 12
+_VALUE_WIDTH = 12
 
 
 @dataclass(frozen=True)
 class Scale:
+    """A range of whole numbers, spread evenly or logarithmically from 0 to 1."""
+
     low: int
     high: int
     is_log: bool = False
 
     def share(self, value: int) -> float:
+        """Return where a value lies, from 0 to 1."""
         if self.high <= self.low:
             return 1.0
         measure = math.log if self.is_log else float
@@ -27,29 +31,36 @@ class Scale:
         return (measure(value) - measure(self.low)) / (measure(self.high) - measure(self.low))
 
     def value(self, share: float) -> int:
+        """Return the value nearest to a place from 0 to 1."""
         share = max(0.0, min(share, 1.0))
         if self.is_log:
             return min(self.high, round(self.low * math.pow(self.high / self.low, share)))
         return round(self.low + share * (self.high - self.low))
 
     def points(self, count: int) -> list[int]:
+        """Return up to `count` distinct values, evenly spread."""
         return sorted({self.value(at / (count - 1)) for at in range(count)})
 
 
 @dataclass(frozen=True)
 class Slider:
+    """What one slider shows."""
+
     label: str
     scale: Scale
     value: int
 
 
 class Sliders(Widget):
+    """Sliders that can be clicked and dragged. Their owner moves them, through `show`."""
+
     class Set(Message):
         """A slider was chosen, and with a `value`, dragged there."""
 
         def __init__(self, row: int, value: int | None) -> None:
             super().__init__()
-            self.row, self.value = row, value
+            self.row = row
+            self.value = value
 
     def __init__(self) -> None:
         super().__init__()
@@ -59,23 +70,26 @@ class Sliders(Widget):
         self._dragged: int | None = None
 
     def show(self, sliders: list[Slider], chosen: int) -> None:
+        """Show these sliders, with the one at index `chosen` marked."""
         if (sliders, chosen) != (self._sliders, self._chosen):
-            self._sliders, self._chosen = sliders, chosen
+            self._sliders = sliders
+            self._chosen = chosen
             self.display = bool(sliders)
             self.refresh()
 
     @property
     def _track(self) -> int:
-        return max(2, self.size.width - _LABEL - _VALUE - 1)
+        return max(2, self.size.width - _LABEL_WIDTH - _VALUE_WIDTH - 1)
 
     def _drag(self, row: int, x: int) -> None:
-        value = self._sliders[row].scale.value((x - _LABEL) / (self._track - 1))
+        value = self._sliders[row].scale.value((x - _LABEL_WIDTH) / (self._track - 1))
         self.post_message(self.Set(row, value))
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        if event.y >= len(self._sliders):
+        """Choose a slider, and start a drag if the click is on its track."""
+        if not 0 <= event.y < len(self._sliders):
             return
-        if _LABEL <= event.x < _LABEL + self._track:
+        if _LABEL_WIDTH <= event.x < _LABEL_WIDTH + self._track:
             self._dragged = event.y
             self.capture_mouse()
             self._drag(event.y, event.x)
@@ -83,23 +97,30 @@ class Sliders(Widget):
             self.post_message(self.Set(event.y, None))
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
-        if self._dragged is not None:
+        """Follow a drag."""
+        if self._dragged is not None and self._dragged < len(self._sliders):
             self._drag(self._dragged, event.x)
 
     def on_mouse_up(self) -> None:
+        """End a drag."""
         self._dragged = None
         self.release_mouse()
 
+    def on_mouse_release(self) -> None:
+        """End a drag from which the mouse was taken away."""
+        self._dragged = None
+
     def render_line(self, y: int) -> Strip:
+        """Draw one slider."""
         line = []
         if y < len(self._sliders):
             slider, is_chosen = self._sliders[y], y == self._chosen
             knob = round(slider.scale.share(slider.value) * (self._track - 1))
             role = "accent" if is_chosen else "dim"
             line = [
-                (f"{'▸' if is_chosen else ' '}{slider.label}".ljust(_LABEL), f"{role} bold"),
+                (f"{'▸' if is_chosen else ' '}{slider.label}".ljust(_LABEL_WIDTH), f"{role} bold"),
                 ("━" * knob + "●", role),
                 ("─" * (self._track - knob - 1), "line"),
-                right(f"{slider.value:,}", _VALUE, "bold" if is_chosen else ""),
+                right(f"{slider.value:,}", _VALUE_WIDTH, "bold" if is_chosen else ""),
             ]
         return to_strip(line, self.size.width, self.app.theme)

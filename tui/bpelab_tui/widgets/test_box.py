@@ -9,6 +9,8 @@ from bpelab_tui.widgets.rows import Rows
 
 
 class TestBox(Vertical):
+    """A field for a text, above a list that shows how it is segmented."""
+
     __test__ = False
 
     def __init__(self, selects: bool = False) -> None:
@@ -19,11 +21,12 @@ class TestBox(Vertical):
         self.rows.styles.height = "1fr"
 
     def compose(self) -> ComposeResult:
+        """Set the field above the list."""
         yield self.field
         yield self.rows
 
     def show_text(self, text: str) -> None:
-        """While someone types, the field is ahead of the workspace, not behind it."""
+        """Put a text in the field, unless someone is typing there and so is ahead of it."""
         if not self.field.has_focus and self.field.value != text:
             with self.field.prevent(Input.Changed):
                 self.field.value = text

@@ -1,0 +1,172 @@
+"""Every use of Textual's and Rich's private names, behind plain ones.
+
+This is the module to check when either library is upgraded. Each override is marked, so that mypy
+reports one whose original has gone.
+"""
+
+import asyncio
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import rich.cells
+from rich.console import RenderableType
+from textual._compositor import ChopsUpdate, LayoutUpdate
+from textual.app import App
+from textual.drivers.linux_driver import LinuxDriver
+from textual.geometry import Offset, Size
+from textual.screen import Screen
+from textual.strip import Strip
+from typing_extensions import override
+
+from bpelab.display import char_width
+from bpelab_tui.terminal.painter import Patch
+
+# Clicks with the wheel, drags, and coordinates of any size. Reports of every motion, which Textual
+# asks for, would fill a slow link.
+_MOUSE_ON = "\x1b[?1000h\x1b[?1002h\x1b[?1006h"
+_MOUSE_IN_PIXELS = "\x1b[?1016h"
+_MOUSE_OFF = "\x1b[?1002l\x1b[?1000l\x1b[?1006l\x1b[?1016l"
+_CODE_POINTS = range(0x110000)
+
+
+class _WidthTable:
+    """`char_width` in the shape of Rich's table: sorted rows of (first, last, width)."""
+
+    def __len__(self) -> int:
+        return len(_CODE_POINTS)
+
+    def __getitem__(self, row: int) -> tuple[int, int, int]:
+        code = _CODE_POINTS[row]
+        return code, code, char_width(chr(code))
+
+
+def use_terminal_widths() -> None:
+    """Make Rich, and so Textual's inputs, titles and toasts, measure text with `char_width`.
+
+    Rich's own table gives no cell to a spacing mark, so Indic vowel signs would be drawn over.
+    """
+    widths: Any = _WidthTable()
+    table = rich.cells.CellTable("terminal", widths, narrow_to_wide=frozenset())
+    rich.cells.load_cell_table = lambda version: table  # type: ignore[attr-defined, assignment]
+    rich.cells.get_character_cell_size.cache_clear()
+    rich.cells.cached_cell_len.cache_clear()
+
+
+def _patches(update: LayoutUpdate | ChopsUpdate) -> Iterator[Patch]:
+    """Turn a whole or a partial frame of Textual's into plain patches."""
+    if isinstance(update, LayoutUpdate):
+        for y, strips in enumerate(update.strips, update.region.y):
+            yield Patch(update.region.x, y, Strip.join(strips))
+        return
+    # A row is chopped at the edges of widgets. Outside the spans, a chop may hold what lies behind
+    # a widget that was not redrawn.
+    for y, start, end in update.spans:
+        for x, strip in update.chops[y].items():
+            if strip is not None and x < end and x + strip.cell_length > start:
+                yield Patch(x, y, strip)
+
+
+class DriverBase(LinuxDriver):
+    """Textual's Unix driver with a quieter mouse. A subclass sends the frames, in `paint`."""
+
+    def paint(self, patches: Sequence[Patch], size: Size, cursor: Offset) -> None:
+        """Show the parts of the screen that were redrawn."""
+        raise NotImplementedError
+
+    @property
+    def loop(self) -> asyncio.AbstractEventLoop:
+        """The app's event loop."""
+        return self._loop
+
+    @property
+    def is_reading_input(self) -> bool:
+        """Whether the input thread runs, which it does not while the job is in the background."""
+        return self._key_thread is not None and self._key_thread.is_alive()
+
+    @property
+    def can_synchronize(self) -> bool:
+        """Whether the terminal can hold a frame back until all of it has arrived (mode 2026)."""
+        return self._app._sync_available
+
+    def toggle_mouse(self) -> bool:
+        """Give the mouse to the terminal or take it back. Returns whether the app has it."""
+        self._disable_mouse_support()
+        self._mouse = not self._mouse
+        self._enable_mouse_support()
+        return self._mouse
+
+    def ask_for_pixel_size(self) -> None:
+        """Have the terminal report its size again, for a new parser to turn pixels into cells."""
+        if self._in_band_window_resize:
+            self._enable_in_band_window_resize()
+
+    @override
+    def _enable_mouse_support(self) -> None:
+        if self._mouse:
+            self.write(_MOUSE_ON)
+            # Once a terminal reports its own size (mode 2048), Textual reads clicks as pixels.
+            if self._in_band_window_resize:
+                self.write(_MOUSE_IN_PIXELS)
+
+    @override
+    def _disable_mouse_support(self) -> None:
+        self.write(_MOUSE_OFF)
+
+    @override
+    def _get_terminal_size(self) -> tuple[int, int]:
+        """Ask the terminal. COLUMNS and LINES count only if it does not know its size."""
+        with suppress(OSError):
+            width, height = os.get_terminal_size(self.fileno)
+            if width and height:
+                return width, height
+        return super()._get_terminal_size()
+
+
+class AppBase(App[str]):
+    """Textual's app, with its frames going to `DriverBase.paint`."""
+
+    @property
+    def terminal_driver(self) -> DriverBase | None:
+        """The driver, unless the app runs without a terminal."""
+        return self._driver if isinstance(self._driver, DriverBase) else None
+
+    @property
+    def is_leaving(self) -> bool:
+        """Whether the app has been told to exit, or has stopped."""
+        return self._exit or not self.is_running
+
+    @property
+    def has_pending_messages(self) -> bool:
+        """Whether the app or a widget has a message to handle, or a widget is being mounted."""
+        if self.message_queue_size:
+            return True
+        return any(
+            (node.message_queue_size or not node._is_mounted) and not node._closing
+            for node in self._registry
+        )
+
+    @property
+    def has_pending_layout(self) -> bool:
+        """Whether widgets on the top screen are about to move."""
+        return self.screen._layout_required or self._resize_event is not None
+
+    def crash(self, error: Exception) -> None:
+        """Restore the terminal and exit with the error's traceback."""
+        self._handle_exception(error)
+
+    def remember_copied(self, text: str) -> None:
+        """Keep a text for Ctrl+V to paste into an input."""
+        self._clipboard = text
+
+    @override
+    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
+        driver = self.terminal_driver
+        if driver is None or not isinstance(renderable, LayoutUpdate | ChopsUpdate):
+            super()._display(screen, renderable)
+            return
+        if self._running and not self._closed and not self._batch_count:
+            size = screen.outer_size
+            driver.paint(list(_patches(renderable)), size, size.clamp_offset(self.cursor_position))
+        self.post_display_hook()
