@@ -6,7 +6,7 @@ import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -58,12 +58,18 @@ def _first_line(error: Exception) -> str:
 
 
 def _client(dask: Any, target: object, address: str) -> Any:
+    # Made in two steps so that one that fails to connect can be closed. Left to its finaliser, it
+    # would hold up the exit for ten seconds and then print a traceback.
+    client = dask.Client.__new__(dask.Client)
     try:
         with catch_warnings():
             # It is a table of many lines, and `check_cluster` refuses the mismatches that matter.
             simplefilter("ignore", dask.versions.VersionMismatchWarning)
-            return dask.Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
+            client.__init__(target, timeout=CONNECT_SECONDS, set_as_default=False)
+            return client
     except Exception as error:  # a scheduler of another version can make Dask raise anything
+        with suppress(Exception):
+            client.close()
         cause = _first_line(error)
         if "ssl_context" in cause:
             reason = f"{address} needs certificates: name them in Dask's distributed.comm.tls"

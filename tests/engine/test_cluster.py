@@ -174,15 +174,19 @@ def test_tls_without_certificates_is_one_line(cli):
         assert cli("get-vocab", "-i", "in", "--cluster", address).refused("needs certificates")
 
 
-def test_a_scheduler_that_speaks_another_protocol_is_one_line(cli, client, monkeypatch):
+def test_a_scheduler_that_speaks_another_protocol_is_one_line(client, monkeypatch):
     def identity(**_):
         raise TypeError("identity() got an unexpected keyword argument")
 
     address = client.scheduler.address
     with monkeypatch.context() as patch:
         patch.setitem(client.cluster.scheduler.handlers, "identity", identity)
-        result = cli("get-vocab", "-i", "in", "--cluster", address)
-    assert result.refused("cannot talk to the Dask scheduler", distributed.__version__)
+        command = [BPELAB, "get-vocab", "-i", "in", "--cluster", address]
+        done = subprocess.run(command, capture_output=True, text=True)
+    (line,) = done.stderr.splitlines()  # nothing follows as the process exits
+    assert done.returncode == 1
+    assert "cannot talk to the Dask scheduler" in line
+    assert distributed.__version__ in line
 
 
 def test_a_scheduler_with_another_dask_is_refused(cli, client, monkeypatch):

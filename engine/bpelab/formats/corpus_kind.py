@@ -97,7 +97,7 @@ def _is_untokenised(text: str) -> bool:
 def corpus_kind(head: bytes, separator: str = SEPARATOR) -> CorpusKind | None:
     """What a corpus that starts with these UTF-8 bytes seems to be; None for tokenised text."""
     head = head[:_SAMPLE_BYTES]
-    text = head.decode("utf-8-sig", errors="ignore").lstrip()
+    text = head.decode(errors="ignore").removeprefix("\ufeff").lstrip()
     if syntax := _syntax_of(text):
         return syntax
     if any(delimiter in text and _is_csv(text, delimiter) for delimiter in ",;"):
