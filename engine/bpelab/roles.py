@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Literal
 
-from bpelab.errors import BpeError
+from bpelab.errors import BpeError, warn
 from bpelab.formats.inputs import expand
 from bpelab.formats.sniff import HEAD_BYTES, TABLES, VOCABULARIES, Kind, sniff, wrong_kind
 from bpelab.formats.stream import STDIN, Stream, open_stream
@@ -81,9 +81,16 @@ def role_of(file: OpenFile, has_codes: bool, separator: str) -> Role:
     if file.kind is Kind.ID_PAIRS:
         reason = f"this is {file.kind.value}. If it lists numerals with their counts"
         raise BpeError(f"{reason}, add --dict-input or --vocabulary", file.stream.name)
+    if file.kind in (Kind.JSON_IDS, Kind.YAML_IDS) and not has_codes:
+        reason = f"this is {file.kind.value}: open it with its codes, as `bpelab CODES VOCABULARY`"
+        raise BpeError(reason, file.stream.name)
     if file.kind is Kind.COUNTS and not has_codes:
         head = file.stream.peek(HEAD_BYTES).replace(b"\t", b" ")
-        return "vocabulary" if separator and f"{separator} ".encode() in head else "counts"
+        if separator and f"{separator} ".encode() in head:
+            return "vocabulary"
+        if b"\nmadeupword0000 0" in head or b" #fairseq:overwrite" in head:
+            warn(f"{file.name} is a fairseq dictionary: with no codes, it is read as word counts")
+        return "counts"
     if file.kind is Kind.EMPTY and has_codes and len(file.paths) <= 1:
         return "vocabulary"
     return "vocabulary" if file.kind in VOCABULARIES else "corpus"

@@ -42,6 +42,13 @@ def _unquote(key: str) -> str:
     return key
 
 
+def _without_comment(row: str) -> str:
+    """Cut ` # comment` off a row. No comment starts inside a quoted key."""
+    quoted = _DOUBLE_QUOTED.match(row) or _SINGLE_QUOTED.match(row)
+    start = row.find(" #", quoted.end() if quoted else 0)
+    return row if start < 0 else row[:start]
+
+
 def parse_yaml(stream: Stream) -> dict[str, int]:
     """Read `unit: id` lines, with the units bare or quoted."""
     ids = {}
@@ -52,7 +59,7 @@ def parse_yaml(stream: Stream) -> dict[str, int]:
         if row.text.startswith("? ") and not long_key:
             long_key = row.text.removeprefix("? ")
             continue
-        key, _, value = row.text.rpartition(":")
+        key, _, value = _without_comment(row.text).rpartition(":")
         value = value.strip(" \t")
         try:
             if not is_count(value) or (key and long_key):

@@ -135,10 +135,10 @@ def _is_yaml_ids(lines: list[str]) -> bool:
         if colon and value[:1] in (" ", "\t") and is_count(value.strip(" \t")):
             ids.append(int(value))
             keys.add(key.strip("\"'"))
+    if {"</s>", "<unk>"} <= keys and 2 * len(ids) > len(entries):  # Marian's special tokens
+        return True
     if not _most(len(ids), len(entries)):
         return False
-    if {"</s>", "<unk>"} <= keys:
-        return True
     return len(set(ids)) == len(ids) and any(a < b for a, b in pairwise(ids))
 
 
@@ -172,20 +172,16 @@ def _kind_of_rows(lines: list[str], separator: str) -> Kind:
     return Kind.UNITS if is_list and has_units else Kind.TEXT
 
 
-def _kind_of_json(text: str, is_whole: bool) -> Kind | None:
+def _kind_of_json(text: str) -> Kind | None:
     if re.match(rf'\s*\{{\s*"format":\s*"{WORKSPACE_MARK}"', text):
         return Kind.WORKSPACE
     if not re.match(r'\s*(\{\s*("[^\n]*?"\s*:|\}\s*\Z)|\[{20})', text):
         return None
     if re.match(_JSON_LINES, text):
         return Kind.TEXT
-    ids = re.match(rf"\s*+\{{(?:{_JSON_ID},)*+(?:{_JSON_ID}\}}\s*+\Z)?", text)
-    if ids is None or ":" not in ids[0]:
-        return Kind.JSON
-    # The head of a long file ends somewhere inside an entry.
-    rest = text[ids.end() :]
-    is_cut_entry = not is_whole and re.fullmatch(r'\s*+(?:"(?:[^"\\]|\\.?)*+"?[\s:\d]*+)?', rest)
-    return Kind.JSON_IDS if not rest or is_cut_entry else Kind.JSON
+    # A map of ids starts with three of them, or is so short that it ends before.
+    is_map = re.match(rf"\s*+\{{(?:(?:{_JSON_ID},){{3}}|(?:{_JSON_ID},)*+{_JSON_ID}\}})", text)
+    return Kind.JSON_IDS if is_map else Kind.JSON
 
 
 def first_rows(stream: Stream) -> list[str]:
@@ -211,7 +207,7 @@ def sniff(stream: Stream, separator: str = "@@") -> Kind:
     rows = first_rows(stream)
     if not (are_plain_counts(rows) or (rows and merge_list.is_header(rows[0]))):
         refuse_binary(head, stream.name)
-        if kind := _kind_of_json(head.decode(errors="replace"), len(head) < HEAD_BYTES):
+        if kind := _kind_of_json(head.decode(errors="replace")):
             return kind
     if not rows:
         return Kind.EMPTY if len(head) < HEAD_BYTES else Kind.TEXT

@@ -34,6 +34,7 @@ def tokenizer(cli):
     "vocabulary",
     [
         "cat: 2\ndo@@: 3\n",
+        "</s>: 0\n<unk>: 1\ncat: 2  # note: checked\ndo@@: 3\n",
         "# made by Marian\n</s>: 0\n<unk>: 1\n\"cat\": 2\n'do@@': 3\n",
         '{"<pad>": 0, "cat": 1, "do@@": 2}',
         '{\n  "cat</w>": 1,\n  "do": 2\n}\n',
@@ -44,6 +45,24 @@ def test_a_map_of_ids_filters_but_takes_no_threshold(apply, vocabulary):
     assert (result.out, result.err) == ("cat do@@ g", "")
     assert apply("cat", "--vocabulary", "v", "--vocabulary-threshold", 2).refused("no counts")
     assert apply("cat", codes=vocabulary).refused("vocabulary of ids, not codes")
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        ('{"a": 0, "b": 1, "c": 2, "d": null}', "the id of 'd' is not a whole number"),
+        ('{"a": 0, "b": 1, "c": 2,\n"d": 3,}', "the JSON is cut off or garbled"),
+        ('{"a": 0, "\\ud800": 1}', "lone surrogate"),
+        ('</s>: 0\n<unk>: 1\n"a: 2\n', "line 3: expected a unit, a colon and an id"),
+    ],
+)
+def test_a_damaged_map_of_ids_is_refused_with_the_cause(apply, content, reason):
+    assert apply("cat", "--vocabulary", put("map", content)).refused("map", reason)
+
+
+def test_a_toolkits_vocabulary_opened_alone_is_named(cli):
+    assert cli(put("v", '{"cat": 0}')).refused("JSON vocabulary of ids: open it with its codes")
+    assert "a fairseq dictionary" in cli(put("v", "cat 3\nmadeupword0000 0\n")).err
 
 
 def test_units_that_end_in_a_colon_keep_their_counts():
