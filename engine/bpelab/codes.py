@@ -111,6 +111,11 @@ def _filled(empty: Codes, merges: tuple[Pair, ...], frequencies: tuple[int, ...]
     return empty
 
 
+def unchecked_codes(merges: tuple[Pair, ...], frequencies: tuple[int, ...]) -> Codes:
+    """Make a table without the constructor's checks, for a reader that has made its own."""
+    return _filled(Codes(), merges, frequencies)
+
+
 def relabelled(
     codes: Codes, convention: Convention, format: str, dialect: Dialect = PLAIN
 ) -> Codes:

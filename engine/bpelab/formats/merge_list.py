@@ -4,7 +4,17 @@ import re
 from dataclasses import replace
 from itertools import chain, islice, takewhile
 
-from bpelab.codes import END, START, Codes, Convention, Dialect, Pair, is_atom, relabelled
+from bpelab.codes import (
+    END,
+    START,
+    Codes,
+    Convention,
+    Dialect,
+    Pair,
+    is_atom,
+    relabelled,
+    unchecked_codes,
+)
 from bpelab.errors import BpeError, warn
 from bpelab.formats.byte_level_guess import Evidence, evidence_of_bytes, uses_end
 from bpelab.formats.lines import (
@@ -116,9 +126,8 @@ def _read_rows(stream: Stream) -> tuple[Row | None, Codes]:
         block_merges, block_counts = _parse_block(block, stream.name)
         merges += block_merges
         counts += block_counts
-    return header, Codes(
-        tuple(merges), frequencies=tuple(counts if len(counts) == len(merges) else ())
-    )
+    frequencies = tuple(counts) if len(counts) == len(merges) else ()
+    return header, unchecked_codes(tuple(merges), frequencies)
 
 
 def _refuse_byte_mode(stream: Stream) -> None:

@@ -10,10 +10,8 @@ from bpelab.codes import Codes, require_characters
 from bpelab.errors import warn
 from bpelab.formats.atomic import writing
 from bpelab.formats.tables import read_codes
-from bpelab.formats.vocabulary import read_tokens, read_vocabulary
 from bpelab.segmenter import Segmenter
 from bpelab.vocabulary import Vocabulary
-from bpelab.vocabulary_fit import fitted
 from bpelab_tui.commands import Parser, flags
 from bpelab_tui.commands.console import meter, say
 
@@ -75,6 +73,9 @@ def filter_vocabulary(options: argparse.Namespace, codes: Codes) -> Vocabulary |
     """Read --vocabulary, with a warning if it doesn't belong with the codes."""
     if not options.vocabulary:
         return None
+    from bpelab.formats.vocabulary import read_vocabulary
+    from bpelab.vocabulary_fit import fitted
+
     return fitted(read_vocabulary(options.vocabulary), codes, options.separator)
 
 
@@ -92,7 +93,11 @@ def _segmenter(options: argparse.Namespace) -> Segmenter:
         warn(f"{options.codes} has no merges, so every word is split into characters")
     if note := approximation_note(codes):
         warn(f"{options.codes}: {note}")
-    listed = read_tokens(options.protect_file) if options.protect_file else []
+    listed = []
+    if options.protect_file:
+        from bpelab.formats.vocabulary import read_tokens
+
+        listed = read_tokens(options.protect_file)
     return Segmenter(
         cut(codes, options.merges),
         separator=options.separator,
