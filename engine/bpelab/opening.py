@@ -1,104 +1,196 @@
 """From the files that someone names to a workspace."""
 
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
-from itertools import zip_longest
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from bpelab.codes import PLAIN, Codes, Convention, dialect_of
 from bpelab.errors import BpeError, warn
 from bpelab.formats.sniff import TABLES, Kind
+from bpelab.formats.stamps import stamps_of
 from bpelab.formats.tables import parse_table
 from bpelab.formats.vocabulary import parse_vocabulary
-from bpelab.formats.workspace import parse_workspace
 from bpelab.materials import Loader
 from bpelab.narration import UNSPACED_HINT
-from bpelab.resuming import reopen
-from bpelab.roles import TEXTBOOK, OpenFile, Request, open_item, role_of
+from bpelab.roles import TEXTBOOK, OpenFile, Request, Role, open_item, role_of
 from bpelab.words import looks_unspaced, ranked, slices
-from bpelab.workspace import Corpus, Material, Table, View, Workspace
+from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
+from bpelab.workspace.model import LearningLimits, Workspace
+from bpelab.workspace.open_tokenizer import OpenTokenizer
+from bpelab.workspace.places import ScreenName
+
+T = TypeVar("T")
+
+_TEXTBOOK_TEST_WORD = "best"
+_LONGEST_TEST_WORD = 9  # characters
+_TEST_WORD_CANDIDATES = 4000  # bytes of the commonest words
+# Under so many distinct words, so many merges a second: a small corpus can then be followed.
+_FIRST_PACES = {50: 1, 2000: 30}
 
 
-def _fill(corpora: list[Corpus], has: str, parts: list[Corpus], fields: tuple[str, ...]) -> None:
-    """Give each part to the first language that lacks one, or to a new language."""
-    lacking = [at for at, corpus in enumerate(corpora) if getattr(corpus, has) is None]
-    for at, part in zip_longest(lacking[: len(parts)], parts):
-        if at is None:
-            corpora.append(part)
-        else:
-            corpora[at] = replace(corpora[at], **{name: getattr(part, name) for name in fields})
+@dataclass
+class _Contents:
+    """What the named files turned out to hold."""
+
+    tokenizers: list[OpenTokenizer] = field(default_factory=list)
+    corpora: list[Corpus] = field(default_factory=list)
+    vocabularies: list[GivenVocabulary] = field(default_factory=list)
+    held_out: list[Corpus] = field(default_factory=list)
 
 
-def _test_word(corpora: list[Corpus]) -> str:
-    """A common word that is long enough to show a few merges."""
-    words = next((corpus.words for corpus in corpora if corpus.words), None)
-    common = [word for word, _ in next(slices(ranked(words), 4000))] if words else []
-    return max(
-        (word for word in common if len(word) <= 9), key=lambda word: len(word.encode()), default=""
-    )
+def _read_vocabulary(file: OpenFile, has_codes: bool) -> GivenVocabulary:
+    if not has_codes:
+        raise BpeError(
+            "this is a vocabulary: open it with its codes, as `bpelab CODES VOCABULARY`, "
+            "or as word counts with --dict-input",
+            file.stream.name,
+        )
+    stamps = stamps_of([file.path] if file.path else [])
+    return GivenVocabulary(file.name, parse_vocabulary(file.stream, file.kind), file.path, stamps)
 
 
-def _assemble(
-    base: Workspace, files: list[OpenFile], request: Request, loader: Loader
-) -> Workspace:
-    tables = [table for table in (base.table, base.other) if table and (table.codes or table.name)]
-    has_codes = bool(tables) or any(f.kind in TABLES or f.role == "codes" for f in files)
-    texts: list[Corpus] = []
-    vocabularies: list[Corpus] = []
-    held_out: list[Material] = []
+def _read_corpus(file: OpenFile, role: Role, request: Request, loader: Loader) -> Corpus:
+    is_word_list = role == "counts" or (role == "held-out" and file.kind is Kind.COUNTS)
+    encoding = request.encoding if file.stream.encoding != "utf-8" else None
+    return loader.load(file.name, file.stream, file.paths, is_word_list, encoding)
+
+
+def _read(files: list[OpenFile], base: Workspace, request: Request, loader: Loader) -> _Contents:
+    names_codes = any(file.kind in TABLES or file.role == "codes" for file in files)
+    has_codes = names_codes or not base.active.is_blank
+    contents = _Contents()
     for file in files:
-        role = role_of(file, has_codes, base.settings.separator)
+        role = role_of(file, has_codes, base.separator)
         if role == "codes":
             codes = parse_table(file.stream, file.kind)
-            tables.append(Table(codes, len(codes), name=file.name, path=file.path))
+            tokenizer = OpenTokenizer(codes, len(codes), name=file.name, path=file.path)
+            contents.tokenizers.append(tokenizer)
         elif role == "vocabulary":
-            if not has_codes:
-                reason = (
-                    "this is a vocabulary: open it with its codes, as `bpelab CODES VOCABULARY`"
-                )
-                raise BpeError(f"{reason}, or as word counts with --dict-input", file.stream.name)
-            vocabulary = parse_vocabulary(file.stream, file.kind)
-            vocabularies.append(Corpus(None, vocabulary, file.path, file.name))
+            contents.vocabularies.append(_read_vocabulary(file, has_codes))
+        elif role == "held-out":
+            contents.held_out.append(_read_corpus(file, role, request, loader))
         else:
-            is_list = role == "counts" or (role == "held-out" and file.kind is Kind.COUNTS)
-            encoding = request.encoding if file.stream.encoding != "utf-8" else None
-            material = loader.load(file.name, file.stream, file.paths, is_list, encoding)
-            if role == "held-out":
-                held_out.append(material)
-                continue
-            if not has_codes and material.words and looks_unspaced(material.words):
+            corpus = _read_corpus(file, role, request, loader)
+            if not has_codes and corpus.words and looks_unspaced(corpus.words):
                 warn(UNSPACED_HINT)
-            texts.append(Corpus(material))
-    if len(tables) > 2 and not base.other:
-        raise BpeError("two merge tables can be compared, and no more")
-    corpora = list(base.corpora)
-    _fill(corpora, "text", texts, ("text",))
-    _fill(corpora, "vocabulary", vocabularies, ("vocabulary", "vocabulary_path", "vocabulary_name"))
-    if len(held_out) > len(corpora):
+            contents.corpora.append(corpus)
+    return contents
+
+
+def _give_out(
+    languages: list[Language],
+    parts: Sequence[T],
+    lacks: Callable[[Language], bool],
+    give: Callable[[Language, T], Language],
+) -> None:
+    """Give each part to the first language that lacks one, or else to a new language."""
+    for part in parts:
+        if not any(map(lacks, languages)):
+            languages.append(Language())
+        index = next(index for index, language in enumerate(languages) if lacks(language))
+        languages[index] = give(languages[index], part)
+
+
+def _give_held_out(languages: list[Language], texts: list[Corpus], chosen: int) -> None:
+    """One text goes to the chosen language. Several go round the languages, in their order."""
+    if texts and not languages:
         raise BpeError("each held-out text needs a corpus or a vocabulary to go with")
-    for at, material in enumerate(held_out, base.language if len(held_out) == 1 else 0):
-        corpora[at] = replace(corpora[at], held_out=material)
-    table = tables[0] if tables else Table(Codes((), base.settings.convention))
-    view: View = "learn" if not tables else "tune" if corpora and len(tables) == 1 else "inspect"
-    settings = replace(
-        base.settings,
-        convention=table.codes.convention,
-        symbols=max(base.settings.symbols, len(table.codes)),
+    if len(texts) > len(languages) and len(texts) % len(languages):
+        raise BpeError(
+            f"{len(texts)} held-out texts can't be shared among {len(languages)} languages: "
+            "name one for each language, and then another for each"
+        )
+    for turn, text in enumerate(texts):
+        index = chosen if len(texts) == 1 else turn % len(languages)
+        held_out = HeldOut((*languages[index].held_out.texts, text))
+        languages[index] = replace(languages[index], held_out=held_out)
+
+
+def _with_languages(workspace: Workspace, contents: _Contents) -> Workspace:
+    languages = list(workspace.languages)
+    _give_out(
+        languages,
+        contents.corpora,
+        lacks=lambda language: language.training is None,
+        give=lambda language, corpus: replace(language, training=corpus),
     )
-    return replace(
-        base,
-        corpora=tuple(corpora),
-        settings=settings,
-        table=table,
-        other=tables[-1] if len(tables) > 1 else None,
-        pins=(),
-        view=view if dialect_of(table.codes) == PLAIN else "inspect",
-        learning=not tables,
-        test_text=base.test_text or _test_word(corpora),
+    _give_out(
+        languages,
+        contents.vocabularies,
+        lacks=lambda language: language.vocabulary is None,
+        give=lambda language, vocabulary: replace(language, vocabulary=vocabulary),
     )
+    _give_held_out(languages, contents.held_out, workspace.place.language)
+    return replace(workspace, languages=tuple(languages))
+
+
+def _with_tokenizers(workspace: Workspace, added: list[OpenTokenizer]) -> Workspace:
+    """The first takes the place of a blank one. The next is compared with the active one."""
+    if added and workspace.active.is_blank:
+        first, *added = added
+        merge_limit = max(workspace.limits.merge_limit, len(first.codes))
+        limits = replace(workspace.limits, merge_limit=merge_limit)
+        workspace = replace(workspace.with_active(first), limits=limits)
+    if not added:
+        return workspace
+    tokenizers = (*workspace.tokenizers, *added)
+    return replace(workspace, tokenizers=tokenizers, compared_index=len(workspace.tokenizers))
+
+
+def _test_word(workspace: Workspace) -> str:
+    """A common word that is long enough to show a few merges."""
+    if not workspace.training_words:
+        return ""
+    commonest = next(slices(ranked(workspace.training_words[0]), _TEST_WORD_CANDIDATES))
+    candidates = [word for word, _ in commonest if len(word) <= _LONGEST_TEST_WORD]
+    return max(candidates, key=lambda word: len(word.encode()), default="")
+
+
+def _first_pace(workspace: Workspace) -> int | None:
+    distinct = sum(map(len, workspace.training_words))
+    return next((pace for most, pace in _FIRST_PACES.items() if distinct < most), None)
+
+
+def _first_screen(workspace: Workspace, contents: _Contents) -> ScreenName:
+    if workspace.active.is_blank:
+        return "learn"
+    is_comparing = bool(contents.tokenizers) and workspace.compared is not None
+    can_tune = bool(workspace.languages) and dialect_of(workspace.active.codes) == PLAIN
+    return "tune" if can_tune and not is_comparing else "inspect"
+
+
+def _with_contents(base: Workspace, contents: _Contents) -> Workspace:
+    workspace = _with_languages(_with_tokenizers(base, contents.tokenizers), contents)
+    place = replace(
+        workspace.place,
+        screen=_first_screen(workspace, contents),
+        test_text=workspace.place.test_text or _test_word(workspace),
+    )
+    if contents.corpora:
+        place = replace(place, learn=replace(place.learn, pace=_first_pace(workspace)))
+    return replace(workspace, place=place, is_learning=workspace.active.is_blank)
+
+
+def _blank_workspace(request: Request) -> Workspace:
+    settings = request.settings
+    convention = Convention.TEXTBOOK if request.items == TEXTBOOK else settings.convention
+    return Workspace(
+        tokenizers=(OpenTokenizer(Codes((), convention)),),
+        limits=LearningLimits(settings.symbols, settings.min_frequency),
+        separator=settings.separator,
+    )
+
+
+def _resume_file(file: OpenFile, loader: Loader) -> Workspace:
+    from bpelab.storage.workspace_file import parse_workspace
+    from bpelab.workspace.refresh import resume
+
+    return resume(parse_workspace(file.stream.read_all(), file.stream.name), loader)
 
 
 def open_workspace(request: Request, loader: Loader, base: Workspace | None = None) -> Workspace:
-    """Open the items; with `base`, add them to what it has. Each file's kind is sniffed."""
+    """Open the request's items; with `base`, add them to what that has."""
     loader = replace(loader, separator=request.settings.separator)
     with ExitStack() as stack:
         files = [open_item(role, value, request, stack) for role, value in request.items]
@@ -106,9 +198,10 @@ def open_workspace(request: Request, loader: Loader, base: Workspace | None = No
             if file.kind is Kind.WORKSPACE and file.role == "auto":
                 if len(files) > 1 or base:
                     raise BpeError("a saved workspace is opened by itself", file.stream.name)
-                return reopen(parse_workspace(file.stream.read_all(), file.stream.name), loader)
-        if base is None and request.items == TEXTBOOK:
-            settings = replace(request.settings, convention=Convention.TEXTBOOK)
-            start = Workspace(settings=settings, test_text="best")
-            return replace(_assemble(start, files, request, loader), learning=False)
-        return _assemble(base or Workspace(settings=request.settings), files, request, loader)
+                return _resume_file(file, loader)
+        start = base or _blank_workspace(request)
+        workspace = _with_contents(start, _read(files, start, request, loader))
+    if base is None and request.items == TEXTBOOK:
+        place = replace(workspace.place, test_text=_TEXTBOOK_TEST_WORD)
+        return replace(workspace, place=place, is_learning=False)
+    return workspace

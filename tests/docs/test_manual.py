@@ -11,10 +11,10 @@ import pytest
 
 import bpelab
 from bpelab_tui import commands
-from bpelab_tui.keys import EVERYWHERE
-from bpelab_tui.screens.inspect import InspectScreen
-from bpelab_tui.screens.learn import LearnScreen
-from bpelab_tui.screens.tune import TuneScreen
+from bpelab_tui.screens.common_keys import EVERYWHERE
+from bpelab_tui.screens.inspect.screen import InspectScreen
+from bpelab_tui.screens.learn.screen import LearnScreen
+from bpelab_tui.screens.tune.screen import TuneScreen
 from tests.conftest import BPELAB, ROOT
 
 PAGES = {path.name: path.read_text() for path in sorted((ROOT / "docs").glob("*.md"))}

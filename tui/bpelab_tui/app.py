@@ -4,7 +4,7 @@ import asyncio
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -13,66 +13,47 @@ from textual.app import App, SystemCommand
 from textual.screen import Screen
 
 from bpelab.errors import BpeError
-from bpelab.formats.state import StateFolder
-from bpelab.materials import Loader
-from bpelab.roles import Request
-from bpelab.workspace import View, Workspace
-from bpelab_tui.autosave import Autosave
-from bpelab_tui.errands import Errands
+from bpelab.workspace.places import ScreenName
+from bpelab_tui.flows import opening
+from bpelab_tui.screens import SCREENS
 from bpelab_tui.screens.base import WorkbenchScreen
-from bpelab_tui.session import Session
-from bpelab_tui.terminal.app import TerminalApp
+from bpelab_tui.state.app import Launch, SessionApp
 from bpelab_tui.themes import THEMES
 
-
-@dataclass(frozen=True)
-class Launch:
-    """`saved` is a workspace to resume and its file; it takes the place of the request."""
-
-    request: Request
-    loader: Loader
-    saved: tuple[Workspace, str] | None = None
-    is_ascii: bool = False
-    mouse: bool = True
+_GIL_SECONDS = 0.001  # a busy thread hands the GIL to the screen this soon
 
 
-def _screen(view: View) -> Screen[None]:
-    """A screen's module loads when it is first shown: Tune brings numpy and the plots."""
-    module = import_module(f"bpelab_tui.screens.{view}")
-    screen: Screen[None] = getattr(module, f"{view.title()}Screen")()
+def _screen(name: ScreenName) -> Screen[None]:
+    """Make a screen. Its module loads only now: Tune brings numpy and the plots."""
+    module = import_module(f"bpelab_tui.screens.{name}.screen")
+    screen: Screen[None] = getattr(module, f"{name.title()}Screen")()
     return screen
 
 
-class Workbench(TerminalApp):
-    """It exits with a message for the shell, or with None."""
+class Workbench(SessionApp):
+    """The whole app: the screens, and the actions that they share."""
 
     TITLE = "bpelab"
-    CSS_PATH = ["workbench.tcss", "screens/learn.tcss"]  # one parse before the first frame
-    MODES = {view: partial(_screen, view) for view in ("learn", "tune", "inspect")}
+    CSS_PATH = ["workbench.tcss", "screens/learn/screen.tcss"]  # one parse before the first frame
+    MODES = {entry.name: partial(_screen, entry.name) for entry in SCREENS}
 
     def __init__(self, launch: Launch) -> None:
-        super().__init__(launch.is_ascii)
-        self.launch = launch
-        self.state = StateFolder()
-        self.session = Session(self.tasks, self._workspace_changed)
-        self.errands = Errands(self)
-        self._autosave = Autosave(self.state, lambda text: self.tell(text, False))
-        self._save_path: str | None = None
-        self._saved: Workspace | None = None
-        self._untouched: Workspace | None = None
+        super().__init__(launch)
+        self._watchers: list[asyncio.Task[None]] = []
         for theme in THEMES.values():
             self.register_theme(theme)
-        preferred = self.state.preferences().get("theme", "")
+        preferred = self.state_folder.preferences().get("theme", "")
         # Assigning the theme would style everything a second time, before the first frame.
         self.set_reactive(App.theme, preferred if preferred in THEMES else "dark")
         self.stylesheet.set_variables(self.get_css_variables())
 
     def run_in_terminal(self) -> int:
-        sys.setswitchinterval(0.001)  # a busy thread hands the GIL to the screen this soon
+        """Run until the user leaves; return the exit status. An exit message becomes an error."""
+        sys.setswitchinterval(_GIL_SECONDS)
         try:
             message = self.run(mouse=self.launch.mouse)
         finally:
-            self._autosave.close()
+            self.autosave.close()
         if message:
             raise BpeError(message)
         return self.return_code or 0
@@ -80,40 +61,33 @@ class Workbench(TerminalApp):
     async def on_mount(self) -> None:
         self.leave_on_signals()
         await self.session.engine.__aenter__()
-        self._watcher = asyncio.create_task(self.session.watch())
-        await self.errands.start(self.launch)
+        self._watchers.append(asyncio.create_task(self.session.watch()))
+        await opening.start(self)
+        self._watchers.append(asyncio.create_task(self._watch_files()))
+
+    async def _watch_files(self) -> None:
+        await asyncio.sleep(1)  # its modules aren't needed for the first frame
+        from bpelab_tui.flows.rereading import watch_files
+
+        await watch_files(self)
 
     async def on_unmount(self) -> None:
-        self.session.catch_up()
-        self._autosave.close()
-        self.errands.stop()
-        self._watcher.cancel()
+        self.session.take_progress()
+        if not self.return_code:  # neither a signal nor a crash
+            self.autosave.leave_run()
+        self.autosave.close()
+        self.leaving.set()
+        for watcher in self._watchers:
+            watcher.cancel()
         await self.tasks.close()
         await self.session.engine.__aexit__()
 
-    # ---- The workspace ----
-
-    def adopt(self, workspace: Workspace, save_path: str | None, is_example: bool = False) -> None:
-        """Show a workspace that was just opened. It is saved to `save_path` from now on.
-
-        The example isn't saved until it changes: a glance at it must not become the last work.
-        """
-        self._save_path, self._untouched = save_path, workspace if is_example else None
-        self.session.begin(workspace)
-        if workspace.view == "learn":
-            self.session.wake_engine()
-        self.switch_mode(workspace.view)
-
-    def _workspace_changed(self) -> None:
-        workspace = self.session.workspace
-        if self._save_path and workspace is not self._saved and workspace != self._untouched:
-            self._saved, self._untouched = workspace, None
-            self._autosave.save(workspace, self._save_path)
-        for screen in self._workbench_screens():
-            screen.redraw()
-
     def _workbench_screens(self) -> list[WorkbenchScreen]:
         return [s for s in self.screen_stack if isinstance(s, WorkbenchScreen) and s.is_mounted]
+
+    def redraw(self) -> None:
+        for screen in self._workbench_screens():
+            screen.redraw()
 
     def redraw_header(self) -> None:
         for screen in self._workbench_screens():
@@ -127,17 +101,24 @@ class Workbench(TerminalApp):
                 title = f"{key.title}  ({key.shown})" if key.shown else key.title
                 yield SystemCommand(title, "", partial(self.run_action, key.action, screen))
 
-    def action_show(self, view: View) -> None:
-        if self.session.is_learning and self.session.pace and view != "learn":
-            self.session.pause()
-        self.session.change(replace(self.session.workspace, view=view))
-        self.switch_mode(view)
+    def action_show(self, name: ScreenName) -> None:
+        session = self.session
+        is_watched = session.workspace.place.learn.pace is not None
+        if session.is_learning and is_watched and name != "learn":
+            session.pause()
+        session.change(session.workspace.with_place(replace(session.workspace.place, screen=name)))
+        self.switch_mode(name)
 
     def action_open(self) -> None:
-        self.tasks.spawn(self.errands.ask_and_open())
+        self.tasks.spawn(opening.ask_and_open(self))
+
+    def action_resume(self) -> None:
+        self.tasks.spawn(opening.resume_latest(self))
 
     def action_export(self) -> None:
-        self.tasks.spawn(self.errands.ask_and_export())
+        from bpelab_tui.flows.exporting import ask_and_export
+
+        self.tasks.spawn(ask_and_export(self))
 
     def action_command_palette(self) -> None:
         from bpelab_tui.dialogs.palette import Palette
@@ -155,9 +136,20 @@ class Workbench(TerminalApp):
 
         def remember() -> None:
             with suppress(BpeError):  # autosave says so when the folder can't be written
-                self.state.prefer("theme", theme)
+                self.state_folder.prefer("theme", theme)
 
         self.tasks.spawn(self.tasks.in_thread(remember))
 
     async def action_quit(self) -> None:
-        self.tasks.spawn(self.errands.quit())
+        from bpelab_tui.flows.asking import confirm
+
+        async def quit_if_agreed() -> None:
+            question = "An export is running. Quit, and leave the old files as they are?"
+            if await confirm(self, "Quit?", question):
+                self.exit()
+
+        is_asking = len(self.screen_stack) > 1
+        if self.export_status and not is_asking:
+            self.tasks.spawn(quit_if_agreed())
+        else:
+            self.exit()

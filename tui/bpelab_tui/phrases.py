@@ -13,7 +13,6 @@ from bpelab.tracing import Miss, Trace
 if TYPE_CHECKING:
     from bpelab.analysis.comparison import Comparison, WordChanges
     from bpelab.analysis.thresholds import Figures
-    from bpelab.workspace import Corpus, Workspace
 
 
 @dataclass(frozen=True)
@@ -99,21 +98,3 @@ def comparison(
             "changed",
             f"{plural(changes.words, 'word')}, {plural(changes.occurrences, 'occurrence')}",
         )
-
-
-def corpus(language: "Corpus") -> Iterator[str]:
-    """What each of a language's files was found to be."""
-    for text, role in ((language.text, "corpus"), (language.held_out, "held-out text")):
-        if text and text.words:
-            size = f"{plural(text.words.total, 'word')}, {len(text.words):,} distinct"
-            yield f"{text.name}: {'word-count list' if text.is_list else role}, {size}"
-    if (vocabulary := language.vocabulary) is not None:
-        counts = "" if vocabulary.has_counts else " with no counts"
-        yield f"{language.vocabulary_name}: vocabulary, {plural(len(vocabulary), 'unit')}{counts}"
-
-
-def offer(saved: "Workspace") -> str:
-    state = [f"merge {saved.table.cursor:,}" + (", still learning" if saved.learning else "")]
-    if thresholds := [f"{c.threshold:,}" for c in saved.corpora if c.threshold != 1]:
-        state.append(f"threshold {' and '.join(thresholds)}")
-    return f"These files were open before, at {', '.join(state)}. Carry on from there?"

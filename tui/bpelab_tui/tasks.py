@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from bpelab.errors import BpeError, Cancelled, warnings_to
+from bpelab.limits import explain_shortage, memory_limit_note, start_thread
 
 T = TypeVar("T")
 
@@ -32,10 +33,13 @@ class Tasks:
                 pass
             except BpeError as error:
                 self._tell(str(error), True)
-            except (MemoryError, OSError) as error:
-                self._tell(str(error) or "Out of memory.", True)
+            except OSError as error:
+                self._tell(str(error), True)
             except Exception as error:
-                self._crash(error)
+                if shortage := explain_shortage(error):
+                    self._tell(shortage, True)
+                else:
+                    self._crash(error)
 
         task = asyncio.create_task(guarded())
         self._running.add(task)
@@ -55,8 +59,11 @@ class Tasks:
             except Exception as error:
                 result.set_exception(error)
 
-        threading.Thread(target=run, name="bpelab-task", daemon=True).start()
-        value = await asyncio.wrap_future(result)
+        start_thread(threading.Thread(target=run, name="bpelab-task", daemon=True))
+        try:
+            value = await asyncio.wrap_future(result)
+        except MemoryError as error:
+            raise BpeError(f"out of memory{memory_limit_note()}") from error
         for warning in dict.fromkeys(warnings):
             self._tell(warning, False)
         return value

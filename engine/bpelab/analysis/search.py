@@ -4,33 +4,16 @@ import math
 import re
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from bpelab.analysis.firing import first_makers
+from bpelab.analysis.queries import Query
 from bpelab.analysis.summary import script_of
 from bpelab.codes import END, Codes, Convention, bare, dialect_of
 from bpelab.display import decoded
 from bpelab.errors import BpeError
 
 REGEX_SECONDS = 1.5
-
-Order = Literal["rank", "result", "length", "frequency", "use"]
-
-
-@dataclass(frozen=True)
-class Query:
-    """`text` is looked for in the result and in `left right`; `/…` is a regex for the result."""
-
-    text: str = ""
-    final: bool | None = None
-    digits: bool | None = None
-    script: str = ""
-    min_length: int = 0
-    max_length: int = 0
-    finding: str = ""
-    order: Order = "rank"
 
 
 def _matcher(pattern: str) -> Callable[[str], bool]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from bpelab.analysis.units import INFINITY, NO_NODE, Ints, Layers, UnitGraph, walk
 from bpelab.tracing import Filter
+from bpelab.vocabulary import Vocabulary
 
 UNLISTED = -1
 
@@ -65,6 +66,7 @@ class ThresholdCurve:
     ) -> None:
         self.graph, self.merges, self.text, self.held_out = graph, merges, text, held_out
         self._given = given
+        self.is_given = given is not None
         if given is None:
             own = graph.by_form(text.counts)
             self.listed = np.where(own > 0, own, UNLISTED)[graph.form]
@@ -170,13 +172,21 @@ class ThresholdCurve:
         return int(thresholds[fitting[0]]) if len(fitting) else None
 
     @cached_property
-    def _vocabulary(self) -> dict[str, int]:
+    def vocabulary(self) -> dict[str, int]:
+        """The counts that the filter reads: the given ones, or those of the unfiltered output."""
         if self._given is not None:
             return self._given
-        return dict(zip(self.graph.forms, self.listed.tolist(), strict=True))
+        counts = zip(self.graph.forms, self.listed.tolist(), strict=True)
+        return {form: count for form, count in counts if count != UNLISTED}
+
+    def output_vocabulary(self, threshold: int | None) -> Vocabulary:
+        """The units of the filtered output, commonest first: what a model's dictionary lists."""
+        counts = self.output(threshold)
+        order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        return Vocabulary({self.graph.forms[node]: int(counts[node]) for node in order})
 
     def filter(self, threshold: int | None) -> Filter | None:
         """The filter at this threshold, for tracing words."""
         if (active := self._active(threshold)) is None:
             return None
-        return Filter(self.graph.splitter, _Kept(self._vocabulary, active), self.graph.separator)
+        return Filter(self.graph.splitter, _Kept(self.vocabulary, active), self.graph.separator)

@@ -160,9 +160,7 @@ class Tuner:
             return Vocabulary(self._given)
         if self.words is not None:
             return vocabulary_of(self.words, Recipe(self.codes.cut(merges), self.graph.separator))
-        counts = self.at(merges).output(None)
-        order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        return Vocabulary({self.graph.forms[node]: int(counts[node]) for node in order})
+        return self.at(merges).output_vocabulary(None)
 
 
 def setting_warning(before: Figures, after: Figures, highest: int) -> str | None:
@@ -173,7 +171,7 @@ def setting_warning(before: Figures, after: Figures, highest: int) -> str | None
     return None
 
 
-def overlap(settings: list[tuple[ThresholdCurve, int]]) -> tuple[int, int]:
+def overlap(settings: list[tuple[ThresholdCurve, int | None]]) -> tuple[int, int]:
     """How many types all the languages' outputs share, and how many they have together."""
     sets = [
         {curve.graph.forms[node] for node in np.flatnonzero(curve.output(threshold)).tolist()}

@@ -1,15 +1,13 @@
 """The units behind a setting's figures: those split, those still rare, those unknown."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
+from bpelab.analysis.queries import Listing
 from bpelab.analysis.thresholds import ThresholdCurve
 from bpelab.analysis.units import INFINITY, Ints, ints
 from bpelab.splitting import Unit
-
-Listing = Literal["split", "rare", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -26,9 +24,9 @@ class UnitList:
     def __init__(
         self,
         curve: ThresholdCurve,
-        threshold: int,
+        threshold: int | None,
         listing: Listing,
-        previous: tuple[ThresholdCurve, int] | None = None,
+        previous: tuple[ThresholdCurve, int | None] | None = None,
         containing: str = "",
     ) -> None:
         self._curve, self._filter = curve, curve.filter(threshold)
@@ -44,13 +42,13 @@ class UnitList:
         self._nodes = nodes[np.lexsort((-self._counts[nodes], ~self._changed[nodes]))]
 
     @staticmethod
-    def _members(curve: ThresholdCurve, threshold: int, listing: Listing) -> Ints:
+    def _members(curve: ThresholdCurve, threshold: int | None, listing: Listing) -> Ints:
         """Each node's count if it belongs in the list, or else 0."""
         if listing == "split":
             return curve.text.counts * curve.is_split(threshold)
         output = curve.output(threshold)
         if listing == "rare":
-            return output * (output < min(threshold, INFINITY))
+            return output * (output < min(threshold or 0, INFINITY))
         held = curve.held_output(threshold)
         return np.zeros_like(output) if held is None else held * (output == 0)
 

@@ -6,11 +6,11 @@ import json
 import tracemalloc
 
 import pytest
+from bpelab.formats.workspace import parse_workspace
 
 from bpelab import BpeError, read_codes, read_vocabulary
 from bpelab.formats.stream import open_stream
 from bpelab.formats.vocabulary import parse_word_counts
-from bpelab.formats.workspace import parse_workspace
 from tests.conftest import C, put
 
 MIB = 1 << 20

@@ -10,45 +10,85 @@ from pathlib import Path
 import pytest
 
 from bpelab import BpeError, BpeWarning, Codes, Convention, Vocabulary, WordCounts
+from bpelab.analysis.queries import Query
 from bpelab.formats.cache import CountCache
 from bpelab.formats.state import StateFolder
-from bpelab.formats.workspace import WorkspaceWriter, parse_workspace
-from bpelab.learning import Settings
 from bpelab.materials import Loader
 from bpelab.opening import open_workspace
-from bpelab.resuming import reopen
 from bpelab.roles import Request
-from bpelab.workspace import Corpus, Exported, ExportPlan, Material, Pin, Table, Workspace
+from bpelab.storage.workspace_file import WorkspaceWriter, parse_workspace
+from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
+from bpelab.workspace.model import Checkpoint, ExportPlan, LearningLimits, Workspace
+from bpelab.workspace.open_tokenizer import Exported, OpenTokenizer, Pin
+from bpelab.workspace.places import InspectPlace, LearnPlace, Place, TunePlace
+from bpelab.workspace.refresh import resume
 from tests.conftest import C, put
 from tests.engine.formats.test_tables import garbled
 
 EXAMPLE = Path(__file__).with_name("version-1.workspace")
-TYPED = Material(
-    "typed words", WordCounts.of({"低": 2, "low": 1}), lines=("低 低 low",), cache_key="k"
+EXAMPLE_2 = EXAMPLE.with_name("version-2.workspace")
+TYPED = Corpus(
+    "typed words", WordCounts.of({"低": 2, "low": 1}), first_lines=("低 低 low",), cache_key="k"
 )
+LIMITS = LearningLimits(300, 3)
 WORKSPACE = Workspace(
-    corpora=(
-        Corpus(
-            Material("train.en", None, ("/corpora/train.en",), "cp1252", restored=True), threshold=8
+    tokenizers=(
+        OpenTokenizer(
+            Codes((("l", "o"), ("lo", "w</w>")), frequencies=(7, 5)),
+            1,
+            frozenset({1}),
+            exported=Exported(1, "/corpora/joint.1.codes", ("/corpora/train.en.1.vcb",)),
+            pins=(Pin(2, (1, 10, 1)),),
         ),
-        Corpus(None, Vocabulary({"lo@@": 3}), None, "stdin", TYPED, 50),
-        Corpus(None, None, "/corpora/vocab.de", "vocab.de"),
+        OpenTokenizer(
+            Codes((("e", "</w>"),), Convention.SEPARATE), 1, name="old", path="/corpora/old"
+        ),
     ),
-    settings=Settings(300, 3, Convention.ATTACHED, "￭"),
-    table=Table(
-        Codes((("l", "o"), ("lo", "w</w>")), frequencies=(7, 5)),
-        1,
-        frozenset({1}),
-        exported=Exported(1, "/corpora/joint.1.codes", ("/corpora/train.en.1.vcb",)),
+    compared_index=1,
+    languages=(
+        Language(
+            Corpus("train.en", None, ("/corpora/train.en",), "cp1252", was_segmented=True),
+            threshold=8,
+        ),
+        Language(None, GivenVocabulary("stdin", Vocabulary({"lo@@": 3})), HeldOut((TYPED,)), 50),
+        Language(None, GivenVocabulary("vocab.de", None, "/corpora/vocab.de"), threshold=1),
     ),
-    shelved=(Table(Codes((("o", "w"),), Convention.TEXTBOOK), 1),),
-    other=Table(Codes((("e", "</w>"),), Convention.SEPARATE), 1, name="old", path="/corpora/old"),
-    pins=(Pin(2, (1, 10, 1)),),
-    language=1,
-    test_text="lowest 低",
-    view="tune",
-    learning=True,
+    limits=LIMITS,
+    separator="￭",
+    is_learning=True,
+    undo_stack=(
+        Checkpoint(0, OpenTokenizer(Codes((("o", "w"),), Convention.TEXTBOOK), 1), LIMITS),
+    ),
+    place=Place("tune", 1, "lowest 低"),
     unfinished_export=ExportPlan("/corpora/joint.codes", "fastbpe", "vocab", True),
+)
+# All that version 1 could not hold.
+WORKSPACE_2 = replace(
+    WORKSPACE,
+    tokenizers=(
+        *WORKSPACE.tokenizers,
+        OpenTokenizer(
+            Codes((("a", "b"),)), learned_on=(0, 1), pins=(Pin(0, (None, 2, 3)), Pin(1, (4,)))
+        ),
+    ),
+    active_index=2,
+    languages=(
+        Language(
+            Corpus("caf\udce9", None, ("/corpora/caf\udce9",)),
+            held_out=HeldOut((TYPED, Corpus("test", None, ("/corpora/test",), is_word_list=True))),
+            threshold=None,
+        ),
+        *WORKSPACE.languages[1:],
+    ),
+    redo_stack=(Checkpoint(1, WORKSPACE.tokenizers[1], LearningLimits(5, 1)),),
+    place=Place(
+        "inspect",
+        2,
+        "a",
+        LearnPlace(30, True, True, "c", "p", "m"),
+        TunePlace("merges", True, "rare", "u"),
+        InspectPlace(Query("/x", True, False, "Latin", 2, 9, "unused", "length")),
+    ),
 )
 LARGE = "one two three two\n" * 70_000
 
@@ -60,26 +100,31 @@ def opened(*paths, loader=None):
 def test_the_stored_example_of_version_1_opens_whole():
     workspace = parse_workspace(EXAMPLE.read_bytes(), "example")
     assert workspace == WORKSPACE
-    assert workspace.table.codes.frequencies == (7, 5)
+    assert workspace.active.codes.frequencies == (7, 5)
 
 
-def test_what_is_written_reads_back():
-    assert parse_workspace(WorkspaceWriter().render(WORKSPACE).encode(), "saved") == WORKSPACE
+def test_the_stored_example_of_version_2_opens_whole():
+    assert parse_workspace(EXAMPLE_2.read_bytes(), "example") == WORKSPACE_2
+
+
+def test_what_is_written_is_the_stored_example_key_for_key():
+    assert json.loads(WorkspaceWriter().render(WORKSPACE_2)) == json.loads(EXAMPLE_2.read_text())
 
 
 def test_a_newer_version_is_refused_and_left_in_place():
     state = StateFolder()
-    path = put(state.new_path(()), EXAMPLE.read_text().replace('"version": 1', '"version": 2'))
+    path = put(state.new_path(()), EXAMPLE.read_text().replace('"version": 1', '"version": 3'))
     with pytest.raises(BpeError, match="upgrade bpelab"):
         opened(path)
     assert state.latest() is None
     assert os.path.exists(path)
 
 
-def test_a_damaged_workspace_gives_our_error_or_opens():
+@pytest.mark.parametrize("example", [EXAMPLE, EXAMPLE_2], ids=["1", "2"])
+def test_a_damaged_workspace_gives_our_error_or_opens(example):
     rng, refusals = random.Random(0), 0
     for _ in range(400):
-        document = node = json.loads(EXAMPLE.read_text())
+        document = node = json.loads(example.read_text())
         while True:
             key = rng.choice(list(node) if isinstance(node, dict) else range(len(node)))
             if not (node[key] and isinstance(node[key], dict | list)) or rng.random() < 0.2:
@@ -88,7 +133,7 @@ def test_a_damaged_workspace_gives_our_error_or_opens():
         node[key] = rng.choice([None, -1, 99, "x", [], {}, [[]], 1.5, "\ud800"])
         try:
             parse_workspace(
-                rng.choice([json.dumps(document).encode(), garbled(rng, EXAMPLE.read_bytes())]), "w"
+                rng.choice([json.dumps(document).encode(), garbled(rng, example.read_bytes())]), "w"
             )
         except BpeError:
             refusals += 1
@@ -99,11 +144,33 @@ def test_each_run_has_its_own_private_file_and_the_newest_is_resumed():
     first, second = StateFolder(), StateFolder()
     paths = first.new_path(("/a",)), second.new_path(("/a",)), second.new_path(("/b",))
     for age, path in enumerate(paths):
-        first.save(replace(WORKSPACE, test_text=str(age)), path)
+        first.save(replace(WORKSPACE, separator=str(age)), path)
         os.utime(path, (age, age))
-    assert (first.latest()[0].test_text, first.latest(("/a",))[0].test_text) == ("2", "1")
-    assert first.latest(("/c",)) is None
+    assert (first.latest()[0].separator, first.latest_of(("/a",))[0].separator) == ("2", "1")
+    assert first.latest_of(("/c",)) is None
     assert [stat.S_IMODE(os.stat(p).st_mode) for p in (first.folder, paths[0])] == [0o700, 0o600]
+
+
+@pytest.mark.parametrize(
+    ("is_real_cut_off", "is_example_cut_off", "resumed"),
+    [(True, True, "real"), (True, False, "real"), (False, False, "real"), (False, True, "example")],
+)
+def test_the_example_outranks_real_work_only_if_it_alone_was_cut_off(
+    is_real_cut_off, is_example_cut_off, resumed
+):
+    state = StateFolder()
+    runs = [
+        ("real", state.new_path(("/a",)), is_real_cut_off),
+        *(("example", state.new_example_path(), is_example_cut_off) for _ in range(40)),
+    ]
+    for age, (name, path, is_cut_off) in enumerate(runs):
+        state.save(replace(WORKSPACE, separator=name), path)
+        os.utime(path, (age, age))
+        if not is_cut_off:
+            state.close(path)
+    assert state.latest().workspace.separator == resumed
+    assert (state.cut_off() is not None) == is_real_cut_off
+    assert len(os.listdir(state.folder)) <= 2 * (1 + 3)
 
 
 def test_a_damaged_file_is_set_aside_and_the_one_before_is_used():
@@ -119,24 +186,26 @@ def test_a_damaged_file_is_set_aside_and_the_one_before_is_used():
 def test_a_workspace_whose_files_have_gone_opens_with_its_codes_and_remembers_them():
     workspace = opened(put("codes", C), put("text", "the cat sat"))
     saved = parse_workspace(WorkspaceWriter().render(workspace).encode(), "saved")
-    assert reopen(saved, Loader()) == workspace
+    assert resume(saved, Loader()) == workspace
     os.unlink("text")
     os.unlink("codes")
     with pytest.warns(BpeWarning) as caught:
-        back = reopen(saved, Loader())
+        back = resume(saved, Loader())
     assert len(caught) == 2
-    assert (back.table.codes, back.table.path, back.corpus.words) == (
-        workspace.table.codes,
+    assert (back.active.codes, back.active.path, back.language.words) == (
+        workspace.active.codes,
         None,
         None,
     )
-    assert back.corpus.text.paths == workspace.corpus.text.paths
+    assert back.language.training.paths == workspace.language.training.paths
 
 
 def count_with(cache):
     """The counts, and whether the text was read for them."""
     reads = []
-    words = opened("large", loader=Loader(cache, progress=lambda *_: reads.append(1))).corpus.words
+    words = opened(
+        "large", loader=Loader(cache, progress=lambda *_: reads.append(1))
+    ).language.words
     return dict(words), bool(reads)
 
 

@@ -89,7 +89,7 @@ def test_every_real_vocabulary_opens_whole_beside_codes_and_is_refused_as_codes(
             line.rsplit(b"\t" if b" " not in line else b" ", 1)[0]
             for line in path.read_bytes().split(b"\n")[:-1]
         }
-        vocabulary = opened(shared / "snmt/bpe.ref", path).corpus.vocabulary
+        vocabulary = opened(shared / "snmt/bpe.ref", path).language.given_units
         assert len(vocabulary) == len(units) - ("header" in path.name), path
         with pytest.raises(BpeError, match="this is a vocabulary"):
             read_codes(path)

@@ -10,7 +10,8 @@ from bpelab.formats.state import StateFolder
 from bpelab.learning import Settings
 from bpelab.materials import Loader
 from bpelab.roles import TEXTBOOK, Request
-from bpelab_tui.app import Launch, Workbench
+from bpelab_tui.app import Workbench
+from bpelab_tui.state.app import Launch
 
 PATIENCE = 3000
 
@@ -65,7 +66,7 @@ class User:
             return not self.app.has_queued_input and (
                 self.app.tasks.is_idle
                 or is_asking
-                or (self.app.session.is_learning and self.app.session.pace)
+                or (self.app.session.is_learning and self.workspace.place.learn.pace)
             )
 
         for _ in range(2):
@@ -95,7 +96,7 @@ async def using(*items, size=(80, 24), **settings):
     async with make_app(*items, **settings).run_test(size=size, notifications=False) as pilot:
         user = User(pilot)
         await user.until(
-            lambda: user.workspace.corpora or user.workspace.table.name or user.app._exit
+            lambda: user.workspace.languages or user.workspace.active.name or user.app._exit
         )
         await user.settle()
         yield user

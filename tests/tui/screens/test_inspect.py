@@ -1,8 +1,25 @@
+import re
+from itertools import pairwise
+
 import pytest
 
+from bpelab.codes import dialect_of, spell
 from tests.conftest import C, put
 from tests.engine.formats.test_tables import TABLES
+from tests.oracles import merged
 from tests.tui.screens.pilot import using
+
+
+def segmented_by_hand(word, codes):
+    """The word as the test box shows it, by the plain rule: the lowest rank merges first."""
+    symbols, ranks = spell(word, codes), {p: r for r, p in reversed(list(enumerate(codes.merges)))}
+    while listed := [pair for pair in pairwise(symbols) if pair in ranks]:
+        symbols = merged(symbols, min(listed, key=ranks.get))
+    texts = [re.sub("</?w>", "", symbol) for symbol in symbols]
+    if dialect_of(codes).alphabet == "characters":
+        return "@@ ".join(filter(None, texts))
+    return re.sub("[Ġ▁]", "␣", " ".join(texts))
+
 
 CODES = C + "c a\n1 2\nca r</w>\n"
 
@@ -12,8 +29,11 @@ async def test_every_real_table_shows_its_format_and_traces_a_word(shared, name)
     async with using(shared / name, size=(140, 40)) as user:
         await user.until(TABLES[name][0])
         await user.press("w")
-        await user.type("the")
-        assert "t" in user.rows("#test")[1]
+        await user.type("there")
+        codes = user.workspace.active.codes
+        assert user.rows("#test")[1].startswith(segmented_by_hand("there", codes))
+        is_approximate = name.startswith(("bytelevel", "hf", "spm"))
+        assert ("approximate" in user.pane("#test")) == is_approximate
         await user.press("2", "1")
         assert user.text.replace("\n", "").isprintable()
 

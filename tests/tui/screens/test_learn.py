@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from bpelab import Convention
-from bpelab_tui.screens.learn import LearnScreen
+from bpelab_tui.screens.learn.screen import LearnScreen
 from tests.conftest import C, put
 from tests.engine.test_textbook import FREQUENCIES, MERGES
 from tests.tui.screens.pilot import using
@@ -52,7 +52,7 @@ async def test_the_test_word_follows_the_cursor_by_step_number_and_row():
         await user.press("tab", "home", "enter")
         assert user.rows("#test")[1].startswith("s@@ l@@ o@@ w b@@ e@@ st")
         await user.press("left", "left")
-        assert (user.workspace.table.cursor, len(user.workspace.table.codes)) == (0, 9)
+        assert (user.workspace.active.cursor, len(user.workspace.active.codes)) == (0, 9)
 
 
 async def test_a_chosen_merge_is_marked_and_what_it_replaced_comes_back():
@@ -63,8 +63,8 @@ async def test_a_chosen_merge_is_marked_and_what_it_replaced_comes_back():
         assert user.rows("#merges") == ["1 s t → st 8", "2*b e → be 2", "3 e st → est 7"]
         await user.press("u")
         assert user.rows("#merges") == ["1 s t → st 8", "2 e st → est 7"]
-        await user.press("u")
-        assert user.workspace.table.chosen == {1}
+        await user.press("U")
+        assert user.workspace.active.chosen == {1}
 
 
 async def test_the_running_text_and_the_subword_vocabulary():
@@ -84,9 +84,9 @@ async def test_settings_cut_the_table_and_change_the_convention():
         assert "not a whole number" in user.text
         await user.press("backspace")
         await user.type("6")
-        assert len(user.workspace.table.codes) == 4
+        assert len(user.workspace.active.codes) == 4
         await user.press("s", "down", "down", "right", "enter", "right")
-        assert user.workspace.settings.convention is Convention.ATTACHED
+        assert user.workspace.active.codes.convention is Convention.ATTACHED
         assert user.rows("#merges") == ["1 s t</w> → st</w> 7"]
 
 
@@ -154,7 +154,9 @@ async def test_the_help_and_the_palette_list_every_action_and_reach_the_lesson()
     async with using(size=(100, 70)) as user:
         titles = [key.title for key in user.app.screen.all_keys]
         listed = [command.title for command in user.app.get_system_commands(user.app.screen)]
-        assert len(listed) == len(titles) - 1
+        assert {"Help  (?)", "Make one merge  (→)", "Play or pause  (space)"} <= set(listed)
+        assert any(title.startswith("Lesson:") for title in listed)
+        assert not any("command palette" in title for title in listed)
         await user.press("question_mark")
         assert all(title[:40] in user.text for title in titles)
         await user.press("escape", "ctrl+p")
@@ -182,7 +184,7 @@ async def test_the_mouse_reaches_rows_hints_and_tabs():
     async with using() as user:
         await user.pilot.click("#pairs", offset=(4, 3), times=2)
         await user.settle()
-        assert user.workspace.table.codes.merges == (("o", "w"),)
+        assert user.workspace.active.codes.merges == (("o", "w"),)
         await user.pilot.click("#hints", offset=(17, 0))
         await user.until("merge 2")
         await user.pilot.click("#header", offset=(22, 0))

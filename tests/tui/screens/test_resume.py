@@ -2,7 +2,7 @@ import os
 import threading
 from pathlib import Path
 
-from bpelab import exporting
+from bpelab.workspace import segmented_text
 from tests.conftest import C, put
 from tests.tui.screens.pilot import using
 
@@ -18,7 +18,7 @@ async def test_everything_comes_back_by_resume_and_by_name():
         left = user.workspace
     async with using():
         pass  # a glance at the example isn't the last work
-    assert (left.table.chosen, left.corpus.threshold, len(left.pins), len(left.shelved)) == (
+    assert (left.active.chosen, left.language.threshold, len(left.pins), len(left.undo_stack)) == (
         {1},
         3,
         1,
@@ -44,14 +44,14 @@ async def test_opening_the_same_files_offers_the_last_workspace():
 
 
 async def test_an_export_that_was_cut_off_replaces_nothing_and_is_offered_again(monkeypatch):
-    started, released, segment = threading.Event(), threading.Event(), exporting.segment_material
+    started, released, segment = threading.Event(), threading.Event(), segmented_text.segment_corpus
 
     def stalled(*arguments):
         started.set()
         released.wait(30)
         segment(*arguments)
 
-    monkeypatch.setattr(exporting, "segment_material", stalled)
+    monkeypatch.setattr(segmented_text, "segment_corpus", stalled)
     old = [put(name, "old") for name in ("codes.4.codes", "text.4.t1.bpe")]
     async with using(put("codes", C), put("text", TEXT)) as user:
         await user.press("e", "up", "right", "enter")
@@ -82,8 +82,8 @@ async def test_a_workspace_whose_corpus_has_gone_opens_on_its_codes():
     async with using(put("text", TEXT)) as user:
         await user.press(*["plus"] * 7)
         await user.until("done")
-        learned = user.workspace.table.codes
+        learned = user.workspace.active.codes
     os.unlink("text")
     async with using(resume=True) as user:
         assert "opens without it" in user.messages and "Summary" in user.text
-        assert user.workspace.table.codes == learned
+        assert user.workspace.active.codes == learned

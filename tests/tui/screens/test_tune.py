@@ -1,16 +1,16 @@
 import os
-import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from bpelab.reproducing import Command
 from bpelab.samples import sample_path
-from bpelab_tui.screens.tune_rows import command_lines
+from bpelab.workspace.shell_command import ShellCommand
+from bpelab_tui.screens.tune.rows import command_lines
 from bpelab_tui.widgets.lines import width_of
-from tests.conftest import BPELAB, C, put
-from tests.oracles import reference_apply, reference_vocabulary, tokens_of
+from tests.conftest import C, put
+from tests.oracles import reference_apply, reference_vocabulary
+from tests.tui.screens.commands import copied_command_gives_the_figures, shown
 from tests.tui.screens.pilot import using
 
 ENGLISH, CHINESE = (Path(sample_path(name)).read_text() for name in ("english", "chinese"))
@@ -27,24 +27,6 @@ def files(cli):
     put("en.bpe", segmented)
 
 
-def shown(user, label):
-    """A figure at the current setting."""
-    (row,) = (row for row in user.rows("#effect") if row.startswith(label))
-    return re.findall(r"(?<![+−\d.,])[\d.,]+", row.removeprefix(label))[1].replace(",", "")
-
-
-async def copied_command_gives_the_figures(user, stdin=""):
-    await user.press("y")
-    on_screen = " ".join(user.text.replace("\\", " ").split())
-    assert " ".join(user.app.clipboard.split()) in on_screen
-    environment = {**os.environ, "PATH": f"{Path(BPELAB).parent}:{os.environ['PATH']}"}
-    done = subprocess.run(
-        user.app.clipboard, shell=True, input=stdin.encode(), capture_output=True, env=environment
-    )
-    output = tokens_of(done.stdout.decode())
-    return (str(len(output)), str(output.total())) == (shown(user, "types"), shown(user, "tokens"))
-
-
 @pytest.mark.parametrize("corpus", ["./-en $x", "en.bpe"])
 async def test_the_command_on_screen_yields_the_figures_on_screen(files, corpus):
     async with using("my codes", corpus, size=(140, 40)) as user:
@@ -54,14 +36,14 @@ async def test_the_command_on_screen_yields_the_figures_on_screen(files, corpus)
         await user.press("g")
         await user.type("120")
         await user.press("left")
-        assert user.workspace.table.cursor == 119
+        assert user.workspace.active.cursor == 119
         assert await copied_command_gives_the_figures(user)
 
 
 @pytest.mark.parametrize("width", [40, 61, 80])
 def test_the_wrapped_command_is_the_same_command_to_a_shell(width):
     groups = ("echo", "-c " + "long/" * 30, "-i 'a b'", "非洲" * 25, "--vocabulary-threshold 8")
-    lines = command_lines(Command(groups, False), width)
+    lines = command_lines(ShellCommand(groups, False), width)
     assert max(map(width_of, lines)) <= width
     wrapped = "\n".join("".join(text for text, _ in line) for line in lines)
     assert subprocess.getoutput(wrapped) == " ".join(groups[1:]).replace("'", "")
@@ -83,7 +65,7 @@ async def test_a_vocabulary_alone_is_enough_and_a_moved_merge_count_is_exported_
 async def test_two_languages_have_their_own_thresholds_and_export_in_one_step(files):
     async with using("my codes", "./-en $x", "zh", ("held-out", put("dev", "the zebra"))) as user:
         await user.press("right", "right_square_bracket", "right", "right")
-        assert [corpus.threshold for corpus in user.workspace.corpora] == [2, 3]
+        assert [corpus.threshold for corpus in user.workspace.languages] == [2, 3]
         assert "types shared" in user.text
         await user.press("e", "up", "right", "enter")
         codes = Path("my_codes.300.codes").read_text()
@@ -118,7 +100,7 @@ async def test_a_target_size_a_pin_and_line_lengths(files):
         assert user.rows("#effect")[1].startswith(f"types {types} ")
         await user.press("p", "l")
         await user.type("30")
-        threshold = user.workspace.corpus.threshold
+        threshold = user.workspace.language.threshold
         output = reference_apply(
             Path("my codes").read_text(), ENGLISH, Path("it's.vcb").read_text(), threshold
         )

@@ -45,7 +45,7 @@ def test_every_ending_saves_and_restores_the_terminal(ending, status):
 def test_a_crash_restores_the_terminal_and_keeps_the_work():
     put(
         "site/sitecustomize.py",
-        "from bpelab_tui.screens.learn import LearnScreen\ndel LearnScreen.copied",
+        "from bpelab_tui.screens.learn.screen import LearnScreen\ndel LearnScreen.copied",
     )
     with Terminal([BPELAB], PYTHONPATH=os.path.abspath("site")) as terminal:
         terminal.until("merge 0")

@@ -21,7 +21,7 @@ from bpelab_tui.commands.console import columns, say, show
 
 if TYPE_CHECKING:
     from bpelab.roles import Request, Role
-    from bpelab.workspace import Workspace
+    from bpelab.workspace.model import Workspace
 
 EXAMPLE = """\
 bpelab
@@ -85,14 +85,20 @@ def _request(options: argparse.Namespace) -> "Request":
 
 def _summary(workspace: "Workspace") -> Iterator[str]:
     from bpelab.analysis.summary import summarise, summary_rows
-    from bpelab_tui import phrases
+    from bpelab_tui.wording import workspaces as wording
 
-    for table in (workspace.table, workspace.other):
-        if table and (table.name or table.codes):
-            yield table.name or "learned merges"
-            yield from columns(summary_rows(table.codes, summarise(table.codes)), "<<", "  ")
-    for corpus in workspace.corpora:
-        yield from phrases.corpus(corpus)
+    for name, tokenizer in zip(workspace.tokenizer_names, workspace.tokenizers, strict=True):
+        if tokenizer.is_blank:
+            continue
+        in_force = tokenizer.codes.cut(tokenizer.cursor)
+        rows = summary_rows(in_force, summarise(in_force))
+        if ahead := len(tokenizer.codes) - len(in_force):
+            rows.append(("not in force", f"{ahead:,} more"))
+        if tokenizer is workspace.active:
+            rows += wording.setting_rows(workspace)
+        yield name if tokenizer.name else "learned merges"
+        yield from columns(rows, "<<", "  ")
+    yield from wording.sources(workspace)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -104,7 +110,7 @@ def run(options: argparse.Namespace) -> int:
     from bpelab.formats.state import StateFolder
     from bpelab.materials import Loader
     from bpelab.opening import open_workspace
-    from bpelab.resuming import reopen
+    from bpelab.workspace.refresh import resume
 
     request, saved = _request(options), None
     kernels.active()
@@ -115,11 +121,16 @@ def run(options: argparse.Namespace) -> int:
     with flags.cluster(options) as client:
         loader = Loader(None if options.no_cache else CountCache(), client=client)
         if not (os.isatty(1) and os.environ.get("TERM") != "dumb" and _attach_keyboard(is_piped)):
-            show(_summary(reopen(saved[0], loader) if saved else open_workspace(request, loader)))
+            show(
+                _summary(
+                    resume(saved.workspace, loader) if saved else open_workspace(request, loader)
+                )
+            )
             say("bpelab: the workbench needs a terminal; over SSH, use `ssh -t HOST bpelab ...`")
             return 0
         os.environ.setdefault("TEXTUAL_FPS", "200")  # how soon a change is painted; read at import
-        from bpelab_tui.app import Launch, Workbench
+        from bpelab_tui.app import Workbench
+        from bpelab_tui.state.app import Launch
 
         gc.freeze()  # what is loaded stays, so no collection need pause the screen to scan it
         gc.set_threshold(50_000, 20, 20)

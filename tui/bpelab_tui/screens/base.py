@@ -1,6 +1,5 @@
 """What the three screens share: the header, the hints, the prompt, panes and the test box."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -14,39 +13,44 @@ from textual.widgets import Input
 
 from bpelab import kernels
 from bpelab.errors import BpeError
-from bpelab.workspace import View, Workspace
-from bpelab_tui.keys import EVERYWHERE, Key, bindings
-from bpelab_tui.session import Session
+from bpelab.workspace.model import Workspace
+from bpelab.workspace.places import Place, ScreenName
+from bpelab_tui.keys import Key, bindings
+from bpelab_tui.screens import SCREENS
+from bpelab_tui.screens.common_keys import EVERYWHERE
+from bpelab_tui.state.app import SessionApp
+from bpelab_tui.state.session import Session
 from bpelab_tui.tasks import Latest
 from bpelab_tui.widgets.bar import Bar
 from bpelab_tui.widgets.inputs import Prompt, whole_number
 from bpelab_tui.widgets.lines import Line, apart, width_of
 from bpelab_tui.widgets.test_box import TestBox
 
-if TYPE_CHECKING:
-    from bpelab_tui.app import Workbench
-
-_TABS: dict[View, str] = {"learn": " 1 Learn ", "tune": " 2 Tune ", "inspect": " 3 Inspect "}
+_TABS = {name: f" {number} {name.title()} " for number, (name, _) in enumerate(SCREENS, 1)}
 _ALWAYS_HINTED = 2  # help and quit, the last two
 
 
 class WorkbenchScreen(Screen[None]):
+    """A screen of the workbench. It draws the session's workspace, and changes that on a key."""
+
     BINDINGS = bindings(EVERYWHERE)
     KEYS: tuple[Key, ...] = ()
-    VIEW: View
+    NAME: ScreenName
     ABOUT: str
 
     if TYPE_CHECKING:
 
         @property
-        def app(self) -> Workbench: ...  # type: ignore[override]
+        def app(self) -> SessionApp: ...  # type: ignore[override]
 
     def __init__(self, test_box: TestBox) -> None:
         super().__init__()
         # A new screen has current styles; left at its default, Textual parses them all twice more.
         self._css_update_count = self.app._css_update_count
-        self.test_box, self.prompt = test_box, Prompt()
-        self._header, self._hints = Bar(id="header"), Bar(id="hints")
+        self.test_box = test_box
+        self.prompt = Prompt()
+        self._header = Bar(id="header")
+        self._hints = Bar(id="hints")
         self.updater = Latest(self.app.tasks, self.update)
         self.pane: Widget = test_box.rows  # the one in use
         self._is_zoomed = False
@@ -68,6 +72,11 @@ class WorkbenchScreen(Screen[None]):
     @property
     def is_small(self) -> bool:
         return self.size.width < 60 or self.size.height < 16
+
+    def move_to(self, place: Place) -> None:
+        """Change the user's place, which the workspace keeps."""
+        if place != self.workspace.place:
+            self.session.change(self.workspace.with_place(place))
 
     # ---- What each screen supplies ----
 
@@ -124,17 +133,17 @@ class WorkbenchScreen(Screen[None]):
 
     def redraw(self) -> None:
         self.redraw_header()
-        self.test_box.show_text(self.workspace.test_text)
-        if self.workspace.view == self.VIEW:
+        self.test_box.show_text(self.workspace.place.test_text)
+        if self.workspace.place.screen == self.NAME:
             self.updater.request()
 
     def _header_line(self, width: int) -> list[Line]:
         tabs = [
-            (text, "accent bold reverse") if view == self.VIEW else (text, "dim")
+            (text, "accent bold reverse") if view == self.NAME else (text, "dim")
             for view, text in _TABS.items()
-            if view == self.VIEW or width >= 60
+            if view == self.NAME or width >= 60
         ]
-        state = [(f" {self.app.errands.exporting or self.state()} ", "bold")]
+        state = [(f" {self.app.export_status or self.app.reread_status or self.state()} ", "bold")]
         room = width - width_of(tabs) - width_of(state) - 3
         name = self.workspace.title
         while name and width_of([(name, "")]) > room:
@@ -214,11 +223,12 @@ class WorkbenchScreen(Screen[None]):
     def on_prompt_closed(self) -> None:
         if self.focused is self.prompt.field:
             self.go_to(self.pane)
-        self.prompt.display, self._hints.display = False, True
+        self.prompt.display = False
+        self._hints.display = True
 
     def action_test(self) -> None:
         if self._alone:  # the box isn't showing, but what is typed must not act as keys
-            self.ask("test word", self.workspace.test_text, self.set_test_text)
+            self.ask("test word", self.workspace.place.test_text, self.set_test_text)
             return
         if self.has_class("-single"):
             self.go_to(self.test_box.rows)
@@ -227,7 +237,7 @@ class WorkbenchScreen(Screen[None]):
 
     def set_test_text(self, text: str) -> None:
         self.test_box.rows.select(0)
-        self.session.change(replace(self.workspace, test_text=text))
+        self.move_to(replace(self.workspace.place, test_text=text))
 
     @on(Input.Changed, "#test-text")
     def _typed(self, event: Input.Changed) -> None:
@@ -251,13 +261,19 @@ class WorkbenchScreen(Screen[None]):
             self.session.pause()
 
     def action_copy(self) -> None:
-        if text := self.copied():
+        self.copy(self.copied())
+
+    def copy(self, text: str) -> None:
+        """Put the text on the user's clipboard, and say so."""
+        if text:
             self.app.copy_to_clipboard(text)
             self.app.tell("Copied. (If that is blocked, M lets you select text.)")
 
     def action_save_as(self) -> None:
-        def save(path: str) -> None:
-            self.app.tasks.spawn(self.app.errands.save_as(os.path.expanduser(path.strip())))
+        from bpelab_tui.flows.saving import save_as
+
+        def save(name: str) -> None:
+            self.app.tasks.spawn(save_as(self.app, name.strip()))
 
         self.ask("save the workspace as", "workspace.bpelab", save)
 
@@ -265,4 +281,4 @@ class WorkbenchScreen(Screen[None]):
         from bpelab_tui.dialogs.messages import Help
 
         about = f"{self.ABOUT} The {kernels.active_name()} kernels are in use."
-        self.app.push_screen(Help(about, {self.VIEW.title(): self.KEYS, "Everywhere": EVERYWHERE}))
+        self.app.push_screen(Help(about, {self.NAME.title(): self.KEYS, "Everywhere": EVERYWHERE}))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bpelab.approximation import skipped_steps
 from bpelab.codes import END, Codes, Pair, dialect_of
 from bpelab.display import show_symbol, show_symbols
 from bpelab.restoring import restore
@@ -41,6 +42,12 @@ def segmented_text(traces: Sequence[Trace], codes: Codes, separator: str) -> str
     return " ".join(phrases.segmented(found, codes, separator) for found in traces)
 
 
+def approximation_lines(codes: Codes, width: int) -> list[Line]:
+    """The warning under a trace, if the table's own tool might segment otherwise."""
+    steps = skipped_steps(codes)
+    return paragraph(f"approximate: without its {steps}", width, "warn") if steps else []
+
+
 def result_lines(
     traces: Sequence[Trace], codes: Codes, separator: str, width: int, restores: bool = True
 ) -> list[Line]:
@@ -50,7 +57,7 @@ def result_lines(
     if dialect_of(codes).alphabet == "characters" and separator and restores:
         restored = restore(" ".join(found.segmented(separator) for found in traces), separator)
         groups += [[(" restores to ", "dim")], *([(word, "")] for word in restored.split(" "))]
-    return wrap(groups, width)
+    return wrap(groups, width) + approximation_lines(codes, width)
 
 
 def _chain(found: Trace, codes: Codes, width: int) -> list[Line]:

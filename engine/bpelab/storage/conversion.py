@@ -1,0 +1,219 @@
+"""Between a `Workspace` and the `schema.Document` that is saved for it."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import msgspec
+
+from bpelab.codes import Codes, Convention, Dialect, dialect_of
+from bpelab.storage import schema
+from bpelab.vocabulary import Vocabulary
+from bpelab.words import WordCounts
+from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
+from bpelab.workspace.model import Checkpoint, ExportPlan, LearningLimits, Workspace
+from bpelab.workspace.open_tokenizer import Exported, OpenTokenizer, Pin
+from bpelab.workspace.places import Place
+
+T = TypeVar("T")
+
+_MOST_INLINE_WORDS = 20_000  # of a text with no file; more are left to the count cache
+
+
+def _as(kind: type[T], value: object) -> T:
+    """Copy a value field by field, between two classes whose fields have the same names."""
+    return msgspec.convert(value, kind, from_attributes=True)
+
+
+# ---- Saving ----
+
+
+def distinct_codes(workspace: Workspace) -> list[Codes]:
+    """The merge tables that the workspace refers to, each once."""
+    steps = (*workspace.undo_stack, *workspace.redo_stack)
+    tokenizers = (*workspace.tokenizers, *(step.tokenizer for step in steps))
+    return list({id(tokenizer.codes): tokenizer.codes for tokenizer in tokenizers}.values())
+
+
+def saved_codes(codes: Codes) -> schema.Codes:
+    """A merge table as it is saved."""
+    dialect = dialect_of(codes)
+    return schema.Codes(
+        merges=codes.merges,
+        frequencies=codes.frequencies,
+        convention=codes.convention.value,
+        alphabet=dialect.alphabet,
+        start_marker=dialect.start_marker,
+        lowercase=dialect.lowercase,
+        format=codes.format,
+        skipped_steps=dialect.skipped_steps,
+        missing_tokens=dialect.missing_tokens,
+    )
+
+
+def _saved_corpus(corpus: Corpus) -> schema.Corpus:
+    words = None
+    if not corpus.paths and corpus.words and len(corpus.words) <= _MOST_INLINE_WORDS:
+        words = dict(corpus.words)
+    return schema.Corpus(
+        name=corpus.name,
+        paths=corpus.paths,
+        encoding=corpus.encoding,
+        is_word_list=corpus.is_word_list,
+        was_segmented=corpus.was_segmented,
+        words=words,
+        first_lines=corpus.first_lines,
+        cache_key=corpus.cache_key,
+    )
+
+
+def _saved_vocabulary(given: GivenVocabulary) -> schema.Vocabulary:
+    if given.path is not None or given.units is None:
+        return schema.Vocabulary(given.name, given.path, None, True)
+    return schema.Vocabulary(given.name, None, dict(given.units.counts), given.units.has_counts)
+
+
+def _saved_language(language: Language) -> schema.Language:
+    return schema.Language(
+        training=_saved_corpus(language.training) if language.training else None,
+        vocabulary=_saved_vocabulary(language.vocabulary) if language.vocabulary else None,
+        held_out=tuple(map(_saved_corpus, language.held_out.texts)),
+        threshold=language.threshold,
+    )
+
+
+def document_of(workspace: Workspace) -> schema.Document:
+    """The workspace as it is saved, less its `codes`: those are `distinct_codes`, in that order."""
+    places = {id(codes): place for place, codes in enumerate(distinct_codes(workspace))}
+
+    def tokenizer(opened: OpenTokenizer) -> schema.Tokenizer:
+        return schema.Tokenizer(
+            codes=places[id(opened.codes)],
+            cursor=opened.cursor,
+            chosen=tuple(sorted(opened.chosen)),
+            name=opened.name,
+            path=opened.path,
+            learned_on=opened.learned_on,
+            exported=_as(schema.Exported, opened.exported) if opened.exported else None,
+            pins=tuple(_as(schema.Pin, pin) for pin in opened.pins),
+        )
+
+    def checkpoint(step: Checkpoint) -> schema.Checkpoint:
+        limits = _as(schema.Limits, step.limits)
+        return schema.Checkpoint(step.index, tokenizer(step.tokenizer), limits)
+
+    plan = workspace.unfinished_export
+    return schema.Document(
+        tokenizers=tuple(map(tokenizer, workspace.tokenizers)),
+        active=workspace.active_index,
+        compared=workspace.compared_index,
+        languages=tuple(map(_saved_language, workspace.languages)),
+        limits=_as(schema.Limits, workspace.limits),
+        separator=workspace.separator,
+        is_learning=workspace.is_learning,
+        undo=tuple(map(checkpoint, workspace.undo_stack)),
+        redo=tuple(map(checkpoint, workspace.redo_stack)),
+        place=_as(schema.Place, workspace.place),
+        unfinished_export=_as(schema.ExportPlan, plan) if plan else None,
+        codes=(),
+    )
+
+
+# ---- Loading ----
+
+
+def _loaded_codes(saved: schema.Codes) -> Codes:
+    dialect = Dialect(
+        saved.alphabet,
+        saved.start_marker,
+        saved.lowercase,
+        saved.skipped_steps,
+        saved.missing_tokens,
+    )
+    convention = Convention(saved.convention)
+    return Codes(saved.merges, convention, saved.frequencies, format=saved.format, _dialect=dialect)
+
+
+def _loaded_corpus(saved: schema.Corpus) -> Corpus:
+    return Corpus(
+        name=saved.name,
+        words=None if saved.words is None else WordCounts.of(saved.words),
+        paths=saved.paths,
+        encoding=saved.encoding,
+        is_word_list=saved.is_word_list,
+        was_segmented=saved.was_segmented,
+        first_lines=saved.first_lines,
+        cache_key=saved.cache_key,
+    )
+
+
+def _loaded_vocabulary(saved: schema.Vocabulary) -> GivenVocabulary:
+    if saved.counts is not None:
+        return GivenVocabulary(saved.name, Vocabulary(saved.counts, saved.has_counts), saved.path)
+    if saved.path is None:
+        raise ValueError("a vocabulary has neither a path nor counts")
+    return GivenVocabulary(saved.name, None, saved.path)
+
+
+def _loaded_language(saved: schema.Language) -> Language:
+    if saved.training is None and saved.vocabulary is None:
+        raise ValueError("a language has neither a text nor a vocabulary")
+    return Language(
+        training=_loaded_corpus(saved.training) if saved.training else None,
+        vocabulary=_loaded_vocabulary(saved.vocabulary) if saved.vocabulary else None,
+        held_out=HeldOut(tuple(map(_loaded_corpus, saved.held_out))),
+        threshold=saved.threshold,
+    )
+
+
+def _checked(index: int, things: Sequence[object], what: str) -> int:
+    if index >= len(things):
+        raise ValueError(f"there is no {what} {index}")
+    return index
+
+
+def workspace_of(document: schema.Document) -> Workspace:
+    """The saved workspace. Raises ValueError or BpeError if its parts don't fit together."""
+    tables = [_loaded_codes(saved) for saved in document.codes]
+    languages = tuple(map(_loaded_language, document.languages))
+
+    def tokenizer(saved: schema.Tokenizer) -> OpenTokenizer:
+        codes = tables[_checked(saved.codes, tables, "merge table")]
+        pins = [
+            Pin(min(pin.merges, len(codes)), pin.thresholds[: len(languages)]) for pin in saved.pins
+        ]
+        return OpenTokenizer(
+            codes=codes,
+            cursor=min(saved.cursor, len(codes)),
+            chosen=frozenset(saved.chosen),
+            name=saved.name,
+            path=saved.path,
+            learned_on=tuple(_checked(index, languages, "language") for index in saved.learned_on),
+            exported=_as(Exported, saved.exported) if saved.exported else None,
+            pins=tuple(pins),
+        )
+
+    def checkpoint(saved: schema.Checkpoint) -> Checkpoint:
+        index = _checked(saved.index, document.tokenizers, "tokeniser")
+        return Checkpoint(index, tokenizer(saved.tokenizer), _as(LearningLimits, saved.limits))
+
+    _checked(document.active, document.tokenizers, "tokeniser")
+    if document.compared == document.active:
+        raise ValueError("a tokeniser is compared with itself")
+    if document.compared is not None:
+        _checked(document.compared, document.tokenizers, "tokeniser")
+    if document.place.language:
+        _checked(document.place.language, languages, "language")
+    plan = document.unfinished_export
+    return Workspace(
+        tokenizers=tuple(map(tokenizer, document.tokenizers)),
+        active_index=document.active,
+        compared_index=document.compared,
+        languages=languages,
+        limits=_as(LearningLimits, document.limits),
+        separator=document.separator,
+        is_learning=document.is_learning,
+        undo_stack=tuple(map(checkpoint, document.undo)),
+        redo_stack=tuple(map(checkpoint, document.redo)),
+        place=_as(Place, document.place),
+        unfinished_export=_as(ExportPlan, plan) if plan else None,
+    )

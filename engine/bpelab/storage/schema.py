@@ -1,0 +1,178 @@
+"""The current format of a saved workspace. These classes are the format: a field is a JSON key.
+
+A field that is added needs a default. Any other change needs a new version, and a migration like
+the one in `schema_v1.py`. `conversion.py` goes between these and the app's own classes.
+"""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+VERSION = 2
+
+Count = Annotated[int, Meta(ge=0)]
+Threshold = Count | None  # null: the filter is off
+
+
+class Codes(Struct):
+    """A merge table. Tokenisers refer to one by its place, since undo steps often share it."""
+
+    merges: tuple[tuple[str, str], ...]
+    frequencies: tuple[Count, ...]
+    convention: Literal["attached", "separate", "textbook"]
+    alphabet: Literal["characters", "bytes", "pieces"]
+    start_marker: bool
+    lowercase: bool
+    format: str
+    skipped_steps: tuple[str, ...] = ()
+    missing_tokens: tuple[str, ...] = ()
+
+
+class Pin(Struct):
+    """A setting that is kept to compare with."""
+
+    merges: Count
+    thresholds: tuple[Threshold, ...]
+
+
+class Exported(Struct):
+    """The files of the latest export."""
+
+    merges: Count
+    codes_path: str
+    vocabulary_paths: tuple[str, ...]
+
+
+class Tokenizer(Struct):
+    """An open tokeniser. `codes` is a place in the document's list of merge tables."""
+
+    codes: Count
+    cursor: Count
+    chosen: tuple[Count, ...]
+    name: str
+    path: str | None
+    learned_on: tuple[Count, ...]
+    exported: Exported | None
+    pins: tuple[Pin, ...]
+
+
+class Corpus(Struct):
+    """A text, by its paths. One that was typed or piped in has `words` or a `cache_key`."""
+
+    name: str
+    paths: tuple[str, ...]
+    encoding: str | None
+    is_word_list: bool
+    was_segmented: bool
+    words: dict[str, Count] | None
+    first_lines: tuple[str, ...]
+    cache_key: str | None
+
+
+class Vocabulary(Struct):
+    """A vocabulary, by its path. One that was piped in has `counts`."""
+
+    name: str
+    path: str | None
+    counts: dict[str, Count] | None
+    has_counts: bool
+
+
+class Language(Struct):
+    """One language's files and threshold."""
+
+    training: Corpus | None
+    vocabulary: Vocabulary | None
+    held_out: tuple[Corpus, ...]
+    threshold: Threshold
+
+
+class Limits(Struct):
+    """When learning stops."""
+
+    merge_limit: Count
+    min_frequency: Count
+
+
+class Checkpoint(Struct):
+    """A step of undo or redo."""
+
+    index: Count
+    tokenizer: Tokenizer
+    limits: Limits
+
+
+class ExportPlan(Struct):
+    """An export that was begun."""
+
+    path: str
+    codes_format: str | None
+    vocabulary_format: Literal["vocab", "fairseq", "marian", "sockeye"] | None
+    segmented: bool
+
+
+class LearnPlace(Struct):
+    """The user's place on the Learn screen."""
+
+    pace: Annotated[int, Meta(ge=1)] | None = None
+    shows_text: bool = False
+    shows_subwords: bool = False
+    corpus_search: str = ""
+    pairs_search: str = ""
+    merges_search: str = ""
+
+
+class TunePlace(Struct):
+    """The user's place on the Tune screen."""
+
+    slider: Literal["merges", "threshold"] = "threshold"
+    shows_frequencies: bool = False
+    listing: Literal["split", "rare", "unknown"] = "split"
+    search: str = ""
+
+
+class Query(Struct):
+    """A search among merges."""
+
+    text: str = ""
+    final: bool | None = None
+    digits: bool | None = None
+    script: str = ""
+    min_length: Count = 0
+    max_length: Count = 0
+    finding: str = ""
+    order: Literal["rank", "result", "length", "frequency", "use"] = "rank"
+
+
+class InspectPlace(Struct):
+    """The user's place on the Inspect screen."""
+
+    query: Query = field(default_factory=Query)
+
+
+class Place(Struct):
+    """The user's place in the workbench."""
+
+    screen: Literal["learn", "tune", "inspect"]
+    language: Count
+    test_text: str
+    learn: LearnPlace = field(default_factory=LearnPlace)
+    tune: TunePlace = field(default_factory=TunePlace)
+    inspect: InspectPlace = field(default_factory=InspectPlace)
+
+
+class Document(Struct):
+    """The whole file, after its `format` and `version`."""
+
+    tokenizers: tuple[Tokenizer, ...]
+    active: Count
+    compared: Count | None
+    languages: tuple[Language, ...]
+    limits: Limits
+    separator: str
+    is_learning: bool
+    undo: tuple[Checkpoint, ...]
+    redo: tuple[Checkpoint, ...]
+    place: Place
+    unfinished_export: ExportPlan | None
+    codes: tuple[Codes, ...]

@@ -1,0 +1,76 @@
+"""A saved workspace as JSON text: writing the current version, and reading every version."""
+
+import json
+
+import msgspec
+
+from bpelab.codes import Codes
+from bpelab.errors import BpeError
+from bpelab.formats.encodings import decode_utf8
+from bpelab.formats.json_text import load_json
+from bpelab.formats.sniff import WORKSPACE_MARK
+from bpelab.storage import conversion, schema, schema_v1
+from bpelab.workspace.model import Workspace
+
+
+class NewerFormat(BpeError):
+    """The file is sound, but for a later release."""
+
+
+class _Header(msgspec.Struct):
+    format: str
+    version: schema.Count
+
+
+def _json(value: object) -> str:
+    """Unlike msgspec's encoder, Python's can write a file name that isn't valid UTF-8."""
+    return json.dumps(msgspec.to_builtins(value))
+
+
+class WorkspaceWriter:
+    """Renders workspaces. It keeps the text of their merge tables, which are large and change far
+    less often than the rest."""
+
+    def __init__(self) -> None:
+        # By the table's id. The table is kept too, so that no other can get that id.
+        self._rendered: dict[int, tuple[Codes, str]] = {}
+
+    def _render_codes(self, tables: list[Codes]) -> str:
+        self._rendered = {
+            id(codes): self._rendered.get(id(codes))
+            or (codes, _json(conversion.saved_codes(codes)))
+            for codes in tables
+        }
+        return "[\n  " + ",\n  ".join(text for _, text in self._rendered.values()) + "\n ]"
+
+    def render(self, workspace: Workspace) -> str:
+        """The workspace as a JSON object, one key a line."""
+        parts = (_Header(WORKSPACE_MARK, schema.VERSION), conversion.document_of(workspace))
+        values = {
+            key: _json(value)
+            for part in parts
+            for key, value in msgspec.structs.asdict(part).items()
+        }
+        values["codes"] = self._render_codes(conversion.distinct_codes(workspace))
+        lines = [f" {json.dumps(key)}: {text}" for key, text in values.items()]
+        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _document(data: object, version: int) -> schema.Document:
+    if version == 1:
+        return schema_v1.migrate(msgspec.convert(data, schema_v1.Document))
+    return msgspec.convert(data, schema.Document)
+
+
+def parse_workspace(content: bytes, file: str) -> Workspace:
+    """The workspace as it was saved: texts and vocabularies that have files are not yet read."""
+    data = load_json(decode_utf8(content, file), file)
+    try:
+        header = msgspec.convert(data, _Header)
+        if header.format != WORKSPACE_MARK:
+            raise ValueError("it is another kind of file")
+        if header.version <= schema.VERSION:
+            return conversion.workspace_of(_document(data, header.version))
+    except (msgspec.ValidationError, ValueError, BpeError) as error:
+        raise BpeError(f"the workspace is damaged: {error}", file) from error
+    raise NewerFormat(f"this workspace has format version {header.version}: upgrade bpelab", file)

@@ -1,0 +1,91 @@
+"""The names of the files that an export writes."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+
+from bpelab.workspace.model import ExportPlan, Workspace
+from bpelab.workspace.names import numbered_apart
+
+FILTER_FORMAT = "vocab"  # the other vocabulary formats are toolkits' dictionaries
+_DICTIONARY_SUFFIXES = {"fairseq": "dict.txt", "marian": "yml", "sockeye": "json"}
+
+
+def _stem(name: str) -> str:
+    """A name without its usual suffixes, and with nothing that a shell would need quoted."""
+    name = re.sub(r"(\.(txt|tok|counts|codes|cds|vcb|vocab|gz|bz2|xz|zst))+$", "", name)
+    return re.sub(r"[^\w.-]+", "_", name).strip("._-") or "bpe"
+
+
+def language_stems(workspace: Workspace) -> list[str]:
+    """How each language's file names begin, no two alike."""
+    return numbered_apart(list(map(_stem, workspace.language_names)), "{name}-{number}")
+
+
+def _codes_stem(workspace: Workspace) -> str:
+    """Codes are named for their file, or for what they were learned on."""
+    active = workspace.active
+    if active.name:
+        return _stem(active.name)
+    learned_on = active.learned_on if active.codes else workspace.trained_languages
+    if len(learned_on) == 1:
+        return language_stems(workspace)[learned_on[0]]
+    is_joint = bool(learned_on) and len(learned_on) == len(workspace.languages)
+    return "joint" if is_joint else "bpe"
+
+
+def first_free(base: str, suffix: str, is_taken: Callable[[str], bool]) -> str:
+    """`base.suffix`, or if that is taken `base-2.suffix`, and so on."""
+    numbered = (f"{base}-{number}.{suffix}" for number in count(2))
+    path = f"{base}.{suffix}"
+    while is_taken(path):
+        path = next(numbered)
+    return path
+
+
+def _apart_from_inputs(workspace: Workspace, base: str, suffix: str) -> str:
+    inputs = set(workspace.input_paths)
+    return first_free(base, suffix, lambda path: os.path.abspath(path) in inputs)
+
+
+def default_codes_path(workspace: Workspace, format: str | None = None) -> str:
+    """The file that an export proposes for the codes."""
+    suffix = "tokenizer.json" if format == "huggingface" else "codes"
+    base = f"{_codes_stem(workspace)}.{workspace.active.cursor}"
+    return _apart_from_inputs(workspace, base, suffix)
+
+
+@dataclass(frozen=True)
+class ExportPaths:
+    """Paths that an export writes; `vocabularies` and `texts` are keyed by language index."""
+
+    codes: str
+    vocabularies: dict[int, str]
+    texts: dict[int, str]
+
+    @property
+    def all(self) -> list[str]:
+        """Every path, the codes first."""
+        return [self.codes, *self.vocabularies.values(), *self.texts.values()]
+
+
+def export_paths(workspace: Workspace, plan: ExportPlan) -> ExportPaths:
+    """The files of an export. Those that depend on the threshold have it in their names."""
+    folder = os.path.dirname(plan.path)
+    vocabularies, texts = {}, {}
+    for index, stem in enumerate(language_stems(workspace)):
+        language = workspace.languages[index]
+        unfiltered = filtered = os.path.join(folder, f"{stem}.{workspace.active.cursor}")
+        if language.threshold is not None:
+            filtered += f".t{language.threshold}"
+        if plan.vocabulary_format and (language.words or language.given_units):
+            if plan.vocabulary_format == FILTER_FORMAT:
+                vocabularies[index] = _apart_from_inputs(workspace, unfiltered, "vcb")
+            else:
+                suffix = _DICTIONARY_SUFFIXES[plan.vocabulary_format]
+                vocabularies[index] = _apart_from_inputs(workspace, filtered, suffix)
+        if plan.segmented and language.training and language.training.is_rereadable:
+            texts[index] = _apart_from_inputs(workspace, filtered, "bpe")
+    return ExportPaths(plan.path, vocabularies, texts)

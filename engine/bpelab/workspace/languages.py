@@ -1,0 +1,92 @@
+"""The languages of a workspace, each with its texts, its vocabulary and its threshold."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from bpelab.formats.stamps import Stamps
+from bpelab.vocabulary import Vocabulary
+from bpelab.words import WordCounts, combine
+
+Threshold = int | None  # None switches the vocabulary filter off
+
+DEFAULT_THRESHOLD: Threshold = 1
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """A text whose words were counted. `words` is None if it could not be read on resuming."""
+
+    name: str
+    words: WordCounts | None
+    paths: tuple[str, ...] = ()  # absolute; none for what was typed or piped in
+    encoding: str | None = None
+    is_word_list: bool = False  # of `word count` lines
+    was_segmented: bool = False  # so its cuts were undone for counting
+    first_lines: tuple[str, ...] = ()  # of what was typed or piped in
+    cache_key: str | None = None  # where a pipe's counts are kept
+    # The files as they were last looked at, and whether they had then become unreadable.
+    stamps: Stamps = field(default=(), compare=False)
+    is_gone: bool = field(default=False, compare=False)
+
+    @property
+    def is_rereadable(self) -> bool:
+        """Whether its running text can be read again."""
+        has_files = bool(self.paths) and not self.is_gone
+        return has_files and not self.is_word_list and self.words is not None
+
+
+@dataclass(frozen=True)
+class GivenVocabulary:
+    """A vocabulary that the user opened. `units` is None if it could not be read on resuming."""
+
+    name: str
+    units: Vocabulary | None
+    path: str | None = None  # absolute; None if it was piped in
+    stamps: Stamps = field(default=(), compare=False)
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Its file, if it has one."""
+        return (self.path,) if self.path else ()
+
+
+Source = Corpus | GivenVocabulary
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """A language's dev and test sets."""
+
+    texts: tuple[Corpus, ...] = ()
+
+    @cached_property
+    def words(self) -> WordCounts | None:
+        """The words of all the texts together, or None if there are none."""
+        counted = [text.words for text in self.texts if text.words]
+        return combine(counted) if counted else None
+
+
+@dataclass(frozen=True)
+class Language:
+    """One language. It has a training text, a vocabulary or both."""
+
+    training: Corpus | None = None
+    vocabulary: GivenVocabulary | None = None
+    held_out: HeldOut = field(default_factory=HeldOut)
+    threshold: Threshold = DEFAULT_THRESHOLD
+
+    @property
+    def words(self) -> WordCounts | None:
+        """The words of the training text."""
+        return self.training.words if self.training else None
+
+    @property
+    def given_units(self) -> Vocabulary | None:
+        """The units of the vocabulary that was opened with it."""
+        return self.vocabulary.units if self.vocabulary else None
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        """All that was opened for it. The first gives the language its name."""
+        parts = (self.training, self.vocabulary, *self.held_out.texts)
+        return tuple(part for part in parts if part is not None)

@@ -1,0 +1,178 @@
+"""Everything that the workbench has open, as one immutable value."""
+
+from dataclasses import dataclass, field, replace
+
+from bpelab.codes import SEPARATOR, Codes
+from bpelab.words import WordCounts
+from bpelab.workspace.languages import DEFAULT_THRESHOLD, Language, Source, Threshold
+from bpelab.workspace.names import distinct_names
+from bpelab.workspace.open_tokenizer import OpenTokenizer, Pin
+from bpelab.workspace.places import Place
+
+
+@dataclass(frozen=True)
+class LearningLimits:
+    """When learning stops."""
+
+    merge_limit: int = 10_000
+    min_frequency: int = 2
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A state that undo or redo goes to: one tokeniser, and the limits that were in force."""
+
+    index: int  # the tokeniser's place in the workspace
+    tokenizer: OpenTokenizer
+    limits: LearningLimits
+
+
+@dataclass(frozen=True)
+class ExportPlan:
+    """What an export writes. The codes go to `path`, and all else beside it."""
+
+    path: str
+    codes_format: str | None = None
+    vocabulary_format: str | None = None  # None for no vocabularies
+    segmented: bool = False
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """The tokenisers and languages that are open, their settings, and the user's place."""
+
+    tokenizers: tuple[OpenTokenizer, ...] = (OpenTokenizer(),)
+    active_index: int = 0  # the tokeniser that is learned, tuned and exported
+    compared_index: int | None = None  # the one that it is compared with
+    languages: tuple[Language, ...] = ()
+    limits: LearningLimits = field(default_factory=LearningLimits)
+    separator: str = SEPARATOR
+    is_learning: bool = False  # playing, and not finished
+    undo_stack: tuple[Checkpoint, ...] = ()  # the newest is last
+    redo_stack: tuple[Checkpoint, ...] = ()
+    place: Place = field(default_factory=Place)
+    unfinished_export: ExportPlan | None = None
+
+    @property
+    def table(self) -> OpenTokenizer:  # TEMPORARY
+        return self.active
+
+    @property
+    def learning(self) -> bool:  # TEMPORARY
+        return self.is_learning
+
+    @property
+    def active(self) -> OpenTokenizer:
+        """The tokeniser that is learned, tuned and exported."""
+        return self.tokenizers[self.active_index]
+
+    @property
+    def compared(self) -> OpenTokenizer | None:
+        """The tokeniser that the active one is compared with."""
+        return None if self.compared_index is None else self.tokenizers[self.compared_index]
+
+    @property
+    def language(self) -> Language | None:
+        """The language that the user has chosen."""
+        return self.languages[self.place.language] if self.languages else None
+
+    @property
+    def language_names(self) -> list[str]:
+        """A name for each language, no two alike."""
+        firsts = [language.sources[0] for language in self.languages]
+        return distinct_names([(source.name, source.paths) for source in firsts])
+
+    @property
+    def tokenizer_names(self) -> list[str]:
+        """A name for each tokeniser, no two alike."""
+        return distinct_names(
+            [
+                (tokenizer.name or "learned here", [tokenizer.path] if tokenizer.path else [])
+                for tokenizer in self.tokenizers
+            ]
+        )
+
+    @property
+    def title(self) -> str:
+        """The active tokeniser's file and the languages, in one line."""
+        return " + ".join(filter(None, [self.active.name, *self.language_names]))
+
+    @property
+    def training_words(self) -> list[WordCounts]:
+        """The words of each language that has any."""
+        return [language.words for language in self.languages if language.words]
+
+    @property
+    def trained_languages(self) -> tuple[int, ...]:
+        """The places of the languages that have words to learn from."""
+        return tuple(index for index, language in enumerate(self.languages) if language.words)
+
+    @property
+    def sources(self) -> list[Source]:
+        """Every text and vocabulary that was opened."""
+        return [source for language in self.languages for source in language.sources]
+
+    @property
+    def input_paths(self) -> tuple[str, ...]:
+        """The files that were opened, sorted."""
+        paths = [path for source in self.sources for path in source.paths]
+        paths += [tokenizer.path for tokenizer in self.tokenizers if tokenizer.path]
+        return tuple(sorted(paths))
+
+    @property
+    def setting(self) -> Pin:
+        """The merge count and the thresholds that are in force."""
+        return Pin(self.active.cursor, tuple(language.threshold for language in self.languages))
+
+    def with_active(self, tokenizer: OpenTokenizer) -> "Workspace":
+        """Replace the active tokeniser."""
+        tokenizers = list(self.tokenizers)
+        tokenizers[self.active_index] = tokenizer
+        return replace(self, tokenizers=tuple(tokenizers))
+
+    def with_cursor(self, cursor: int) -> "Workspace":
+        """Put the first `cursor` merges in force."""
+        return self.with_active(self.active.with_cursor(cursor))
+
+    def with_merges(self, codes: Codes, cursor: int, chosen: frozenset[int]) -> "Workspace":
+        """Take the state that learning has reached."""
+        learned = self.active.with_codes(codes, cursor, chosen, self.trained_languages)
+        return self.with_active(learned)
+
+    def with_threshold(self, threshold: Threshold) -> "Workspace":
+        """Set the chosen language's threshold."""
+        languages, chosen = list(self.languages), self.place.language
+        languages[chosen] = replace(languages[chosen], threshold=threshold)
+        return replace(self, languages=tuple(languages))
+
+    def with_place(self, place: Place) -> "Workspace":
+        """Move the user's place."""
+        return replace(self, place=place)
+
+    def with_tokenizers_swapped(self) -> "Workspace":
+        """Make the compared tokeniser the active one, and the other way round."""
+        if self.compared_index is None:
+            return self
+        return replace(self, active_index=self.compared_index, compared_index=self.active_index)
+
+    def with_next_compared(self) -> "Workspace":
+        """Compare with the next of the other tokenisers."""
+        if self.compared_index is None:
+            return self
+        others = [index for index in range(len(self.tokenizers)) if index != self.active_index]
+        following = others[(others.index(self.compared_index) + 1) % len(others)]
+        return replace(self, compared_index=following)
+
+    @property
+    def pins(self) -> list[Pin]:
+        """The active tokeniser's pins. A language that came later has its first threshold there."""
+        pins = []
+        for pin in self.active.pins:
+            missing = len(self.languages) - len(pin.thresholds)
+            pins.append(Pin(pin.merges, pin.thresholds + (DEFAULT_THRESHOLD,) * missing))
+        return pins
+
+    def with_pin_toggled(self) -> "Workspace":
+        """Pin the setting in force instead of any other, or unpin it if it is pinned."""
+        pins = () if self.setting in self.pins else (self.setting,)
+        return self.with_active(replace(self.active, pins=pins))

@@ -1,0 +1,50 @@
+"""Where the user is: the screen in view, and what each screen was showing."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from bpelab.analysis.queries import Listing, Query
+
+ScreenName = Literal["learn", "tune", "inspect"]
+SliderName = Literal["merges", "threshold"]
+
+
+@dataclass(frozen=True)
+class LearnPlace:
+    """The Learn screen's pace, views and searches."""
+
+    pace: int | None = None  # merges a second; None is flat out
+    shows_text: bool = False  # the running text, not the distinct words
+    shows_subwords: bool = False  # the subword vocabulary, not the merges
+    corpus_search: str = ""
+    pairs_search: str = ""
+    merges_search: str = ""
+
+
+@dataclass(frozen=True)
+class TunePlace:
+    """The Tune screen's slider, plot, list and search."""
+
+    slider: SliderName = "threshold"
+    shows_frequencies: bool = False  # the units' frequencies, not the curves
+    listing: Listing = "split"
+    search: str = ""
+
+
+@dataclass(frozen=True)
+class InspectPlace:
+    """The Inspect screen's search, filter and order."""
+
+    query: Query = field(default_factory=Query)
+
+
+@dataclass(frozen=True)
+class Place:
+    """The user's place in the workbench."""
+
+    screen: ScreenName = "learn"
+    language: int = 0
+    test_text: str = ""
+    learn: LearnPlace = field(default_factory=LearnPlace)
+    tune: TunePlace = field(default_factory=TunePlace)
+    inspect: InspectPlace = field(default_factory=InspectPlace)

@@ -1,0 +1,48 @@
+"""The form for filtering merges."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from bpelab.analysis.queries import Query
+from bpelab_tui.dialogs.form import Form
+from bpelab_tui.widgets.inputs import Choice, Field, whole_number
+
+_YES_OR_NO = {"either": None, "yes": True, "no": False}
+
+
+class FilterForm(Form[Query]):
+    """Asks which merges to list."""
+
+    def __init__(self, query: Query, scripts: Sequence[str], findings: Mapping[str, str]) -> None:
+        self._query = query
+        self._final = Choice(_YES_OR_NO, query.final)
+        self._digits = Choice(_YES_OR_NO, query.digits)
+        self._script = Choice({"any": "", **{name: name for name in scripts}}, query.script)
+        self._shortest = Field(str(query.min_length or ""), "any length")
+        self._longest = Field(str(query.max_length or ""), "any length")
+        self._finding = Choice({"any or none": "", **findings}, query.finding)
+        super().__init__(
+            "Filter the merges",
+            {
+                "word-final": self._final,
+                "has digits": self._digits,
+                "script": self._script,
+                "at least": self._shortest,
+                "at most": self._longest,
+                "finding": self._finding,
+            },
+        )
+
+    def note(self) -> str:
+        return "← → change a choice. Lengths count the result's characters."
+
+    def answer(self) -> Query:
+        return replace(
+            self._query,
+            final=self._final.value,
+            digits=self._digits.value,
+            script=self._script.value,
+            min_length=whole_number(self._shortest.value or "0"),
+            max_length=whole_number(self._longest.value or "0"),
+            finding=self._finding.value,
+        )

@@ -1,0 +1,1 @@
+"""Actions that take several steps, each a dialog and work on a thread."""

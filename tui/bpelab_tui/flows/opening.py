@@ -1,0 +1,176 @@
+"""Opening files, adding them to what is open, and resuming earlier work."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from bpelab.errors import BpeError, Cancelled
+from bpelab.formats.state import SavedRun
+from bpelab.materials import Loader
+from bpelab.opening import open_workspace
+from bpelab.roles import TEXTBOOK, Request
+from bpelab.workspace.history import with_learning_restarted
+from bpelab.workspace.languages import Source
+from bpelab.workspace.model import Workspace
+from bpelab_tui.flows.asking import ask, confirm
+from bpelab_tui.state.app import SessionApp
+from bpelab_tui.wording import workspaces as wording
+
+_PATIENCE_SECONDS = 0.25  # an opening that takes longer shows its progress
+
+
+def _work_in(workspace: Workspace) -> tuple[object, ...]:
+    """The fields that decide whether to offer a resume."""
+    return workspace.active.codes, workspace.setting, workspace.pins, workspace.unfinished_export
+
+
+class Opener:
+    """One opening. `make_room` is called before a dialog is shown, so that it has a screen."""
+
+    def __init__(self, app: SessionApp, make_room: Callable[[], None] = lambda: None) -> None:
+        self._app = app
+        self._make_room = make_room
+
+    async def _read(self, read: Callable[[Loader], Workspace]) -> Workspace:
+        """Read on a thread, with progress if it is slow. Raises Cancelled if the user gives up."""
+        app = self._app
+        cancelled = threading.Event()
+        latest: tuple[str, int, int | None] = "", 0, None
+
+        def progress(name: str, done: int, total: int | None) -> None:
+            nonlocal latest
+            if cancelled.is_set() or app.leaving.is_set():
+                raise Cancelled
+            latest = name, done, total
+
+        loader = replace(app.launch.loader, progress=progress)
+        reading = asyncio.ensure_future(app.tasks.in_thread(partial(read, loader)))
+        try:
+            await asyncio.wait([reading], timeout=_PATIENCE_SECONDS)
+            if not reading.done():
+                from bpelab_tui.dialogs.messages import Loading
+
+                self._make_room()
+                if not await ask(app, Loading(lambda: latest, reading)):
+                    raise Cancelled
+            return reading.result()
+        finally:
+            cancelled.set()
+            reading.cancel()
+
+    def _adopt(self, workspace: Workspace, save_path: str, is_example: bool = False) -> None:
+        self._app.adopt(workspace, save_path, is_example)
+        if workspace.unfinished_export:
+            from bpelab_tui.flows.exporting import offer_again
+
+            self._app.tasks.spawn(offer_again(self._app, workspace.unfinished_export))
+
+    def _say_what_was_found(self, request: Request, sources: Sequence[str]) -> None:
+        if sources and any(role == "auto" for role, _ in request.items):
+            self._app.tell("; ".join(sources))
+
+    async def resume(self, saved: SavedRun, at_hand: Sequence[Source] = ()) -> None:
+        """Carry on an earlier run."""
+        from bpelab.workspace.refresh import resume
+
+        workspace = await self._read(lambda loader: resume(saved.workspace, loader, at_hand))
+        self._adopt(workspace, saved.new_path)
+
+    async def open(self, request: Request) -> None:
+        """Open the request in the place of what is open, or offer earlier work on its files."""
+        app, folder = self._app, self._app.state_folder
+        workspace = await self._read(partial(open_workspace, request))
+        if request.items == TEXTBOOK:
+            self._adopt(workspace, folder.new_example_path(), is_example=True)
+            return
+        paths = workspace.input_paths
+        saved = await app.tasks.in_thread(partial(folder.latest_of, paths)) if paths else None
+        if saved and _work_in(saved.workspace) != _work_in(workspace):
+            app.adopt(replace(workspace, is_learning=False), None)
+            self._make_room()
+            if await confirm(app, "Resume?", wording.resume_question(saved.workspace)):
+                await self.resume(saved, workspace.sources)
+                return
+        self._adopt(workspace, folder.new_path(paths))
+        self._say_what_was_found(request, wording.sources(workspace))
+
+    async def add(self, request: Request) -> None:
+        """Add the request to what is open."""
+        app = self._app
+        await app.session.paused()
+        base = app.session.workspace
+        workspace = await self._read(lambda loader: open_workspace(request, loader, base))
+        app.adopt(workspace, app.state_folder.new_path(workspace.input_paths))
+        known = wording.sources(base)
+        self._say_what_was_found(request, [s for s in wording.sources(workspace) if s not in known])
+        if len(workspace.tokenizers) > max(2, len(base.tokenizers)):
+            app.tell(wording.several_tables(workspace))
+        is_learned_here = bool(base.active.codes) and not base.active.name
+        if is_learned_here and workspace.trained_languages != base.trained_languages:
+            await self._offer_joint_learning(workspace)
+
+    async def _offer_joint_learning(self, workspace: Workspace) -> None:
+        if await confirm(self._app, "Learn jointly?", wording.joint_question(workspace)):
+            restarted = with_learning_restarted(self._app.session.workspace)
+            self._app.session.change(restarted.with_place(replace(restarted.place, screen="learn")))
+            self._app.switch_mode("learn")
+
+
+async def start(app: SessionApp) -> None:
+    """Open what the app was launched with.
+
+    It returns once there is something to show, so that a quick opening is the first frame.
+    """
+    launch, showing = app.launch, asyncio.Event()
+
+    def show_empty() -> None:
+        if not showing.is_set() and not app.session.workspace.title:
+            app.switch_mode("learn")
+        showing.set()
+
+    async def begin() -> None:
+        opener = Opener(app, show_empty)
+        try:
+            await (opener.resume(launch.saved) if launch.saved else opener.open(launch.request))
+        except Cancelled:
+            await opener.open(replace(launch.request, items=TEXTBOOK))
+        except BpeError as error:
+            app.exit(str(error))
+        finally:
+            showing.set()
+        if not launch.saved and launch.request.items == TEXTBOOK:
+            await _mention_cut_off_work(app)
+
+    app.tasks.spawn(begin())
+    await showing.wait()
+
+
+async def _mention_cut_off_work(app: SessionApp) -> None:
+    if saved := await app.tasks.in_thread(app.state_folder.cut_off):
+        app.tell(wording.cut_off_notice(saved.workspace), False)
+
+
+async def resume_latest(app: SessionApp) -> None:
+    """Turn to the newest work of another run."""
+    folder = app.state_folder
+    saved = await app.tasks.in_thread(partial(folder.latest, app.autosave.own_paths))
+    if saved is None:
+        raise BpeError("There is no earlier work to resume.")
+    await Opener(app).resume(saved)
+
+
+async def ask_and_open(app: SessionApp) -> None:
+    """Ask what to open, and open it or add it."""
+    from bpelab_tui.dialogs.open_form import OpenForm
+
+    answer = await ask(app, OpenForm())
+    if answer is None:
+        return
+    settings = app.launch.request.settings
+    if answer.adds:
+        settings = replace(settings, separator=app.session.workspace.separator)
+        await Opener(app).add(Request((answer.item,), settings, answer.encoding))
+    else:
+        await Opener(app).open(Request((answer.item,), settings, answer.encoding))

@@ -1,0 +1,27 @@
+"""Saving the workspace under a name."""
+
+import os
+
+from bpelab.formats.atomic import write_text
+from bpelab.formats.overwrite import refuse_overwriting
+from bpelab.formats.shell import quote, short_path
+from bpelab.storage.workspace_file import WorkspaceWriter
+from bpelab_tui.flows.asking import confirm
+from bpelab_tui.state.app import SessionApp
+
+
+def _as_argument(path: str) -> str:
+    """A bare word such as `check` could be taken for a command."""
+    short = short_path(path)
+    return quote(short if "." in short or "/" in short else f"./{short}")
+
+
+async def save_as(app: SessionApp, name: str) -> None:
+    """Save the workspace in a file of this name."""
+    path = os.path.abspath(os.path.expanduser(name.replace("\0", "")))
+    refuse_overwriting([path], app.session.workspace.input_paths)
+    if os.path.isfile(path) and not await confirm(app, "Overwrite?", f"Replace {name}?"):
+        return
+    workspace = app.session.workspace
+    await app.tasks.in_thread(lambda: write_text(path, WorkspaceWriter().render(workspace)))
+    app.tell(f"Saved. Open it with: bpelab {_as_argument(path)}")

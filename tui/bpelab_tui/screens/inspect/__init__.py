@@ -1,0 +1,1 @@
+"""The Inspect screen: `screen` wires it, `model` works out what it shows, `rows` draws that."""

@@ -1,0 +1,1 @@
+"""The Learn screen: `screen` wires it, `model` works out what it shows, `rows` draws that."""

@@ -1,0 +1,337 @@
+"""The Learn screen: the corpus, its pairs and the growing table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widget import Widget
+
+from bpelab.analysis.subwords import find_merges, find_subwords, merge_behind, subword_count
+from bpelab.display import plural
+from bpelab.engine import Snapshot
+from bpelab.errors import BpeError
+from bpelab.memo import Memo
+from bpelab.tracing import Trace
+from bpelab.words import WordCounts
+from bpelab.workspace import history
+from bpelab.workspace.model import Workspace
+from bpelab.workspace.places import LearnPlace
+from bpelab_tui.keys import Key, bindings
+from bpelab_tui.screens import trace_rows
+from bpelab_tui.screens.base import WorkbenchScreen
+from bpelab_tui.screens.learn import rows as learn_rows
+from bpelab_tui.screens.learn.model import Moment, TextPager, Viewport, moment_of
+from bpelab_tui.state.session import EngineState, learning_obstacle
+from bpelab_tui.widgets.bar import Bar
+from bpelab_tui.widgets.lines import Line
+from bpelab_tui.widgets.rows import Rows
+from bpelab_tui.widgets.test_box import TestBox
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    """What the panes show, and what that was drawn from."""
+
+    moment: Moment
+    listed: Sequence[int]  # the merges or subwords, row by row
+    place: LearnPlace
+    words: WordCounts
+    active: object  # the tokeniser, which the session replaces as learning goes on
+    view: tuple[object, ...]
+
+
+class LearnScreen(WorkbenchScreen):
+    """Shows learning merge by merge, and lets the user steer it."""
+
+    NAME = "learn"
+    ABOUT = (
+        "Byte-pair encoding starts from single characters. Each step finds the commonest pair of "
+        "neighbours and merges it into a new symbol. Enter on a pair merges it out of turn (marked "
+        "*); Enter on a merge goes there. </w> marks a word's end, and @@ a unit that goes on."
+    )
+    KEYS = (
+        Key("space", "space", "play", "Play or pause", "play"),
+        Key("right", "→", "step(1)", "Make one merge", "step", "←→"),
+        Key("left", "←", "step(-1)", "Take one merge back"),
+        Key("plus,equals_sign", "+", "pace(1)", "Play faster"),
+        Key("minus", "-", "pace(-1)", "Play slower"),
+        Key("g", "g", "go", "Go to a merge by number"),
+        Key("", "Enter", "choose", "Merge the selected pair now, out of turn"),
+        Key("u", "u", "undo", "Undo a choice of pair or a change of settings"),
+        Key("U", "U", "redo", "Redo what was undone"),
+        Key("r", "r", "toggle_text", "Show the running text, or the distinct words"),
+        Key("v", "v", "toggle_subwords", "Show the subword vocabulary, or the merges"),
+        Key("s", "s", "settings", "Set the merge limit, minimum frequency and word end"),
+    )
+    BINDINGS = bindings(KEYS)
+
+    def __init__(self) -> None:
+        super().__init__(TestBox())
+        self.corpus = Rows(id="corpus", selects=False)
+        self.pairs = Rows(id="pairs")
+        self.merges = Rows(id="merges")
+        self._status = Bar()
+        self._drawn: _Drawn | None = None
+        self._pager = Memo(TextPager)
+
+    @property
+    def place(self) -> LearnPlace:
+        """This screen's part of the user's place."""
+        return self.workspace.place.learn
+
+    def _move(self, place: LearnPlace) -> None:
+        self.move_to(replace(self.workspace.place, learn=place))
+
+    def body(self) -> ComposeResult:
+        yield Horizontal(self.corpus, self.pairs, self.merges, classes="part")
+        yield self.test_box
+        yield self._status
+
+    def panes(self) -> list[Widget]:
+        return [self.pairs, self.merges, self.test_box.rows, self.corpus]
+
+    def state(self) -> str:
+        session = self.session
+        if learning_obstacle(self.workspace):
+            return "no learning" if self.workspace.title else "opening"
+        if session.state is EngineState.FAILED:
+            return "failed"
+        if session.state is not EngineState.READY:
+            return f"preparing {session.engine.snapshot.loading or 0:.0%}"
+        merge = f"merge {self.workspace.active.cursor:,}"
+        if session.is_learning:
+            return f"{merge} · playing"
+        return f"{merge} · done" if session.stopped else f"{merge} · paused"
+
+    # ---- Updating ----
+
+    async def update(self) -> None:
+        session, workspace = self.session, self.workspace
+        self._show_trace()
+        if obstacle := learning_obstacle(workspace):
+            self._show_nothing(obstacle if workspace.title else "")
+            return
+        session.wake_engine()
+        drawn = self._drawn if self._drawn and self._drawn.words is session.words else None
+        if session.state is EngineState.FAILED:
+            self._show_nothing(f"{session.failure} Press o to open something else.")
+        elif session.state is not EngineState.READY:
+            if drawn is None:
+                self._show_nothing("Preparing…")
+        # During play, a fresh look at every key press would repaint all the panes.
+        elif drawn is None or drawn.active is not workspace.active or drawn.view != self._view():
+            await self._show_panes(drawn)
+
+    def _view(self) -> tuple[object, ...]:
+        """All that the three panes depend on, besides the tokeniser."""
+        workspace = self.workspace
+        rows = self.pairs.index, self.corpus.top, self.corpus.size, self.pairs.size
+        steps = len(workspace.undo_stack), len(workspace.redo_stack)
+        return *rows, *steps, self.place, workspace.place.language, self.session.stopped
+
+    async def _show_panes(self, drawn: _Drawn | None) -> None:
+        place, view = self.place, self._view()
+        active, words = self.workspace.active, self.session.words
+        cursor = drawn.moment.now.cursor if drawn else None
+        viewport = Viewport(self.pairs.index, self.corpus.top, self.corpus.page)
+        moment = await moment_of(self.session.engine, place, viewport, cursor)
+        now = moment.now
+        has_moved = now.cursor != cursor
+        self.show_alone(None)
+        if place.shows_text:
+            await self._show_text(moment, place)
+        else:
+            self._show_words(moment, place)
+        self._show_pairs(moment, place, has_moved)
+        is_other_list = drawn is None or drawn.place.shows_subwords != place.shows_subwords
+        listed = self._show_merges(now, place, has_moved or is_other_list)
+        self._status.show(
+            lambda width: [learn_rows.status_line(now, words.total, place.pace, width)]
+        )
+        self._drawn = _Drawn(moment, listed, place, words, active, view)
+
+    def _show_nothing(self, reason: str) -> None:
+        self._drawn = None
+        self.show_alone(self.corpus)
+        self.corpus.label("Learn")
+        self.corpus.show_lines(lambda width: [], reason)
+        self._status.show(lambda width: [])
+
+    def _show_words(self, moment: Moment, place: LearnPlace) -> None:
+        page = moment.words
+
+        def row(index: int, width: int) -> Line:
+            at = index - moment.first_word
+            if not 0 <= at < len(page.rows):
+                return []
+            return learn_rows.word_row(page, at, moment.now.codes, moment.marked, width)
+
+        size = plural(page.total, "word")
+        if len(f"╭─ Corpus · {size}") >= self.corpus.size.width:
+            size = f"{page.total:,}"
+        self.corpus.label(learn_rows.heading("Corpus", place.corpus_search, size))
+        self.corpus.show(page.total, row, empty="No word holds that.")
+
+    async def _show_text(self, moment: Moment, place: LearnPlace) -> None:
+        workspace, rows = self.workspace, self.corpus
+        candidates = filter(None, (workspace.language, *workspace.languages))
+        corpus = next((each.training for each in candidates if each.words), None)
+        if corpus is None:
+            return
+        pager = self._pager(corpus, workspace.separator)
+        top, width, height = rows.top, rows.row_width, rows.page
+        empty = "No line holds that."
+        if corpus.is_word_list:
+            empty = "A word-count list has no running text."
+
+        def lay_out() -> tuple[int, list[Line]]:
+            total, shown = pager.page(top, height, place.corpus_search)
+            return total, learn_rows.running_text(shown, moment.now, moment.marked, width, height)
+
+        try:
+            total, lines = await self.app.tasks.in_thread(lay_out)
+        except BpeError as error:
+            total, lines, empty = 0, [], str(error)
+        heading = learn_rows.heading("Text", place.corpus_search, f"line {top + 1:,}")
+        rows.label(heading, "" if corpus.paths else "first lines")
+        rows.show(
+            total + height - 1 if total else 0,
+            lambda index, width: lines[index - top] if 0 <= index - top < len(lines) else [],
+            empty=empty,
+        )
+
+    def _show_pairs(self, moment: Moment, place: LearnPlace, has_moved: bool) -> None:
+        rows, pairs, codes = self.pairs, moment.pairs, moment.now.codes
+        spelled = ""
+        if moment.selected:
+            spelled = learn_rows.sum_text(moment.selected, moment.words, codes, rows.size.width - 4)
+        rows.label(learn_rows.heading("Pairs", place.pairs_search), spelled)
+        rows.show(
+            len(pairs),
+            lambda at, width: learn_rows.pair_rows(pairs, codes, rows.top, at, width),
+            empty="No pair holds that." if place.pairs_search else "Every word is one symbol.",
+        )
+        if has_moved:
+            rows.select(0)
+
+    def _show_merges(self, now: Snapshot, place: LearnPlace, follows: bool) -> Sequence[int]:
+        """Show the merges or the subwords, and return the list. `follows` selects the newest."""
+        rows, search = self.merges, place.merges_search
+        if place.shows_subwords:
+            name, row = "Subwords", partial(learn_rows.subword_row, now)
+            size = in_force = subword_count(now)
+            listed = find_subwords(now, search)
+        else:
+            name, row = "Merges", partial(learn_rows.merge_row, now)
+            size, in_force = len(now.codes), now.cursor
+            listed = find_merges(now, search)
+        footing = learn_rows.history_hint(now, self.workspace)
+        rows.label(learn_rows.heading(name, search, f"{size:,}"), footing)
+        empty = "Nothing holds that." if search else "None yet. Press → for one, or space to play."
+        rows.show(len(listed), lambda at, width: row(listed[at], width), empty=empty)
+        if follows and not search:
+            rows.select(in_force - 1)
+        return listed
+
+    def _traces(self) -> list[Trace]:
+        table = self.workspace.active
+        return trace_rows.traces_of(self.workspace.place.test_text, table.codes, table.cursor)
+
+    def _show_trace(self) -> None:
+        codes, separator = self.workspace.active.codes, self.workspace.separator
+        self.test_box.rows.show_lines(
+            partial(trace_rows.chain_lines, self._traces(), codes, separator)
+        )
+
+    @on(Rows.Moved, "#pairs, #corpus")
+    def _moved(self, event: Rows.Moved) -> None:
+        if event.rows is self.pairs and not self.place.shows_text:
+            self.corpus.select(0)
+        self.updater.request()
+
+    # ---- Actions ----
+
+    def search(self) -> tuple[str, str, Callable[[str], None]]:
+        rows = self.pane if self.pane is self.pairs or self.pane is self.merges else self.corpus
+        assert isinstance(rows, Rows)
+        field = f"{rows.id}_search"
+
+        def set_text(text: str) -> None:
+            rows.select(0)
+            self._move(replace(self.place, **{field: text}))  # type: ignore[arg-type]
+
+        return f"in the {rows.id}", getattr(self.place, field), set_text
+
+    def copied(self) -> str:
+        separator = self.workspace.separator
+        return " ".join(found.segmented(separator) for found in self._traces())
+
+    def action_play(self) -> None:
+        if self.session.is_learning:
+            self.session.pause()
+        elif stopped := self.session.stopped:
+            self.app.tell(
+                f"Learning is done: {stopped}. g 0 goes to the start; s has the settings."
+            )
+        else:
+            self.session.play()
+
+    def action_step(self, merges: int) -> None:
+        self.session.step(merges)
+
+    def action_pace(self, steps: int) -> None:
+        self.session.change_pace(steps)
+
+    def action_go(self) -> None:
+        self.ask_number("go to merge", self.workspace.active.cursor, self.session.seek)
+
+    @on(Rows.Chosen, "#pairs")
+    def action_choose(self) -> None:
+        pairs = self._drawn.moment.pairs if self._drawn else []
+        if pairs:
+            left, right, _ = pairs[min(self.pairs.index, len(pairs) - 1)]
+            self._move(replace(self.place, pairs_search=""))
+            self.session.choose((left, right))
+
+    @on(Rows.Chosen, "#merges")
+    def _go_to_merge(self) -> None:
+        drawn = self._drawn
+        if drawn is None or self.merges.index >= len(drawn.listed):
+            return
+        rank: int | None = drawn.listed[self.merges.index]
+        if drawn.place.shows_subwords:
+            rank = merge_behind(drawn.moment.now, drawn.listed[self.merges.index])
+        self.session.seek(0 if rank is None else rank + 1)
+
+    def action_undo(self) -> None:
+        def undo(workspace: Workspace) -> Workspace:
+            if not workspace.undo_stack:
+                self.app.tell("There is nothing to undo.")
+                return workspace
+            return history.undo(workspace)
+
+        self.session.edit(undo)
+
+    def action_redo(self) -> None:
+        def redo(workspace: Workspace) -> Workspace:
+            if not workspace.redo_stack:
+                self.app.tell("There is nothing to redo.")
+                return workspace
+            return history.redo(workspace)
+
+        self.session.edit(redo)
+
+    def action_toggle_text(self) -> None:
+        self.corpus.select(0)
+        self._move(replace(self.place, shows_text=not self.place.shows_text))
+
+    def action_toggle_subwords(self) -> None:
+        self._move(replace(self.place, shows_subwords=not self.place.shows_subwords))
+
+    def action_settings(self) -> None:
+        from bpelab_tui.flows.settings import ask_for_settings
+
+        self.app.tasks.spawn(ask_for_settings(self.app))

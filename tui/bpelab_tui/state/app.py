@@ -1,0 +1,63 @@
+"""The part of the app that screens and flows work with. It knows neither of them."""
+
+import asyncio
+import threading
+from dataclasses import dataclass
+
+from bpelab.formats.state import SavedRun, StateFolder
+from bpelab.materials import Loader
+from bpelab.roles import Request
+from bpelab.workspace.model import Workspace
+from bpelab_tui.state.autosave import Autosave
+from bpelab_tui.state.session import Session
+from bpelab_tui.terminal.app import TerminalApp
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How the app was started. A `saved` run to resume takes the place of the request."""
+
+    request: Request
+    loader: Loader
+    saved: SavedRun | None = None
+    is_ascii: bool = False
+    mouse: bool = True
+
+
+class SessionApp(TerminalApp):
+    """An app with a session, which is saved as it changes."""
+
+    def __init__(self, launch: Launch) -> None:
+        super().__init__(launch.is_ascii)
+        self.launch = launch
+        self.state_folder = StateFolder()
+        self.session = Session(self.tasks, self)
+        self.autosave = Autosave(self.state_folder, lambda message: self.tell(message, False))
+        self.leaving = threading.Event()  # work on threads gives up when this is set
+        self.rereading = asyncio.Lock()  # held while changed files are read again
+        self.export_status: str | None = None  # how far a running export is, for the header
+        self.reread_status: str | None = None  # the same for files that are read again
+
+    def adopt(self, workspace: Workspace, save_path: str | None, is_example: bool = False) -> None:
+        """Show a workspace that was just opened. It is saved to `save_path` from now on.
+
+        The example isn't saved until it changes: a glance at it is not work.
+        """
+        self.autosave.begin_run(save_path, workspace if is_example else None)
+        self.session.begin(workspace)
+        if workspace.place.screen == "learn":
+            self.session.wake_engine()
+        self.switch_mode(workspace.place.screen)
+
+    def session_changed(self) -> None:
+        """Save and show the session's new state."""
+        self.autosave.save(self.session.workspace)
+        self.redraw()
+
+    def redraw(self) -> None:
+        """Bring the screen up to date with the session."""
+        raise NotImplementedError
+
+    def redraw_header(self) -> None:
+        """Bring the header alone up to date, as progress needs."""
+        raise NotImplementedError

@@ -1,0 +1,304 @@
+"""The current workspace, and the engine that learns for it.
+
+The workspace owns the merges, the cursor and whether learning is on. The engine only works for it:
+it is loaded with the workspace's state, and `take_progress` writes its results back.
+"""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import replace
+from enum import Enum, auto
+from typing import Any, Protocol
+
+from bpelab.codes import PLAIN, Convention, Pair, dialect_of
+from bpelab.engine import Engine
+from bpelab.errors import BpeError
+from bpelab.memo import Memo, are_same
+from bpelab.words import WordCounts, combine
+from bpelab.workspace.history import checkpoint, with_undo_to
+from bpelab.workspace.model import Workspace
+from bpelab_tui.tasks import Latest, Tasks
+
+PACES = (1, 2, 5, 10, 30, 100, 1000, None)  # merges a second; None is flat out
+
+_FASTEST_FOLLOWED_PACE = 5  # up to here, every merge is shown
+_SLOW_FRAME_SECONDS = 0.1
+_FAST_FRAME_SECONDS = 0.3  # while merges come fast; it keeps the traffic low
+_PATIENCE_SECONDS = 0.5  # a move that has taken longer is cut short by the next one
+
+
+class EngineState(Enum):
+    """How the engine stands to the workspace."""
+
+    STALE = auto()  # it holds something else, and is loaded when it is next needed
+    LOADING = auto()
+    READY = auto()  # it holds the workspace's state, and its progress is the workspace's
+    FAILED = auto()  # it can't be loaded, until the workspace changes
+
+
+class Listener(Protocol):
+    """Whoever shows the session."""
+
+    def session_changed(self) -> None:
+        """The workspace or the engine's state has changed."""
+
+    def tell(self, message: str, is_error: bool | None = None) -> None:
+        """Show an error, a warning, or with None a confirmation."""
+
+
+def learning_obstacle(workspace: Workspace) -> str | None:
+    """Why nothing can be learned in this workspace, if that is so."""
+    codes = workspace.active.codes
+    if not workspace.training_words:
+        return "Learning needs a corpus. Press o to open one, or to add one to these codes."
+    if dialect_of(codes) != PLAIN or codes.convention is Convention.SEPARATE:
+        return f"{codes.format} tables can be inspected, but their learning can't be replayed here."
+    return None
+
+
+def _engine_inputs(workspace: Workspace) -> tuple[object, ...]:
+    active = workspace.active
+    return active.codes, active.cursor, workspace.limits, *workspace.training_words
+
+
+class Session:
+    """Holds the workspace, and runs the user's moves on it one at a time, in order."""
+
+    def __init__(self, tasks: Tasks, listener: Listener) -> None:
+        self.engine = Engine()
+        self.state = EngineState.STALE
+        self.failure = ""  # why the state is FAILED
+        self.words = WordCounts()  # of all the languages, as the engine was last loaded
+        self._workspace = Workspace()
+        self._tasks = tasks
+        self._listener = listener
+        self._combined = Memo(lambda *texts: combine(texts))
+        self._moves: deque[Callable[[], Awaitable[object]]] = deque()  # the first may be running
+        self._server = Latest(tasks, self._serve)
+        self._call: asyncio.Future[Any] | None = None  # what the engine is doing for us
+        self._call_gives_way_at = 0.0
+
+    @property
+    def workspace(self) -> Workspace:
+        """The workspace as it is now."""
+        return self._workspace
+
+    @property
+    def is_learning(self) -> bool:
+        """Whether learning is on, and able to go on."""
+        return self._workspace.is_learning and not learning_obstacle(self._workspace)
+
+    @property
+    def stopped(self) -> str | None:
+        """Why no merge can follow, if that is known."""
+        is_settled = self.state is EngineState.READY and not self._moves
+        return self.engine.snapshot.stopped if is_settled else None
+
+    # ---- Changing the workspace ----
+
+    def _set(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._listener.session_changed()
+
+    def begin(self, workspace: Workspace) -> None:
+        """Turn to another workspace. Moves that were meant for the old one are dropped."""
+        while len(self._moves) > 1:
+            self._moves.pop()
+        self.change(workspace)
+
+    def change(self, workspace: Workspace) -> None:
+        """Replace the workspace now. If the engine holds something else then, it is stale."""
+        if not are_same(_engine_inputs(self._workspace), _engine_inputs(workspace)):
+            self.state = EngineState.STALE
+            if self._call:
+                self._call.cancel()
+        self._set(workspace)
+        if self.is_learning:
+            self._server.request()
+
+    def edit(self, change: Callable[[Workspace], Workspace]) -> None:
+        """Change the workspace once the moves that were asked for earlier are made."""
+
+        async def move() -> None:
+            self.change(change(self._workspace))
+
+        self._queue(move)
+
+    def take_progress(self) -> None:
+        """Write the engine's newest state into the workspace."""
+        workspace = self._workspace
+        if self.state is EngineState.READY:
+            now, active = self.engine.snapshot, workspace.active
+            if now.codes is not active.codes or now.cursor != active.cursor:
+                workspace = workspace.with_merges(now.codes, now.cursor, now.chosen)
+            if len(workspace.active.pins) < len(active.pins):
+                self._listener.tell(
+                    "A pin went with the merges that were replaced; u undoes.", False
+                )
+        self._set(workspace)
+
+    async def watch(self) -> None:
+        """Follow the engine's progress, a few times a second, until it closes."""
+        async for _ in self.engine.snapshots():
+            self.take_progress()
+            pace = self._workspace.place.learn.pace
+            is_slow = pace is not None and pace <= _FASTEST_FOLLOWED_PACE
+            await asyncio.sleep(_SLOW_FRAME_SECONDS if is_slow else _FAST_FRAME_SECONDS)
+
+    # ---- The user's moves ----
+
+    def wake_engine(self) -> None:
+        """Have the engine loaded, if it is stale."""
+        is_due = self.state is EngineState.STALE and not learning_obstacle(self._workspace)
+        if is_due and not self._moves:
+            self._queue(self._make_ready)
+
+    def play(self) -> None:
+        """Learn on, at the workspace's pace."""
+        self.change(replace(self._workspace, is_learning=True))
+
+    def pause(self) -> None:
+        """Stop learning where it stands."""
+        self._set(replace(self._workspace, is_learning=False))
+        self._ask_call_to_give_way()
+
+    async def paused(self) -> None:
+        """Pause, and wait until the workspace has all that the engine is doing for it."""
+        self.pause()
+        if self.state is not EngineState.READY or not (self._call or self._moves):
+            return
+        done = asyncio.Event()
+
+        async def finish() -> None:
+            done.set()
+
+        self._queue(finish)
+        await done.wait()
+
+    def step(self, merges: int) -> None:
+        """Make the next merges, or with a negative number take some back."""
+        self._move_engine(lambda: self._run(self.engine.step(merges)))
+
+    def seek(self, cursor: int) -> None:
+        """Go to where this many merges are in force."""
+        self._move_engine(lambda: self._run(self.engine.seek(cursor)))
+
+    def choose(self, pair: Pair) -> None:
+        """Merge a pair out of turn, as a step that can be undone."""
+
+        async def merge() -> None:
+            before = checkpoint(self._workspace)
+            await self._run(self.engine.merge(pair))
+            old, new = before.tokenizer, self._workspace.active
+            has_replaced = old.cursor < len(old.codes) or old.cursor in new.chosen
+            if self.state is EngineState.READY and new.codes is not old.codes and has_replaced:
+                self._set(with_undo_to(self._workspace, before))
+
+        self._move_engine(merge)
+
+    def change_pace(self, steps: int) -> None:
+        """Go up or down the list of paces."""
+        place = self._workspace.place
+        now = PACES.index(place.learn.pace) if place.learn.pace in PACES else 0
+        pace = PACES[max(0, min(now + steps, len(PACES) - 1))]
+        self._set(self._workspace.with_place(replace(place, learn=replace(place.learn, pace=pace))))
+        if self.is_learning and not self._moves:
+            self._ask_call_to_give_way()
+
+    # ---- Making the moves, one at a time ----
+
+    def _move_engine(self, move: Callable[[], Awaitable[object]]) -> None:
+        async def when_ready() -> None:
+            if await self._make_ready():
+                await move()
+
+        self.pause()
+        self._queue(when_ready)
+
+    def _queue(self, move: Callable[[], Awaitable[object]]) -> None:
+        self._moves.append(move)
+        self._ask_call_to_give_way()
+        self._server.request()
+
+    def _ask_call_to_give_way(self) -> None:
+        is_running = self.state is EngineState.READY
+        if self._call and is_running and time.monotonic() >= self._call_gives_way_at:
+            self._call.cancel()
+
+    async def _serve(self) -> None:
+        while self._moves or self.is_learning:
+            if not self._moves:
+                await self._play()
+                continue
+            try:
+                await self._moves[0]()
+            except BpeError as error:
+                self._listener.tell(str(error), True)
+            finally:
+                self._moves.popleft()
+        self._listener.session_changed()
+
+    async def _play(self) -> None:
+        """Learn until learning stops, or something else is wanted."""
+        is_ready = await self._make_ready()
+        if self._moves or not self.is_learning:
+            return
+        pace = self._workspace.place.learn.pace
+        is_over = not is_ready or await self._run(self.engine.play(pace), patience=0)
+        if is_over and not self._moves:
+            self._set(replace(self._workspace, is_learning=False))
+
+    async def _run(
+        self, call: Coroutine[Any, Any, object], patience: float = _PATIENCE_SECONDS
+    ) -> bool:
+        """Run one call of the engine, and take its progress. Return whether it ran to its end."""
+        running = self._call = asyncio.ensure_future(call)
+        self._call_gives_way_at = time.monotonic() + patience
+        try:
+            await asyncio.wait([running])
+        finally:
+            self._call = None
+            running.cancel()
+        if running.cancelled():
+            await self.engine.pause()
+        elif isinstance(running.exception(), MemoryError):
+            self._fail("there is not enough memory")
+        else:
+            running.result()
+        self.take_progress()
+        return not running.cancelled()
+
+    def _fail(self, reason: str) -> None:
+        self.state = EngineState.FAILED
+        self.failure = f"Learning can't go on: {reason}."
+        self._set(replace(self._workspace, is_learning=False))
+
+    async def _load(self, workspace: Workspace) -> None:
+        texts = workspace.training_words
+        self.words = await self._tasks.in_thread(lambda: self._combined(*texts))
+        await self.engine.load(
+            self.words,
+            symbols=workspace.limits.merge_limit,
+            min_frequency=workspace.limits.min_frequency,
+            codes=workspace.active.codes,
+            cursor=workspace.active.cursor,
+            chosen=workspace.active.chosen,
+        )
+
+    async def _make_ready(self) -> bool:
+        """Load the engine if it is stale. Return whether it is ready."""
+        while self.state is EngineState.STALE and not learning_obstacle(self._workspace):
+            self.state = EngineState.LOADING
+            self._listener.session_changed()
+            try:
+                await self._run(self._load(self._workspace))
+            except BpeError as error:
+                if self.state is EngineState.LOADING:
+                    self._fail(str(error))
+            # A change of the workspace meanwhile has made it stale again.
+            if self.state is EngineState.LOADING:
+                self.state = EngineState.READY
+                self._listener.session_changed()
+        return self.state is EngineState.READY
