@@ -86,8 +86,6 @@ SECTIONS = {
     "Tune": TuneScreen.KEYS,
     "Inspect": InspectScreen.KEYS,
 }
-# On these screens `space` only pauses Learn's learning, and the manual lists it under Learn.
-ONLY_UNDER_LEARN = {"Tune": {"space"}, "Inspect": {"space"}}
 
 
 @pytest.mark.parametrize("heading", SECTIONS)
@@ -96,7 +94,7 @@ def test_every_key_is_in_its_own_section_of_the_manual(heading):
     is_screen = SECTIONS[heading] is not EVERYWHERE
     shared = {(key.shown, key.action) for key in EVERYWHERE if is_screen}
     own = {k.shown for k in SECTIONS[heading] if k.shown and (k.shown, k.action) not in shared}
-    documented = keys_under(PAGES["workbench.md"], heading) | ONLY_UNDER_LEARN.get(heading, set())
+    documented = keys_under(PAGES["workbench.md"], heading)
     assert own - documented == set()
 
 
