@@ -9,7 +9,7 @@ from bpelab.codes import PLAIN, Codes, Convention, dialect_of
 from bpelab.errors import BpeError, warn
 from bpelab.formats.sniff import TABLES, Kind
 from bpelab.formats.stamps import stamps_of
-from bpelab.formats.tables import parse_table
+from bpelab.formats.tables import parse_table, parse_table_as
 from bpelab.formats.vocabulary import parse_vocabulary
 from bpelab.materials import Loader
 from bpelab.narration import UNSPACED_HINT
@@ -39,6 +39,11 @@ class _Contents:
     held_out: list[Corpus] = field(default_factory=list)
 
 
+def _read_tokenizer(file: OpenFile, format: str | None) -> OpenTokenizer:
+    codes = parse_table_as(file.stream, format) if format else parse_table(file.stream, file.kind)
+    return OpenTokenizer(codes, len(codes), name=file.name, path=file.path, read_as=format)
+
+
 def _read_vocabulary(file: OpenFile, has_codes: bool) -> GivenVocabulary:
     if not has_codes:
         raise BpeError(
@@ -63,9 +68,7 @@ def _read(files: list[OpenFile], base: Workspace, request: Request, loader: Load
     for file in files:
         role = role_of(file, has_codes, base.separator)
         if role == "codes":
-            codes = parse_table(file.stream, file.kind)
-            tokenizer = OpenTokenizer(codes, len(codes), name=file.name, path=file.path)
-            contents.tokenizers.append(tokenizer)
+            contents.tokenizers.append(_read_tokenizer(file, request.codes_format))
         elif role == "vocabulary":
             contents.vocabularies.append(_read_vocabulary(file, has_codes))
         elif role == "held-out":
@@ -183,10 +186,10 @@ def _blank_workspace(request: Request) -> Workspace:
 
 
 def _resume_file(file: OpenFile, loader: Loader) -> Workspace:
-    from bpelab.storage.workspace_file import parse_workspace
+    from bpelab.storage.workspace_file import read_workspace
     from bpelab.workspace.refresh import resume
 
-    return resume(parse_workspace(file.stream.read_all(), file.stream.name), loader)
+    return resume(read_workspace(file.stream), loader)
 
 
 def open_workspace(request: Request, loader: Loader, base: Workspace | None = None) -> Workspace:

@@ -25,6 +25,7 @@ class Request:
     settings: Settings = field(default_factory=Settings)
     encoding: str | None = None
     dict_input: bool = False  # `text count` files are word-count lists, even beside codes
+    codes_format: str | None = None  # of the merge tables, if it is not to be guessed
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from bpelab.glossary import Glossary
 from bpelab.kernels.rules import DROPOUT_LIMIT, is_dropout_refusal
 from bpelab.splitting import Splitter, printed
 from bpelab.vocabulary import Vocabulary
+from bpelab.vocabulary_fit import fitted
 from bpelab.words import WordCounts, packed
 
 if TYPE_CHECKING:
@@ -144,11 +145,12 @@ class Segmenter:
         if isinstance(glossaries, str) or isinstance(protect, str):
             raise TypeError("glossaries and protect take a list of strings")
         check_type(codes, Codes, "codes")
+        check_text(separator, "the separator")
         if vocabulary is not None:
             check_type(vocabulary, Vocabulary, "vocabulary")
         if threshold is not None:
             real_number(threshold, "threshold")
-        kept = kept_units(vocabulary, threshold)
+        kept = kept_units(fitted(vocabulary, codes, separator), threshold)
         layout: kernels.Layout = "columns" if columns else "lines"
         self.__setstate__(Recipe(codes, separator, kept, (*glossaries,), (*protect,), layout))
 

@@ -272,7 +272,10 @@ class BPE:
         """Cut a word that holds a space or a line end, and so can't pass through a line."""
         if self._word_by_word is None:
             self._word_by_word = self._recipe.kernel(python)
-        units: list[str] = self._word_by_word.units(word, dropout, random.random)
+        try:
+            units: list[str] = self._word_by_word.units(word, dropout, random.random)
+        except ValueError as error:
+            raise refusal(error) from error
         return units
 
     def _units_by_encode(self, word: str, dropout: float) -> list[str]:

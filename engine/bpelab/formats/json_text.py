@@ -37,6 +37,11 @@ def read_json_text(stream: Stream) -> str:
 def load_json(text: str, file: str) -> Any:
     """Parse JSON. Text that is garbled or passes a limit raises BpeError."""
     _check_size(text.count("[") + text.count("{"), text.count(","), file)
+    return load_any_json(text, file)
+
+
+def load_any_json(text: str, file: str) -> Any:
+    """Parse JSON of any size. Text that is garbled raises BpeError."""
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:

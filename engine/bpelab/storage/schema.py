@@ -54,6 +54,7 @@ class Tokenizer(Struct):
     learned_on: tuple[Count, ...]
     exported: Exported | None
     pins: tuple[Pin, ...]
+    read_as: str | None = None
 
 
 class Corpus(Struct):

@@ -7,8 +7,9 @@ import msgspec
 from bpelab.codes import Codes
 from bpelab.errors import BpeError
 from bpelab.formats.encodings import decode_utf8
-from bpelab.formats.json_text import load_json
+from bpelab.formats.json_text import load_any_json, read_json_text
 from bpelab.formats.sniff import WORKSPACE_MARK
+from bpelab.formats.stream import MAX_TABLE_BYTES, Stream
 from bpelab.storage import conversion, schema, schema_v1
 from bpelab.workspace.model import Workspace
 
@@ -62,9 +63,16 @@ def _document(data: object, version: int) -> schema.Document:
     return msgspec.convert(data, schema.Document)
 
 
+def read_workspace(stream: Stream) -> Workspace:
+    """Read a workspace. Whatever we save opens, so only a compressed one has JSON's limits."""
+    if stream.compression:
+        return parse_workspace(read_json_text(stream).encode(), stream.name)
+    return parse_workspace(stream.read_all(max(stream.size or 0, MAX_TABLE_BYTES)), stream.name)
+
+
 def parse_workspace(content: bytes, file: str) -> Workspace:
     """The workspace as it was saved: texts and vocabularies that have files are not yet read."""
-    data = load_json(decode_utf8(content, file), file)
+    data = load_any_json(decode_utf8(content, file), file)
     try:
         header = msgspec.convert(data, _Header)
         if header.format != WORKSPACE_MARK:

@@ -35,6 +35,7 @@ class OpenTokenizer:
     chosen: frozenset[int] = frozenset()  # the ranks of the merges that were made out of turn
     name: str = ""  # empty if it was learned or changed here
     path: str | None = None  # the file that it was read from
+    read_as: str | None = None  # that file's format, if the user named it
     learned_on: tuple[int, ...] = ()  # the languages that it was learned on from the first merge
     exported: Exported | None = None
     pins: tuple[Pin, ...] = ()

@@ -10,7 +10,7 @@ from bpelab.materials import Loader
 from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language, Source
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
-from bpelab.workspace.shell_command import holds_codes
+from bpelab.workspace.shell_command import CodesFile
 
 Replacements = Sequence[tuple[Source, Source]]  # each old source, and the one that takes its place
 
@@ -78,7 +78,9 @@ def _is_loaded(source: Source) -> bool:
 
 
 def _without_stale_path(tokenizer: OpenTokenizer) -> OpenTokenizer:
-    if tokenizer.path is None or holds_codes(tokenizer.path, tokenizer.codes):
+    if tokenizer.path is None or CodesFile(tokenizer.path, tokenizer.read_as).holds(
+        tokenizer.codes
+    ):
         return tokenizer
     warn(f"{tokenizer.name} has changed or gone; the workspace has the merges as they were")
     return replace(tokenizer, path=None)

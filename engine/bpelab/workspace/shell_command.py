@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 from bpelab.codes import SEPARATOR, Codes
 from bpelab.errors import BpeError, warnings_to
@@ -48,26 +48,44 @@ class NoCommand:
 
 
 @lru_cache(8)
-def _read_stamped(read: Callable[[str], object], path: str, stamp: Stamp) -> object:
+def _read_stamped(
+    read: Callable[..., object], path: str, stamp: Stamp, **options: str | None
+) -> object:
     try:
         with warnings_to(lambda _: None):
-            return read(path)
+            return read(path, **options)
     except BpeError:
         return None
 
 
-def _content(read: Callable[[str], T], path: str) -> T | None:
+def _content(read: Callable[..., T], path: str, **options: str | None) -> T | None:
     """What the file holds, or None if `read` refuses it. It is read again only if it changes."""
     stamp = stamp_of(path)
     if stamp is None or not os.path.isfile(path):
         return None
-    return _read_stamped(read, path, stamp)  # type: ignore[return-value]
+    return cast("T | None", _read_stamped(read, path, stamp, **options))
 
 
-def holds_codes(path: str, codes: Codes) -> bool:
-    """Whether the file's first merges are these."""
-    found = _content(read_codes, path)
-    return found is not None and found.cut(len(codes)) == codes
+class CodesFile(NamedTuple):
+    """A file of merges, and its format if that is not to be guessed."""
+
+    path: str
+    format: str | None = None
+
+    def holds(self, codes: Codes) -> bool:
+        """Whether its first merges are these."""
+        found = _content(read_codes, self.path, format=self.format)
+        return found is not None and found.cut(len(codes)) == codes
+
+    def options(self, merges: int) -> list[str]:
+        """The options of `apply-bpe` that use its first `merges` merges."""
+        options = [f"-c {quote_path(self.path)}"]
+        if self.format:
+            options.append(f"--codes-format {self.format}")
+        found = _content(read_codes, self.path, format=self.format)
+        if found and len(found) > merges:
+            options.append(f"-m {merges}")
+        return options
 
 
 def _holds_vocabulary(path: str, counts: Callable[[], Mapping[str, int]]) -> bool:
@@ -79,11 +97,10 @@ def _first(paths: Iterable[str | None], is_right: Callable[[str], bool]) -> str 
     return next((path for path in paths if path and is_right(path)), None)
 
 
-def applying(codes: str, merges: int | None, text: Corpus | None, separator: str) -> list[str]:
+def applying(codes_options: list[str], text: Corpus | None, separator: str) -> list[str]:
     """The groups of an `apply-bpe` command. Without a text, it reads standard input."""
     separator_option = [] if separator == SEPARATOR else [f"--separator={quote(separator)}"]
-    merges_option = [] if merges is None else [f"-m {merges}"]
-    apply = ["bpelab apply-bpe", f"-c {quote_path(codes)}", *merges_option, *separator_option]
+    apply = ["bpelab apply-bpe", *codes_options, *separator_option]
     if text is None:
         return apply
     source = [f"-i {quote_path(text.paths[0])}", *map(quote_path, text.paths[1:])]
@@ -94,14 +111,14 @@ def applying(codes: str, merges: int | None, text: Corpus | None, separator: str
     return apply + source
 
 
-def _codes_file(workspace: Workspace, planned: str) -> tuple[str | None, int | None]:
-    """A file that holds the merges in force, and their number if it holds more."""
+def _codes_file(workspace: Workspace, planned: str) -> CodesFile | None:
+    """A file that begins with the merges in force."""
     active = workspace.active
+    candidates = [CodesFile(active.exported.codes_path)] if active.exported else []
+    if active.path:
+        candidates.append(CodesFile(active.path, active.read_as))
     in_force = active.codes.cut(active.cursor)
-    exported = active.exported.codes_path if active.exported else None
-    path = _first([exported, active.path, planned], lambda path: holds_codes(path, in_force))
-    found = _content(read_codes, path) if path else None
-    return path, len(in_force) if found and len(found) > len(in_force) else None
+    return next((file for file in (*candidates, CodesFile(planned)) if file.holds(in_force)), None)
 
 
 def reproducing_command(
@@ -121,11 +138,11 @@ def reproducing_command(
     plan = ExportPlan(default_codes_path(workspace), vocabulary_format=FILTER_FORMAT)
     planned = export_paths(workspace, plan)
     to_export = []
-    codes, merges = _codes_file(workspace, planned.codes)
+    codes = _codes_file(workspace, planned.codes)
     if codes is None:
-        codes = planned.codes
-        to_export.append(codes)
-    apply = applying(codes, merges, text, workspace.separator)
+        codes = CodesFile(planned.codes)
+        to_export.append(planned.codes)
+    apply = applying(codes.options(active.cursor), text, workspace.separator)
 
     groups = apply
     if language.threshold is not None:

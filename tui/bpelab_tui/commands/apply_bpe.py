@@ -69,14 +69,13 @@ def add_arguments(parser: Parser) -> None:
     flags.add_reading(parser)
 
 
-def filter_vocabulary(options: argparse.Namespace, codes: Codes) -> Vocabulary | None:
-    """Read --vocabulary, with a warning if it doesn't belong with the codes."""
+def filter_vocabulary(options: argparse.Namespace) -> Vocabulary | None:
+    """Read --vocabulary, if it is given."""
     if not options.vocabulary:
         return None
     from bpelab.formats.vocabulary import read_vocabulary
-    from bpelab.vocabulary_fit import fitted
 
-    return fitted(read_vocabulary(options.vocabulary), codes, options.separator)
+    return read_vocabulary(options.vocabulary)
 
 
 def cut(codes: Codes, merges: int) -> Codes:
@@ -101,7 +100,7 @@ def _segmenter(options: argparse.Namespace) -> Segmenter:
     return Segmenter(
         cut(codes, options.merges),
         separator=options.separator,
-        vocabulary=filter_vocabulary(options, codes),
+        vocabulary=filter_vocabulary(options),
         threshold=options.vocabulary_threshold,
         glossaries=options.glossaries,
         protect=[*options.protect, *listed],

@@ -12,6 +12,7 @@ from bpelab.formats.tables import read_codes
 from bpelab.segmenter import kept_units
 from bpelab.splitting import Splitter
 from bpelab.tracing import Filter, Trace, trace, words_in
+from bpelab.vocabulary_fit import fitted
 from bpelab_tui import phrases
 from bpelab_tui.commands import Parser, apply_bpe, flags
 from bpelab_tui.commands.console import columns, show, show_json
@@ -61,7 +62,7 @@ def _as_lines(found: Trace, codes: Codes, separator: str) -> Iterator[str]:
 def run(options: argparse.Namespace) -> None:
     whole = read_codes(options.codes, format=options.codes_format)
     codes = apply_bpe.cut(whole, options.merges)
-    vocabulary = apply_bpe.filter_vocabulary(options, whole)
+    vocabulary = fitted(apply_bpe.filter_vocabulary(options), whole, options.separator)
     by = None
     if kept := kept_units(vocabulary, options.vocabulary_threshold):
         require_plain(codes, "the vocabulary filter", options.codes)

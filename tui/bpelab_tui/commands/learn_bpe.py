@@ -35,6 +35,7 @@ def add_learning(parser: Parser) -> None:
     add("--verbose", "-v", action="store_true", help="log each merge with its frequency")
     add("--textbook", action="store_true", help="learn with no word-end marker")
     add("--extend", metavar=flags.PATH, help="keep these codes, and learn --symbols more")
+    flags.add_codes_format(parser, " (for --extend)")
     add(
         "--min-word-count",
         type=flags.count,
@@ -58,7 +59,7 @@ def base_of(options: argparse.Namespace) -> Codes:
         return Codes((), Convention.TEXTBOOK if options.textbook else Convention.ATTACHED)
     from bpelab.formats.tables import read_codes
 
-    base = read_codes(options.extend)
+    base = read_codes(options.extend, format=options.codes_format)
     require_plain(base, "--extend", options.extend)
     if base.convention is Convention.SEPARATE:
         raise BpeError("version 0.1 codes can be applied, but not learned on", options.extend)

@@ -21,6 +21,7 @@ def add_arguments(parser: Parser, what: str) -> None:
     add = parser.add_argument
     parser.is_intermixed = True
     flags.add_codes(parser)
+    flags.add_codes_format(parser)
     add("corpus", nargs="?", metavar=flags.PATH, help="the training text")
     add("--vocabulary", metavar=flags.PATH, help="its vocabulary, which can stand in for it")
     add("--held-out", metavar=flags.PATH, help="a dev set, for the unknown rate")
@@ -42,7 +43,7 @@ def add_arguments(parser: Parser, what: str) -> None:
 def tuner_for(options: argparse.Namespace) -> Tuner:
     if not (options.corpus or options.vocabulary):
         raise argparse.ArgumentTypeError("name a corpus, or a vocabulary with --vocabulary")
-    codes = read_codes(options.codes)
+    codes = read_codes(options.codes, format=options.codes_format)
     require_plain(codes, "tuning", options.codes)
     vocabulary = read_vocabulary(options.vocabulary) if options.vocabulary else None
     words, held_out = (read_corpus(path, options) for path in (options.corpus, options.held_out))

@@ -53,6 +53,7 @@ def add_options(parser: Parser) -> None:
     add("--symbols", "-s", type=flags.count, default=32_000, metavar="N", help="default: 32000")
     add("--min-frequency", type=flags.count, default=2, metavar="N", help="default: 2")
     add("--textbook", action="store_true", help="learn with no word-end marker")
+    flags.add_codes_format(parser)
     flags.add_separator(parser)
     flags.add_encoding(parser)
     add("--ascii", action="store_true", help="draw with ASCII only")
@@ -80,7 +81,13 @@ def _request(options: argparse.Namespace) -> "Request":
         raise argparse.ArgumentTypeError("--resume takes no files")
     convention = Convention.TEXTBOOK if options.textbook else Convention.ATTACHED
     settings = Settings(options.symbols, options.min_frequency, convention, options.separator)
-    return Request(tuple(items) or TEXTBOOK, settings, options.encoding, options.dict_input)
+    return Request(
+        tuple(items) or TEXTBOOK,
+        settings,
+        options.encoding,
+        options.dict_input,
+        options.codes_format,
+    )
 
 
 def _summary(workspace: "Workspace") -> Iterator[str]:
