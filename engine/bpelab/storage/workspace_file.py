@@ -65,6 +65,7 @@ def _document(data: object, version: int) -> schema.Document:
 
 def read_workspace(stream: Stream) -> Workspace:
     """Read a workspace. Whatever we save opens, so only a compressed one has JSON's limits."""
+    stream.peek(1)  # which finds out about compression
     if stream.compression:
         return parse_workspace(read_json_text(stream).encode(), stream.name)
     return parse_workspace(stream.read_all(max(stream.size or 0, MAX_TABLE_BYTES)), stream.name)

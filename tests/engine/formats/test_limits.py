@@ -6,11 +6,11 @@ import json
 import tracemalloc
 
 import pytest
-from bpelab.formats.workspace import parse_workspace
 
 from bpelab import BpeError, read_codes, read_vocabulary
-from bpelab.formats.stream import open_stream
+from bpelab.formats.stream import Stream, open_stream
 from bpelab.formats.vocabulary import parse_word_counts
+from bpelab.storage.workspace_file import read_workspace
 from tests.conftest import C, put
 
 MIB = 1 << 20
@@ -74,10 +74,10 @@ def test_an_error_after_many_blocks_names_its_line():
         read_word_counts(bomb(b"cat 1\n", b"\n", 2, b"dog x\n"))
 
 
-def test_a_workspace_is_held_to_the_limit_for_json(peak):
+def test_a_compressed_workspace_is_held_to_the_limit_for_json(peak):
     content = b'{"format": "bpelab-workspace", "codes": [' + b"[]," * 2_000_001
     with pytest.raises(BpeError, match="the limit for JSON"):
-        parse_workspace(content, "saved")
+        read_workspace(Stream.of(gzip.compress(content, 1), "saved"))
     assert peak() < 30
 
 

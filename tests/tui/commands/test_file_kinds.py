@@ -84,7 +84,7 @@ def test_a_vocabulary_that_does_not_fit_gives_the_same_bytes_and_a_warning(
 
 def test_a_vocabulary_that_fits_earns_no_warning(apply):
     assert apply("dog", "--vocabulary", put("v", "do￭ 2\n"), "-s", "￭").err == ""
-    assert apply("dog", "--vocabulary", put("v", "dog 2\n"), "-m", 1).err == ""
+    assert apply("dog", "--vocabulary", put("v", "cat 2\n"), "-m", 2).err == ""
     assert apply("dog", "--vocabulary", put("v", "d@@ 2\ng 1\n")).err == ""
 
 
