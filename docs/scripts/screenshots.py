@@ -12,7 +12,7 @@ from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
 import bpelab
-from bpelab.samples import sample_path
+from bpelab.workbench.samples import sample_path
 from tests.conftest import BPELAB
 from tests.tui.terminal.emulator import RIGHT, Terminal
 

@@ -28,16 +28,16 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from bpelab.applying import segment_files
     from bpelab.codes import Codes, Convention
-    from bpelab.counting import count_words
+    from bpelab.corpus.counting import count_words
+    from bpelab.corpus.restoring import restore
+    from bpelab.corpus.segmenting import segment_files
     from bpelab.engine import Engine, Snapshot
     from bpelab.errors import BpeError, BpeWarning
-    from bpelab.formats.tables import read_codes, write_codes
+    from bpelab.formats.codes_files import read_codes, write_codes
     from bpelab.formats.vocabulary import read_vocabulary
-    from bpelab.learning import learn
-    from bpelab.restoring import restore
     from bpelab.segmenter import Segmenter
+    from bpelab.training.learner import learn
     from bpelab.vocabulary import Vocabulary
     from bpelab.words import WordCounts
 else:
@@ -52,13 +52,13 @@ else:
         "Snapshot": "engine",
         "Vocabulary": "vocabulary",
         "WordCounts": "words",
-        "count_words": "counting",
-        "learn": "learning",
-        "read_codes": "formats.tables",
+        "count_words": "corpus.counting",
+        "learn": "training.learner",
+        "read_codes": "formats.codes_files",
         "read_vocabulary": "formats.vocabulary",
-        "restore": "restoring",
-        "segment_files": "applying",
-        "write_codes": "formats.tables",
+        "restore": "corpus.restoring",
+        "segment_files": "corpus.segmenting",
+        "write_codes": "formats.codes_files",
     }
 
     def __getattr__(name: str) -> object:

@@ -1,7 +1,7 @@
 """Saying when bpelab's segmentation with a table is not the one that the table's own tool gives."""
 
 from bpelab.codes import Codes, dialect_of
-from bpelab.display import visible
+from bpelab.support.display import visible
 
 # What every tokenizer over these alphabets does, even if its file holds only the merges.
 _USUAL_STEPS = {

@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import chain
 from typing import Literal
 
-from bpelab import bytelevel
 from bpelab.errors import BpeError
-from bpelab.value_checks import check_counts, check_texts
+from bpelab.schemes import byte_level as bytelevel
+from bpelab.support.value_checks import check_counts, check_texts
 
 Pair = tuple[str, str]
 

@@ -13,14 +13,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from bpelab.arguments import check_text, quantity, real_number, whole_number
 from bpelab.codes import Codes, Convention, Pair
-from bpelab.counting import Reading, take_census
+from bpelab.corpus.counting import ReadOptions, count_corpus
 from bpelab.errors import BpeError, Cancelled
-from bpelab.formats.inputs import Inputs, listed
-from bpelab.learning import Settings, starting_table
-from bpelab.limits import start_thread
-from bpelab.stepper import Stepper, WordsPage
+from bpelab.io.inputs import Inputs, listed
+from bpelab.support.arguments import check_text, quantity, real_number, whole_number
+from bpelab.support.limits import start_thread
+from bpelab.training.learner import Settings, starting_table
+from bpelab.training.stepper import Stepper, WordsPage
 from bpelab.words import WordCounts
 
 T = TypeVar("T")
@@ -300,7 +300,7 @@ class Engine:
 
         def count() -> None:
             try:
-                counted.set_result(take_census(inputs, Reading(), progress=progress).words)
+                counted.set_result(count_corpus(inputs, ReadOptions(), progress=progress).words)
             except Exception as error:
                 counted.set_exception(error)
 

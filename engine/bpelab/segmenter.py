@@ -7,7 +7,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from bpelab import kernels
-from bpelab.arguments import check_text, check_type, real_number, wrong_type
 from bpelab.codes import (
     PLAIN,
     SEPARATOR,
@@ -18,12 +17,13 @@ from bpelab.codes import (
     require_characters,
     require_plain,
 )
+from bpelab.encoding.glossary import Glossary
+from bpelab.encoding.vocabulary_filter import VocabularySplitter, printed
+from bpelab.encoding.vocabulary_fit import fitted
 from bpelab.errors import BpeError, warn
-from bpelab.glossary import Glossary
 from bpelab.kernels.rules import DROPOUT_LIMIT, is_dropout_refusal
-from bpelab.splitting import Splitter, printed
+from bpelab.support.arguments import check_text, check_type, real_number, wrong_type
 from bpelab.vocabulary import Vocabulary
-from bpelab.vocabulary_fit import fitted
 from bpelab.words import WordCounts, packed
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ CACHE_WORDS = 1_000_000  # for each of up to two threads; more threads share it
 
 
 @dataclass(frozen=True)
-class Recipe:
+class SegmenterConfig:
     """Everything that decides the output, as plain data that can be pickled."""
 
     codes: Codes
@@ -63,7 +63,7 @@ class Recipe:
             end_of(codes.convention),
             codes.convention is Convention.SEPARATE,
             self.separator,
-            Splitter(codes).resplits(self.kept, self.separator) if self.kept else {},
+            VocabularySplitter(codes).resplits(self.kept, self.separator) if self.kept else {},
             self.layout,
             isolate,
             CACHE_WORDS,
@@ -74,7 +74,7 @@ def _cut_in_python(
     codes: Codes, glossary: kernels.Isolate | None, word: str
 ) -> list[tuple[str, bool]]:
     """The kernels know no word-start marker or case folding, and get such words ready cut."""
-    from bpelab.tracing import units_of
+    from bpelab.encoding.trace import units_of
 
     return [
         (unit, True)
@@ -83,7 +83,7 @@ def _cut_in_python(
     ]
 
 
-def vocabulary_of(words: WordCounts, recipe: Recipe) -> Vocabulary:
+def vocabulary_of(words: WordCounts, recipe: SegmenterConfig) -> Vocabulary:
     """What `apply-bpe | get-vocab` gives, without a pass over the text."""
     counts: dict[str, int] = {}
     for text, final, count, _ in recipe.kernel().tally(*packed(words)):
@@ -152,21 +152,23 @@ class Segmenter:
             real_number(threshold, "threshold")
         kept = kept_units(fitted(vocabulary, codes, separator), threshold)
         layout: kernels.Layout = "columns" if columns else "lines"
-        self.__setstate__(Recipe(codes, separator, kept, (*glossaries,), (*protect,), layout))
+        self.__setstate__(
+            SegmenterConfig(codes, separator, kept, (*glossaries,), (*protect,), layout)
+        )
 
-    def __getstate__(self) -> Recipe:
-        return self._recipe
+    def __getstate__(self) -> SegmenterConfig:
+        return self._config
 
     def __setstate__(self, recipe: Any) -> None:
-        self._recipe: Recipe = recipe
-        self._local = PerThread(self._recipe.kernel())
+        self._config: SegmenterConfig = recipe
+        self._local = PerThread(self._config.kernel())
 
     def segment(self, text: str, *, dropout: float = 0.0, rng: "Random | None" = None) -> str:
         """Segment a line or many. With `dropout`, each merge is skipped that often, by `rng`."""
         if not isinstance(text, str):
             raise wrong_type("text", "a str", text)
         if dropout != 0:
-            check_dropout(dropout, self._recipe.codes)
+            check_dropout(dropout, self._config.codes)
         if rng is not None and not hasattr(rng, "random"):
             raise wrong_type("rng", "a random.Random", rng)
         try:
@@ -175,9 +177,12 @@ class Segmenter:
             raise refusal(error) from error
 
 
-def recipe_of(segmenter: Segmenter) -> Recipe:
-    return segmenter._recipe
+def config_of(segmenter: Segmenter) -> SegmenterConfig:
+    return segmenter._config
 
 
 def kernel_of(segmenter: Segmenter) -> kernels.Segmenter:
     return segmenter._local.kernel
+
+
+Recipe = SegmenterConfig  # its name in the pickles of release 0.1

@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import accumulate, chain
 
 from bpelab import kernels
-from bpelab.arguments import whole_number, wrong_type
 from bpelab.errors import BpeError
 from bpelab.kernels.rules import MAX_WORD_BYTES, pack, unpack
+from bpelab.support.arguments import whole_number, wrong_type
 
 MAX_COUNT = 2**63 - 1
 

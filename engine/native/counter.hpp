@@ -1,4 +1,4 @@
-// The count kernel; its definition is bpelab/kernels/py_count.py.
+// The count kernel; its definition is bpelab/kernels/python/count.py.
 #pragma once
 
 #include "tables.hpp"

@@ -1,4 +1,4 @@
-// The learn kernel; its definition is bpelab/kernels/py_learn.py.
+// The learn kernel; its definition is bpelab/kernels/python/learn.py.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// The segment kernel; its definition is bpelab/kernels/py_segment.py.
+// The segment kernel; its definition is bpelab/kernels/python/segment.py.
 #pragma once
 
 #include <memory>

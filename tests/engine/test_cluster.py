@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from bpelab import BpeError, Segmenter, count_words, segment_files
-from bpelab import cluster as on_cluster
-from bpelab.applying import Job, run_job
-from bpelab.counting import Reading, take_census
+from bpelab.corpus import dask as on_cluster
+from bpelab.corpus.counting import ReadOptions, count_corpus
+from bpelab.corpus.segmenting import SegmentingJob, run_job
 from tests import generators
 from tests.conftest import BPELAB, put
 from tests.oracles import reference_apply, tokens_of
@@ -43,7 +43,7 @@ def shards(monkeypatch):
 
 
 def test_counts_and_their_order_equal_one_machines(client):
-    census = take_census("in", Reading(), client=client)
+    census = count_corpus("in", ReadOptions(), client=client)
     assert list(census.words) == list(tokens_of("".join(TEXTS)).items())
     assert census.lines == "".join(TEXTS).count("\n")
     assert os.getpid() not in client.run(os.getpid).values()
@@ -101,10 +101,10 @@ def test_a_worker_killed_in_mid_run_changes_nothing(client, work):
             os.kill(victims.pop(), signal.SIGKILL)
 
     if work == "count":
-        words = take_census("in", Reading(), client=client, progress=kill_once).words
+        words = count_corpus("in", ReadOptions(), client=client, progress=kill_once).words
         assert list(words) == list(tokens_of("".join(TEXTS)).items())
     else:
-        run_job(Job(Segmenter(CODES)), "in", output.append, client, kill_once)
+        run_job(SegmentingJob(Segmenter(CODES)), "in", output.append, client, kill_once)
         assert b"".join(output).decode() == reference_apply(CODES_FILE, "".join(TEXTS))
     assert not victims
 

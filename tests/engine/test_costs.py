@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from bpelab import BpeError, Codes, Segmenter, count_words, segment_files
-from bpelab.compression import compress
-from bpelab.formats import corpus
-from bpelab.formats.inputs import expand
-from bpelab.formats.stream import CHUNK, Stream
+from bpelab.corpus import blocks as corpus
+from bpelab.io.inputs import expand
+from bpelab.io.stream import CHUNK, Stream
+from bpelab.training.string_compression import compress
 from tests.conftest import put
 
 CODES = Codes((("a", "b"),))

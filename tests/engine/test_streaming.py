@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from bpelab import BpeError, Segmenter, count_words, segment_files
-from bpelab.counting import Reading, take_census
-from bpelab.formats import corpus, stream
-from bpelab.parallel import allowed_cores
+from bpelab.corpus import blocks as corpus
+from bpelab.corpus.counting import ReadOptions, count_corpus
+from bpelab.corpus.threads import allowed_cores
+from bpelab.io import stream
 from tests import generators
 from tests.conftest import put
 from tests.oracles import reference_apply, tokens_of
@@ -33,7 +34,7 @@ def test_the_result_depends_on_neither_blocks_nor_threads(seed, tiny_blocks):
         assert list(count_words(put("in", text), workers=workers)) == list(tokens_of(text).items())
         segment_files(Segmenter(codes), "in", "out", workers=workers)
         assert Path("out").read_bytes().decode() == reference_apply(file, text)
-        restored = take_census("out", Reading(restore="@@"), workers).words
+        restored = count_corpus("out", ReadOptions(restore="@@"), workers).words
         assert dict(restored) == tokens_of(text)
 
 
@@ -67,7 +68,7 @@ def test_files_count_as_one_text_in_order_but_no_word_spans_two():
     put("d/1", "b a")
     put("d/.hidden", "z")
     assert list(count_words("d")) == list(count_words("d/[12]")) == [("b", 1), ("a", 2), ("c", 1)]
-    assert take_census("d", Reading()).lines == 2
+    assert count_corpus("d", ReadOptions()).lines == 2
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """The example that is worked by hand in the manual."""
 
 from bpelab import Convention, Segmenter, learn, restore
-from bpelab.compression import compress, expand
-from bpelab.tracing import trace
+from bpelab.encoding.trace import trace
+from bpelab.training.string_compression import compress, expand
 
 WORDS = {"highest": 3, "lowest": 4, "star": 1, "low": 2, "bed": 1, "bell": 1}
 MERGES = ["s t", "e st", "o w", "l ow", "low est", "i g", "ig h", "igh est", "h ighest", "b e"]

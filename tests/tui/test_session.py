@@ -8,8 +8,8 @@ from dataclasses import replace
 import pytest
 
 from bpelab import Codes, Convention, WordCounts
-from bpelab.formats.state import StateFolder
-from bpelab.memo import Memo
+from bpelab.storage.state_folder import StateFolder
+from bpelab.support.memo import Memo
 from bpelab.workspace import history
 from bpelab.workspace.languages import Corpus, Language
 from bpelab.workspace.model import Workspace

@@ -10,11 +10,11 @@ from contextlib import suppress
 from typing import NoReturn
 
 from bpelab.errors import BpeError, warnings_to
-from bpelab.limits import explain_shortage
+from bpelab.support.limits import explain_shortage
 from bpelab_tui import commands
-from bpelab_tui.commands.console import say
-from bpelab_tui.commands.memory import economise, require_room_for_workbench
-from bpelab_tui.commands.output_guard import check_outputs
+from bpelab_tui.commands.shared.console import say
+from bpelab_tui.commands.shared.memory import economise, require_room_for_workbench
+from bpelab_tui.commands.shared.output_guard import check_outputs
 
 BAD_INPUT, INTERRUPTED = 1, 130
 

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from bpelab.errors import BpeError, Cancelled, warnings_to
-from bpelab.limits import explain_shortage, memory_limit_note, start_thread
+from bpelab.support.limits import explain_shortage, memory_limit_note, start_thread
 
 T = TypeVar("T")
 

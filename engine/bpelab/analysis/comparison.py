@@ -4,7 +4,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 from bpelab.codes import SEPARATOR, Codes, dialect_of, ranks_of
-from bpelab.segmenter import Recipe
+from bpelab.segmenter import SegmenterConfig
 from bpelab.words import WordCounts, counts_of, packed, ranked
 
 
@@ -62,7 +62,7 @@ def changed_words(
         for block in (
             text,
             *(
-                Recipe(codes, separator).kernel().segment_block(text, 0, None)[0]
+                SegmenterConfig(codes, separator).kernel().segment_block(text, 0, None)[0]
                 for codes in (a, b)
             ),
         )

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from itertools import islice
 
 from bpelab.codes import END, Codes, Convention, bare
-from bpelab.splitting import Unit
-from bpelab.tracing import Filter, Trace, trace
+from bpelab.encoding.trace import Filter, Trace, trace
+from bpelab.encoding.vocabulary_filter import Unit
 from bpelab.words import WordCounts, containing, ranked
 
 _TRIES, _WANTED, _LONGEST_WORD = 300, 5, 120

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bpelab.analysis.firing import Usage, can_fire, first_makers, out_of_order
+from bpelab.analysis.usage import Usage, can_fire, first_makers, out_of_order
 from bpelab.codes import Codes, bare, dialect_of, is_atom, ranks_of
-from bpelab.display import is_invisible, show_symbol, visible
+from bpelab.support.display import is_invisible, show_symbol, visible
 from bpelab.words import WordCounts, packed
 
 KINDS = {

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bpelab.analysis.units import Ints, Layers, UnitGraph, ints
+from bpelab.analysis.unit_graph import Ints, Layers, UnitGraph, ints
 
 README_THRESHOLD = 50
 _VOLT_STEP, _RENYI_ORDER = 1000, 2.5

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from bpelab.codes import Codes, Convention, bare, dialect_of
-from bpelab.display import decoded, plural, show_symbol
+from bpelab.support.display import decoded, plural, show_symbol
 
 _WORD_ENDS = {
     Convention.ATTACHED: "</w> on the last letter",

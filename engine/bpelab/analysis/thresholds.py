@@ -7,8 +7,8 @@ from typing import SupportsInt
 import numpy as np
 from numpy.typing import NDArray
 
-from bpelab.analysis.units import INFINITY, NO_NODE, Ints, Layers, UnitGraph, walk
-from bpelab.tracing import Filter
+from bpelab.analysis.unit_graph import INFINITY, NO_NODE, Ints, Layers, UnitGraph, walk
+from bpelab.encoding.trace import Filter
 from bpelab.vocabulary import Vocabulary
 
 UNLISTED = -1

@@ -5,15 +5,15 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from bpelab.analysis.firing import stay_whole
 from bpelab.analysis.sizes import SizeCurve
 from bpelab.analysis.thresholds import Figures, Text, ThresholdCurve
-from bpelab.analysis.units import Ints, Layers, UnitGraph, ints, totals, walk
+from bpelab.analysis.unit_graph import Ints, Layers, UnitGraph, ints, totals, walk
+from bpelab.analysis.usage import stay_whole
 from bpelab.codes import Codes, require_plain
-from bpelab.display import visible
+from bpelab.encoding.vocabulary_filter import Unit, parse_unit, printed
 from bpelab.errors import BpeError
-from bpelab.segmenter import Recipe, vocabulary_of
-from bpelab.splitting import Unit, parse_unit, printed
+from bpelab.segmenter import SegmenterConfig, vocabulary_of
+from bpelab.support.display import visible
 from bpelab.vocabulary import Vocabulary
 from bpelab.words import MAX_COUNT, WordCounts, packed
 
@@ -53,7 +53,7 @@ class Tuner:
         require_plain(codes, "tuning")
         self.codes, self.words, self.held_out = codes, words, held_out
         self.problems: list[str] = []
-        kernel = Recipe(codes).kernel() if words is not None or held_out else None
+        kernel = SegmenterConfig(codes).kernel() if words is not None or held_out else None
         if kernel and words is not None:
             tally = kernel.tally(*packed(words))
         else:
@@ -159,7 +159,9 @@ class Tuner:
         if merges >= len(self.codes) and self._given is not None:
             return Vocabulary(self._given)
         if self.words is not None:
-            return vocabulary_of(self.words, Recipe(self.codes.cut(merges), self.graph.separator))
+            return vocabulary_of(
+                self.words, SegmenterConfig(self.codes.cut(merges), self.graph.separator)
+            )
         return self.at(merges).output_vocabulary(None)
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from bpelab.analysis.queries import Listing
 from bpelab.analysis.thresholds import ThresholdCurve
-from bpelab.analysis.units import INFINITY, Ints, ints
-from bpelab.splitting import Unit
+from bpelab.analysis.unit_graph import INFINITY, Ints, ints
+from bpelab.encoding.vocabulary_filter import Unit
 
 
 @dataclass(frozen=True)

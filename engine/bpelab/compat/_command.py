@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import IO, Any, NamedTuple, NoReturn
 
-from bpelab.display import visible
 from bpelab.errors import BpeError, warnings_to
+from bpelab.support.display import visible
 
 _BAD_INPUT = 1
 _BAD_USAGE = 2

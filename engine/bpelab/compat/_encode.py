@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping, MutableMapping, Sequence
 from itertools import pairwise
 
 from bpelab.codes import END, Pair
-from bpelab.glossary import Glossary
+from bpelab.encoding.glossary import Glossary
 
 SEPARATE_END = (0, 1)  # the version of codes in which `low` starts as `l o w </w>`
 ATTACHED_END = (0, 2)  # and as `l o w</w>`

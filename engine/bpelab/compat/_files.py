@@ -3,9 +3,9 @@
 import io
 from collections.abc import Iterable, Iterator
 
-from bpelab.formats.encodings import decode_utf8, refuse_binary
-from bpelab.formats.lines import is_count
-from bpelab.formats.stream import Path, Stream, open_stream
+from bpelab.formats.rows import is_count
+from bpelab.io.encodings import decode_utf8, refuse_binary
+from bpelab.io.stream import Path, Stream, open_stream
 from bpelab.kernels.rules import ENDERS
 
 _LINE_ENDS = ("\n", "\r", *ENDERS)

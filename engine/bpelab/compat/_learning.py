@@ -4,7 +4,7 @@ import argparse
 
 from bpelab.codes import Codes
 from bpelab.compat import _command
-from bpelab.narration import learn_aloud
+from bpelab.training.log import learn_with_log
 from bpelab.words import WordCounts
 
 
@@ -20,7 +20,7 @@ def add_learning_flags(parser: argparse.ArgumentParser) -> None:
 
 def learn_with(options: argparse.Namespace, words: WordCounts) -> Codes:
     """Learn as those flags say, with subword-nmt's log on standard error."""
-    return learn_aloud(
+    return learn_with_log(
         words,
         Codes(),
         options.symbols,

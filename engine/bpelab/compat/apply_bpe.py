@@ -15,14 +15,14 @@ from bpelab.compat._encode import encode, isolate_glossary
 from bpelab.compat._files import counted_rows, line_batches, name_of, read_text, stream_of, text_of
 from bpelab.compat._watched import watched
 from bpelab.errors import BpeError, warn
-from bpelab.formats.atomic import writing
-from bpelab.formats.overwrite import is_in_place, refuse_overwriting
+from bpelab.formats.codes_files import parse_table, read_codes
 from bpelab.formats.sniff import sniff
-from bpelab.formats.stream import STDIN, Path
-from bpelab.formats.tables import parse_table, read_codes
 from bpelab.formats.vocabulary import parse_vocabulary
+from bpelab.io.atomic import writing
+from bpelab.io.overwrite import is_in_place, refuse_overwriting
+from bpelab.io.stream import STDIN, Path
 from bpelab.kernels import python
-from bpelab.segmenter import PerThread, Recipe, check_dropout, kept_units, refusal
+from bpelab.segmenter import PerThread, SegmenterConfig, check_dropout, kept_units, refusal
 from bpelab.vocabulary import Vocabulary
 
 __all__ = ["BPE", "create_parser", "encode", "isolate_glossary", "read_vocabulary"]
@@ -168,8 +168,10 @@ class BPE:
         if not self._edited_tables:
             kept = frozenset(self.vocab or ())
             glossaries = tuple(self.glossaries or ())
-            self._recipe = Recipe(self._codes, self.separator, kept, glossaries, layout="line")
-            self._local = PerThread(self._recipe.kernel())
+            self._config = SegmenterConfig(
+                self._codes, self.separator, kept, glossaries, layout="line"
+            )
+            self._local = PerThread(self._config.kernel())
             self._word_by_word: Any = None
             self._takes_whole_lines = not any(map(self._is_replaced, _STEPS))
         self._is_stale = False
@@ -271,7 +273,7 @@ class BPE:
     def _units_in_python_kernel(self, word: str, dropout: float) -> list[str]:
         """Cut a word that holds a space or a line end, and so can't pass through a line."""
         if self._word_by_word is None:
-            self._word_by_word = self._recipe.kernel(python)
+            self._word_by_word = self._config.kernel(python)
         try:
             units: list[str] = self._word_by_word.units(word, dropout, random.random)
         except ValueError as error:

@@ -6,9 +6,9 @@ from typing import IO, Any
 
 from bpelab.compat import _command
 from bpelab.compat.learn_bpe import get_vocabulary
-from bpelab.formats.atomic import writing
-from bpelab.formats.overwrite import refuse_overwriting
 from bpelab.formats.vocabulary import render_counts
+from bpelab.io.atomic import writing
+from bpelab.io.overwrite import refuse_overwriting
 from bpelab.words import ranked
 
 __all__ = ["create_parser", "get_vocab"]
@@ -31,7 +31,7 @@ def create_parser(subparsers: Any = None) -> argparse.ArgumentParser:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from bpelab.counting import count_words
+    from bpelab.corpus.counting import count_words
 
     refuse_overwriting([options.output], [options.input])
     with writing(options.output) as write:

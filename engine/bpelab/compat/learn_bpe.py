@@ -11,9 +11,9 @@ from bpelab.compat._files import counted_rows, name_of, read_text, stream_of, te
 from bpelab.compat._learning import add_learning_flags, learn_with
 from bpelab.errors import BpeError
 from bpelab.formats import merge_list
-from bpelab.formats.atomic import writing
-from bpelab.formats.overwrite import refuse_overwriting
 from bpelab.formats.vocabulary import parse_word_counts
+from bpelab.io.atomic import writing
+from bpelab.io.overwrite import refuse_overwriting
 from bpelab.words import WordCounts
 
 __all__ = ["create_parser", "get_vocabulary", "learn_bpe"]
@@ -86,7 +86,7 @@ def create_parser(subparsers: Any = None) -> argparse.ArgumentParser:
 
 
 def _read_words(options: argparse.Namespace) -> WordCounts:
-    from bpelab.counting import count_words
+    from bpelab.corpus.counting import count_words
 
     if not options.dict_input:
         return count_words(options.input)

@@ -7,13 +7,13 @@ from typing import Any
 
 from bpelab.compat import _command
 from bpelab.compat._learning import add_learning_flags, learn_with
-from bpelab.counting import count_words
+from bpelab.corpus.counting import count_words
 from bpelab.errors import BpeError, os_errors
 from bpelab.formats import merge_list
-from bpelab.formats.atomic import writing
-from bpelab.formats.overwrite import refuse_overwriting, refuse_shared_outputs
 from bpelab.formats.vocabulary import render_vocabulary
-from bpelab.segmenter import Recipe, vocabulary_of
+from bpelab.io.atomic import writing
+from bpelab.io.overwrite import refuse_overwriting, refuse_shared_outputs
+from bpelab.segmenter import SegmenterConfig, vocabulary_of
 from bpelab.words import combine
 
 __all__ = ["create_parser", "learn_joint_bpe_and_vocab"]
@@ -30,7 +30,7 @@ def _learn(options: argparse.Namespace, inputs: Sequence[str]) -> list[str]:
     """Return the text of the codes, and then that of each input's vocabulary."""
     languages = [count_words(path) for path in inputs]
     codes = learn_with(options, combine(languages))
-    recipe = Recipe(codes, options.separator)
+    recipe = SegmenterConfig(codes, options.separator)
     vocabularies = [render_vocabulary(vocabulary_of(words, recipe)) for words in languages]
     return [merge_list.render(codes), *vocabularies]
 

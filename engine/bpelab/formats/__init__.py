@@ -1,1 +1,1 @@
-"""File formats. All opening, sniffing and writing of files lives here."""
+"""File formats: merge tables and vocabularies. To add one, see `codes_files.py`."""

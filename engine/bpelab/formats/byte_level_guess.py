@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from enum import Enum
 
-from bpelab import bytelevel
 from bpelab.codes import END, Pair
+from bpelab.schemes import byte_level as bytelevel
 
 _SAMPLE = 5000
 _ENOUGH_MERGES = 100

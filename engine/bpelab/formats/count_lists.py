@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from bpelab.errors import BpeError, warn
-from bpelab.formats.lines import (
+from bpelab.formats.rows import (
     Block,
     Row,
     clean_fields,
@@ -17,7 +17,7 @@ from bpelab.formats.lines import (
     unexpected,
 )
 from bpelab.formats.sniff import first_rows
-from bpelab.formats.stream import MAX_TABLE_BYTES, Stream
+from bpelab.io.stream import MAX_TABLE_BYTES, Stream
 from bpelab.words import MAX_COUNT
 
 OVERWRITE_MARK = "#fairseq:overwrite"

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from bpelab.codes import END, PIECE_SPACE, Codes, Convention, Dialect, Pair, end_of
 from bpelab.errors import BpeError
-from bpelab.formats.json_text import load_json
+from bpelab.io.json_text import load_json
 
 __all__ = ["FORMAT", "load_json", "parse", "render"]
 

@@ -9,9 +9,9 @@ import re
 import sys
 
 from bpelab.errors import BpeError
-from bpelab.formats.json_text import load_json, read_json_text
-from bpelab.formats.lines import excerpt, is_count, read_blocks, rows_of, unexpected
-from bpelab.formats.stream import Stream
+from bpelab.formats.rows import excerpt, is_count, read_blocks, rows_of, unexpected
+from bpelab.io.json_text import load_json, read_json_text
+from bpelab.io.stream import Stream
 
 _LONGEST_SIMPLE_KEY = 1000  # bytes; past 1,024, YAML wants `? key` and then `: value`
 _ESCAPED = dict(

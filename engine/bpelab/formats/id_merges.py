@@ -4,12 +4,12 @@ import sys
 from collections.abc import Iterator
 from itertools import islice
 
-from bpelab import bytelevel
 from bpelab.codes import Codes, Convention, Dialect, Pair
 from bpelab.errors import BpeError
-from bpelab.formats.lines import Row, fields, is_count, read_blocks, rows_of, unexpected
 from bpelab.formats.ranked_tokens import MAX_TOKENS
-from bpelab.formats.stream import Stream
+from bpelab.formats.rows import Row, fields, is_count, read_blocks, rows_of, unexpected
+from bpelab.io.stream import Stream
+from bpelab.schemes import byte_level as bytelevel
 
 _SURROGATES = range(0xD800, 0xE000)
 # Each merge can double a token's length, so 40 lines could otherwise spell a terabyte.

@@ -17,7 +17,7 @@ from bpelab.codes import (
 )
 from bpelab.errors import BpeError, warn
 from bpelab.formats.byte_level_guess import Evidence, evidence_of_bytes, uses_end
-from bpelab.formats.lines import (
+from bpelab.formats.rows import (
     Block,
     Row,
     clean_fields,
@@ -28,7 +28,7 @@ from bpelab.formats.lines import (
     rows_of,
     unexpected,
 )
-from bpelab.formats.stream import CHUNK, Stream
+from bpelab.io.stream import CHUNK, Stream
 
 MAX_LINES = 4_000_000
 FORMATS = ("subword-nmt", "textbook", "fastbpe", "byte-level")

@@ -7,7 +7,7 @@ from itertools import islice
 from bpelab.codes import Codes, Convention, Dialect
 from bpelab.errors import BpeError, warn
 from bpelab.formats.ranked_tokens import LONGEST_TOKEN, MAX_TOKENS, recover_merges
-from bpelab.formats.stream import Stream
+from bpelab.io.stream import Stream
 
 MAX_MODEL_BYTES = 32 << 20  # 260,000 pieces take 5 MB
 _MOST_PIECE_FIELDS = 8

@@ -7,9 +7,9 @@ from itertools import islice, pairwise
 from bpelab.codes import END
 from bpelab.errors import BpeError
 from bpelab.formats import merge_list
-from bpelab.formats.encodings import refuse_binary
-from bpelab.formats.lines import fields, is_count, numbered_rows, split_lines
-from bpelab.formats.stream import Stream
+from bpelab.formats.rows import fields, is_count, numbered_rows, split_lines
+from bpelab.io.encodings import refuse_binary
+from bpelab.io.stream import Stream
 
 HEAD_BYTES = 1 << 16
 WORKSPACE_MARK = "bpelab-workspace"

@@ -2,12 +2,12 @@
 
 from binascii import a2b_base64
 
-from bpelab import bytelevel
 from bpelab.codes import Codes, Convention, Dialect
 from bpelab.errors import warn
-from bpelab.formats.lines import fields, is_count, read_blocks, rows_of, unexpected
 from bpelab.formats.ranked_tokens import LONGEST_TOKEN, MAX_TOKENS, recover_merges
-from bpelab.formats.stream import Stream
+from bpelab.formats.rows import fields, is_count, read_blocks, rows_of, unexpected
+from bpelab.io.stream import Stream
+from bpelab.schemes import byte_level as bytelevel
 
 
 def parse(stream: Stream) -> Codes:

@@ -4,7 +4,7 @@ import re
 
 from bpelab.errors import BpeError, warn
 from bpelab.formats.count_lists import CountList, entry_of
-from bpelab.formats.lines import (
+from bpelab.formats.rows import (
     excerpt,
     numbered_rows,
     read_blocks,
@@ -20,8 +20,8 @@ from bpelab.formats.sniff import (
     sniff,
     wrong_content,
 )
-from bpelab.formats.stream import Path, Stream, open_stream
 from bpelab.formats.vocabulary_writer import VOCABULARY_FORMATS, VocabularyFile, render_vocabulary
+from bpelab.io.stream import Path, Stream, open_stream
 from bpelab.vocabulary import Vocabulary
 from bpelab.words import WordCounts, counts_of, packed
 

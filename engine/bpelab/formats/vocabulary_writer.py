@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from bpelab.errors import BpeError, warn
 from bpelab.formats.count_lists import OVERWRITE_MARK
-from bpelab.formats.lines import excerpt
+from bpelab.formats.rows import excerpt
 from bpelab.vocabulary import Vocabulary
 
 VOCABULARY_FORMATS = ("vocab", "fairseq", "marian", "sockeye")

@@ -6,10 +6,10 @@ import msgspec
 
 from bpelab.codes import Codes
 from bpelab.errors import BpeError
-from bpelab.formats.encodings import decode_utf8
-from bpelab.formats.json_text import load_any_json, read_json_text
 from bpelab.formats.sniff import WORKSPACE_MARK
-from bpelab.formats.stream import MAX_TABLE_BYTES, Stream
+from bpelab.io.encodings import decode_utf8
+from bpelab.io.json_text import load_any_json, read_json_text
+from bpelab.io.stream import MAX_TABLE_BYTES, Stream
 from bpelab.storage import conversion, schema, schema_v1
 from bpelab.workspace.model import Workspace
 

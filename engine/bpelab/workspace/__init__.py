@@ -1,1 +1,1 @@
-"""What the workbench has open, and how that is opened, saved, resumed and exported."""
+"""What the workbench has open, as immutable values. Nothing here reads or writes a file."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from bpelab.formats.stamps import Stamps
+from bpelab.io.stamps import Stamps
 from bpelab.vocabulary import Vocabulary
 from bpelab.words import WordCounts, combine
 

@@ -3,13 +3,13 @@ import random
 import pytest
 
 from bpelab import BpeError, Codes, Convention, Segmenter, WordCounts
-from bpelab.analysis import search
+from bpelab.analysis import merge_search as search
 from bpelab.analysis.comparison import changed_words, compare
-from bpelab.analysis.firing import can_fire, prune, usage_in
 from bpelab.analysis.health import check, unseen_characters
-from bpelab.analysis.search import Query, TableIndex
+from bpelab.analysis.merge_search import MergeIndex, Query
 from bpelab.analysis.summary import summarise
-from bpelab.tracing import steps_of
+from bpelab.analysis.usage import can_fire, prune, usage_in
+from bpelab.encoding.trace import steps_of
 from tests import generators
 from tests.oracles import reference_apply, tokens_of
 
@@ -111,11 +111,11 @@ def test_a_summary():
     ],
 )
 def test_finding_filtering_and_sorting(query, ranks):
-    assert list(TableIndex(CODES).find(query, {2})) == ranks
+    assert list(MergeIndex(CODES).find(query, {2})) == ranks
 
 
 def test_a_merges_tree_and_its_users():
-    index = TableIndex(CODES)
+    index = MergeIndex(CODES)
     assert [node[:2] for node in index.tree(1)] == [
         ("the</w>", 1),
         ("th", 0),
@@ -133,4 +133,4 @@ def test_a_merges_tree_and_its_users():
 def test_a_bad_or_slow_pattern_is_given_up(pattern, reason, monkeypatch):
     monkeypatch.setattr(search, "REGEX_SECONDS", 0.05)
     with pytest.raises(BpeError, match=reason):
-        TableIndex(table("a" * 80 + " b")).find(Query(pattern))
+        MergeIndex(table("a" * 80 + " b")).find(Query(pattern))

@@ -19,8 +19,8 @@ from bpelab import (
 from bpelab.analysis.lengths import LineLengths
 from bpelab.analysis.tuner import Tuner, overlap
 from bpelab.analysis.unit_lists import UnitList
-from bpelab.samples import sample_path
-from bpelab.splitting import printed
+from bpelab.encoding.vocabulary_filter import printed
+from bpelab.workbench.samples import sample_path
 from tests import generators
 from tests.oracles import reference_apply, reference_vocabulary, tokens_of
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from bpelab import BpeError
-from bpelab.formats.atomic import write_text, writing
+from bpelab.io.atomic import write_text, writing
 from tests.conftest import put
 
 

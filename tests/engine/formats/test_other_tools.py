@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from bpelab import Segmenter, bytelevel, count_words, read_codes, write_codes
+from bpelab import Segmenter, count_words, read_codes, write_codes
 from bpelab.codes import spell
-from bpelab.tracing import symbols_at, trace
+from bpelab.encoding.trace import symbols_at, trace
+from bpelab.schemes import byte_level as bytelevel
 from tests.oracles import reference_apply
 
 pytestmark = [pytest.mark.oracle, pytest.mark.filterwarnings("ignore::bpelab.BpeWarning")]

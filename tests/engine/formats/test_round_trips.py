@@ -17,7 +17,7 @@ from bpelab import (
 )
 from bpelab.approximation import approximation_note
 from bpelab.errors import warnings_to
-from bpelab.formats.tables import TABLE_FORMATS
+from bpelab.formats.codes_files import TABLE_FORMATS
 from bpelab.formats.vocabulary import VOCABULARY_FORMATS, render_vocabulary
 from tests import generators
 from tests.conftest import put

@@ -11,17 +11,17 @@ import pytest
 
 from bpelab import BpeError, BpeWarning, Codes, Convention, Vocabulary, WordCounts
 from bpelab.analysis.queries import Query
-from bpelab.formats.cache import CountCache
-from bpelab.formats.state import StateFolder
-from bpelab.materials import Loader
-from bpelab.opening import open_workspace
-from bpelab.roles import Request
+from bpelab.storage.count_cache import CountCache
+from bpelab.storage.state_folder import StateFolder
 from bpelab.storage.workspace_file import WorkspaceWriter, parse_workspace
+from bpelab.workbench.corpus_loader import CorpusLoader
+from bpelab.workbench.opening import open_workspace
+from bpelab.workbench.refresh import resume
+from bpelab.workbench.roles import Request
 from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
 from bpelab.workspace.model import Checkpoint, ExportPlan, LearningLimits, Workspace
 from bpelab.workspace.open_tokenizer import Exported, OpenTokenizer, Pin
 from bpelab.workspace.places import InspectPlace, LearnPlace, Place, TunePlace
-from bpelab.workspace.refresh import resume
 from tests.conftest import C, put
 from tests.engine.formats.test_tables import garbled
 
@@ -94,7 +94,9 @@ LARGE = "one two three two\n" * 70_000
 
 
 def opened(*paths, loader=None):
-    return open_workspace(Request(tuple(("auto", path) for path in paths)), loader or Loader())
+    return open_workspace(
+        Request(tuple(("auto", path) for path in paths)), loader or CorpusLoader()
+    )
 
 
 def test_the_stored_example_of_version_1_opens_whole():
@@ -186,11 +188,11 @@ def test_a_damaged_file_is_set_aside_and_the_one_before_is_used():
 def test_a_workspace_whose_files_have_gone_opens_with_its_codes_and_remembers_them():
     workspace = opened(put("codes", C), put("text", "the cat sat"))
     saved = parse_workspace(WorkspaceWriter().render(workspace).encode(), "saved")
-    assert resume(saved, Loader()) == workspace
+    assert resume(saved, CorpusLoader()) == workspace
     os.unlink("text")
     os.unlink("codes")
     with pytest.warns(BpeWarning) as caught:
-        back = resume(saved, Loader())
+        back = resume(saved, CorpusLoader())
     assert len(caught) == 2
     assert (back.active.codes, back.active.path, back.language.words) == (
         workspace.active.codes,
@@ -204,7 +206,7 @@ def count_with(cache):
     """The counts, and whether the text was read for them."""
     reads = []
     words = opened(
-        "large", loader=Loader(cache, progress=lambda *_: reads.append(1))
+        "large", loader=CorpusLoader(cache, progress=lambda *_: reads.append(1))
     ).language.words
     return dict(words), bool(reads)
 

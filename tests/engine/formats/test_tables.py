@@ -17,11 +17,11 @@ from bpelab import (
     read_vocabulary,
     write_codes,
 )
-from bpelab.display import show_symbols
 from bpelab.formats.vocabulary import render_vocabulary
-from bpelab.materials import Loader
-from bpelab.opening import open_workspace
-from bpelab.roles import Request
+from bpelab.support.display import show_symbols
+from bpelab.workbench.corpus_loader import CorpusLoader
+from bpelab.workbench.opening import open_workspace
+from bpelab.workbench.roles import Request
 from tests.conftest import C, put
 
 pytestmark = pytest.mark.filterwarnings("ignore::bpelab.BpeWarning")
@@ -64,7 +64,7 @@ REFUSED = {
 
 
 def opened(*paths):
-    return open_workspace(Request(tuple(("auto", str(path)) for path in paths)), Loader())
+    return open_workspace(Request(tuple(("auto", str(path)) for path in paths)), CorpusLoader())
 
 
 @pytest.mark.parametrize("name", TABLES)

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from bpelab import Segmenter, bytelevel, count_words, learn, read_codes, write_codes
-from bpelab.tracing import symbols_at
+from bpelab import Segmenter, count_words, learn, read_codes, write_codes
+from bpelab.encoding.trace import symbols_at
+from bpelab.schemes import byte_level as bytelevel
 from tests.conftest import ROOT, put
 from tests.oracles import reference_apply
 

@@ -4,8 +4,8 @@ from collections import Counter
 import pytest
 
 from bpelab import Codes, Convention, Segmenter, Vocabulary, WordCounts, restore
-from bpelab.segmenter import Recipe, vocabulary_of
-from bpelab.tracing import trace
+from bpelab.encoding.trace import trace
+from bpelab.segmenter import SegmenterConfig, vocabulary_of
 from tests import generators
 from tests.oracles import reference_apply, reference_vocabulary, tokens_of
 
@@ -46,7 +46,7 @@ def test_a_vocabulary_from_word_counts_equals_get_vocab_of_the_output(seed):
     rng = random.Random(seed)
     text = generators.text(rng)
     codes, file = generators.odd_table(rng, text)
-    counts = vocabulary_of(WordCounts.of(tokens_of(text)), Recipe(codes)).counts
+    counts = vocabulary_of(WordCounts.of(tokens_of(text)), SegmenterConfig(codes)).counts
     listed = "".join(f"{unit} {count}\n" for unit, count in counts.items())
     assert listed == reference_vocabulary(reference_apply(file, text))
 
@@ -72,7 +72,7 @@ def test_a_full_cache_starts_again_with_the_same_results():
     rng = random.Random(0)
     text = generators.text(rng, "abcde", size=2000)
     codes, file = generators.odd_table(rng, text[:500])
-    kernel = Recipe(codes).kernel().sibling(8)
+    kernel = SegmenterConfig(codes).kernel().sibling(8)
     assert kernel.segment(text, 0, None) == reference_apply(file, text)
 
 

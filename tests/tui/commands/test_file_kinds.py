@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from bpelab import BpeError, bytelevel, read_codes, read_vocabulary
+from bpelab import BpeError, read_codes, read_vocabulary
+from bpelab.schemes import byte_level as bytelevel
 from tests.conftest import C, put
 from tests.oracles import reference_apply
 

@@ -9,7 +9,8 @@ import threading
 import pytest
 
 from bpelab import BpeError, Engine, count_words
-from bpelab.formats import corpus, stream
+from bpelab.corpus import blocks as corpus
+from bpelab.io import stream
 from tests.conftest import BPELAB, C, put
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces `ulimit -v`")

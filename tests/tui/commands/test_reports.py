@@ -7,7 +7,7 @@ import subprocess
 import pexpect
 import pytest
 
-from bpelab.samples import SAMPLES, sample_path
+from bpelab.workbench.samples import SAMPLES, sample_path
 from bpelab_tui import commands
 from tests.conftest import C, put
 from tests.engine.test_textbook import MERGES

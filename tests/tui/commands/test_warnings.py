@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from bpelab import learn
-from bpelab.formats.corpus_kind import CorpusKind, corpus_kind
+from bpelab.corpus.kind import CorpusKind, corpus_kind
 from bpelab.formats.merge_list import render
 from tests.conftest import ROOT, C, put
 from tests.oracles import tokens_of

@@ -6,10 +6,10 @@ from contextlib import asynccontextmanager
 from textual.events import Key
 from textual.keys import _character_to_key, key_to_character
 
-from bpelab.formats.state import StateFolder
-from bpelab.learning import Settings
-from bpelab.materials import Loader
-from bpelab.roles import TEXTBOOK, Request
+from bpelab.storage.state_folder import StateFolder
+from bpelab.training.learner import Settings
+from bpelab.workbench.corpus_loader import CorpusLoader
+from bpelab.workbench.roles import TEXTBOOK, Request
 from bpelab_tui.app import Workbench
 from bpelab_tui.state.app import Launch
 
@@ -20,7 +20,7 @@ def make_app(*items, resume=False, **settings):
     """An item is a path, or a role and its value."""
     items = tuple(item if isinstance(item, tuple) else ("auto", str(item)) for item in items)
     request = Request(items or TEXTBOOK, Settings(**settings))
-    return Workbench(Launch(request, Loader(), StateFolder().latest() if resume else None))
+    return Workbench(Launch(request, CorpusLoader(), StateFolder().latest() if resume else None))
 
 
 class User:

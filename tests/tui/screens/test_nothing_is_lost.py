@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from bpelab import Convention
-from bpelab.formats.state import StateFolder
+from bpelab.storage.state_folder import StateFolder
 from tests.conftest import C, put
 from tests.oracles import reference_learn
 from tests.tui.screens.commands import copied_command, in_a_shell

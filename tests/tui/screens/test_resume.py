@@ -2,7 +2,7 @@ import os
 import threading
 from pathlib import Path
 
-from bpelab.workspace import segmented_text
+from bpelab.workbench import segmented_text
 from tests.conftest import C, put
 from tests.tui.screens.pilot import using
 

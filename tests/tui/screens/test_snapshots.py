@@ -16,7 +16,7 @@ SCENES = {
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids=["80x24", "140x40"])
 @pytest.mark.parametrize("scene", SCENES)
 def test_the_textbook_example_on_each_screen(snap_compare, native, scene, size, monkeypatch):
-    monkeypatch.setattr("bpelab.roles.sample_path", lambda name: "textbook.txt")
+    monkeypatch.setattr("bpelab.workbench.roles.sample_path", lambda name: "textbook.txt")
     with open("textbook.txt", "w") as file:
         file.write("highest " * 3 + "lowest " * 4 + "star low low bed bell\n")
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from bpelab.samples import sample_path
-from bpelab.workspace.shell_command import ShellCommand
+from bpelab.workbench.samples import sample_path
+from bpelab.workbench.shell_command import ShellCommand
 from bpelab_tui.screens.tune.rows import command_lines
-from bpelab_tui.widgets.lines import width_of
+from bpelab_tui.widgets.spans import width_of
 from tests.conftest import C, put
 from tests.oracles import reference_apply, reference_vocabulary
 from tests.tui.screens.commands import copied_command_gives_the_figures, shown

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from bpelab.formats.shell import quote
-from bpelab.samples import sample_path
-from bpelab.workspace import segmented_text
+from bpelab.io.shell import quote
+from bpelab.workbench import segmented_text
+from bpelab.workbench.samples import sample_path
 from tests.conftest import C, put
 from tests.oracles import reference_apply, reference_learn, reference_vocabulary
 from tests.tui.screens.commands import (

@@ -15,8 +15,8 @@ from pathlib import Path
 import pytest
 
 from bpelab.errors import warnings_to
-from bpelab.formats.state import StateFolder
-from bpelab.samples import sample_path
+from bpelab.storage.state_folder import StateFolder
+from bpelab.workbench.samples import sample_path
 from tests.conftest import BPELAB, C, put
 from tests.tui.terminal.emulator import ENTER, RIGHT, Terminal
 

@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from bpelab.formats.home import make_private
+from bpelab.storage.user_folders import make_private
 from tests.conftest import BPELAB
 from tests.tui.terminal.emulator import Terminal
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from bpelab.formats.state import StateFolder
+from bpelab.storage.state_folder import StateFolder
 from tests.conftest import BPELAB, put
 from tests.tui.terminal.emulator import (
     CTRL_C,

@@ -11,7 +11,7 @@ from textual.strip import Strip
 
 from bpelab_tui.terminal import link
 from bpelab_tui.terminal.painter import Painter, Patch
-from bpelab_tui.widgets.lines import fit, width_of, wrap
+from bpelab_tui.widgets.spans import fit, width_of, wrap
 
 WORDS = ["a", "low", " ", "   ", "非洲", "こん", "😀", "─", "é"]
 STYLES = ["none", "red", "color(215) on color(233)", "bold on blue", "reverse", "underline green"]

@@ -13,7 +13,7 @@ from contextlib import suppress
 import pytest
 import regex
 
-from bpelab.display import char_width, cut_to_width, text_width, visible
+from bpelab.support.display import char_width, cut_to_width, text_width, visible
 from tests.conftest import BPELAB, put
 
 pytestmark = pytest.mark.terminal

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, NoReturn, Protocol
 
-from bpelab_tui.commands.console import say
-from bpelab_tui.commands.released_flags import RELEASES
+from bpelab_tui.commands.shared.console import say
+from bpelab_tui.commands.shared.released_flags import RELEASES
 
 WORKBENCH = "workbench"
 SUMMARIES = {

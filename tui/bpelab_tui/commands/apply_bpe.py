@@ -4,16 +4,17 @@ import argparse
 import os
 from typing import Any
 
-from bpelab.applying import Job, run_job
 from bpelab.approximation import approximation_note
 from bpelab.codes import Codes, require_characters
+from bpelab.corpus.segmenting import SegmentingJob, run_job
 from bpelab.errors import warn
-from bpelab.formats.atomic import writing
-from bpelab.formats.tables import read_codes
+from bpelab.formats.codes_files import read_codes
+from bpelab.io.atomic import writing
 from bpelab.segmenter import Segmenter
 from bpelab.vocabulary import Vocabulary
-from bpelab_tui.commands import Parser, flags
-from bpelab_tui.commands.console import meter, say
+from bpelab_tui.commands import Parser
+from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.console import meter, say
 
 EXAMPLE = """\
 bpelab apply-bpe -c codes < train.tok > train.bpe
@@ -110,14 +111,14 @@ def _segmenter(options: argparse.Namespace) -> Segmenter:
 
 def run(options: argparse.Namespace) -> None:
     how = flags.reading(options), options.dropout, options.seed, options.num_workers
-    job = Job(_segmenter(options), *how)
+    job = SegmentingJob(_segmenter(options), *how)
     is_on_screen = options.output == "-" and not options.output_dir and os.isatty(1)
     with (
         flags.cluster(options) as client,
         meter("applying", "MB", options.progress, not is_on_screen) as progress,
     ):
         if options.output_dir:
-            from bpelab.shards import segment_shards
+            from bpelab.corpus.shards import segment_shards
 
             made, skipped = segment_shards(job, options.input, options.output_dir, client, progress)
             say(f"shards: {made:,} written, {skipped:,} already finished")

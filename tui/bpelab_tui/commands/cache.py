@@ -5,9 +5,10 @@ BPELAB_CACHE_MB sets the limit (default: 1024); 0 turns the cache off.
 
 import argparse
 
-from bpelab.formats.cache import CountCache
-from bpelab_tui.commands import Parser, flags
-from bpelab_tui.commands.console import show, show_json
+from bpelab.storage.count_cache import CountCache
+from bpelab_tui.commands import Parser
+from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.console import show, show_json
 
 EXAMPLE = "bpelab cache --clear"
 

@@ -8,16 +8,17 @@ import argparse
 from collections.abc import Iterator
 from itertools import groupby
 
-from bpelab.analysis.firing import usage_in
 from bpelab.analysis.health import KINDS, Finding, check, unseen_characters
 from bpelab.analysis.summary import summarise, summary_rows
+from bpelab.analysis.usage import usage_in
 from bpelab.approximation import approximation_note
 from bpelab.codes import Codes
-from bpelab.display import plural, show_symbols, visible_symbol
-from bpelab.formats.tables import read_codes
-from bpelab_tui.commands import Parser, flags
-from bpelab_tui.commands.console import columns, show, show_json
-from bpelab_tui.commands.corpora import read_corpus, usable_with
+from bpelab.formats.codes_files import read_codes
+from bpelab.support.display import plural, show_symbols, visible_symbol
+from bpelab_tui.commands import Parser
+from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.console import columns, show, show_json
+from bpelab_tui.commands.shared.corpora import read_corpus, usable_with
 
 EXAMPLE = "bpelab check codes train.tok"
 

@@ -4,9 +4,10 @@ import argparse
 
 import shtab
 
-from bpelab.formats.atomic import STDOUT, write_text
+from bpelab.io.atomic import STDOUT, write_text
 from bpelab_tui import commands
-from bpelab_tui.commands import Parser, flags, workbench
+from bpelab_tui.commands import Parser, workbench
+from bpelab_tui.commands.shared import flags
 
 EXAMPLE = """\
 bpelab completion bash > ~/.local/share/bash-completion/completions/bpelab

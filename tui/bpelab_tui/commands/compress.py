@@ -3,12 +3,13 @@
 import argparse
 from dataclasses import asdict
 
-from bpelab.compression import compress, expand
-from bpelab.formats.encodings import decode_utf8
-from bpelab.formats.stream import STDIN, open_stream
-from bpelab_tui import phrases
-from bpelab_tui.commands import Parser, flags
-from bpelab_tui.commands.console import columns, show, show_json
+from bpelab.io.encodings import decode_utf8
+from bpelab.io.stream import STDIN, open_stream
+from bpelab.training.string_compression import compress, expand
+from bpelab_tui.commands import Parser
+from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.console import columns, show, show_json
+from bpelab_tui.wording import phrases
 
 EXAMPLE = "bpelab compress aabaadaab"
 

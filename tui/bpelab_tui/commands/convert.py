@@ -2,21 +2,22 @@
 
 import argparse
 
-from bpelab.analysis.firing import prune
+from bpelab.analysis.usage import prune
 from bpelab.codes import Codes, require_plain
-from bpelab.display import plural
 from bpelab.errors import warn
 from bpelab.formats import huggingface
-from bpelab.formats.atomic import write_text
+from bpelab.formats.codes_files import TABLE_FORMATS, parse_table_as, render_codes
 from bpelab.formats.sniff import VOCABULARIES, sniff
-from bpelab.formats.stream import Stream, open_stream
-from bpelab.formats.tables import TABLE_FORMATS, parse_table_as, render_codes
 from bpelab.formats.vocabulary import parse_vocabulary_file
 from bpelab.formats.vocabulary_writer import VOCABULARY_FORMATS, convert_vocabulary
+from bpelab.io.atomic import write_text
+from bpelab.io.stream import Stream, open_stream
+from bpelab.support.display import plural
 from bpelab.words import packed
-from bpelab_tui.commands import Parser, apply_bpe, flags
-from bpelab_tui.commands.console import say
-from bpelab_tui.commands.corpora import read_corpus
+from bpelab_tui.commands import Parser, apply_bpe
+from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.console import say
+from bpelab_tui.commands.shared.corpora import read_corpus
 
 EXAMPLE = """\
 bpelab convert codes -o tokenizer.json --to huggingface --alphabet train.tok

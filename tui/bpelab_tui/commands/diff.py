@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from bpelab.analysis.comparison import Comparison, WordChanges, changed_words, compare
 from bpelab.approximation import approximation_note
 from bpelab.codes import Codes
-from bpelab.display import plural, show_symbols
 from bpelab.errors import warn
-from bpelab.formats.tables import read_codes
-from bpelab_tui import phrases
-from bpelab_tui.commands import Parser, flags
-from bpelab_tui.commands.console import columns, show, show_json
-from bpelab_tui.commands.corpora import read_corpus, usable_with
+from bpelab.formats.codes_files import read_codes
+from bpelab.support.display import plural, show_symbols
+from bpelab_tui.commands import Parser
+from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.console import columns, show, show_json
+from bpelab_tui.commands.shared.corpora import read_corpus, usable_with
+from bpelab_tui.wording import phrases
 
 EXAMPLE = "bpelab diff old.codes new.codes dev.tok"
 

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 
 from bpelab.approximation import approximation_note
 from bpelab.codes import Codes, require_plain
-from bpelab.counting import count_words
-from bpelab.display import show_symbols
+from bpelab.corpus.counting import count_words
+from bpelab.encoding.trace import Filter, Trace, trace, words_in
+from bpelab.encoding.vocabulary_filter import VocabularySplitter
+from bpelab.encoding.vocabulary_fit import fitted
 from bpelab.errors import BpeError
-from bpelab.formats.tables import read_codes
+from bpelab.formats.codes_files import read_codes
 from bpelab.segmenter import kept_units
-from bpelab.splitting import Splitter
-from bpelab.tracing import Filter, Trace, trace, words_in
-from bpelab.vocabulary_fit import fitted
-from bpelab_tui import phrases
-from bpelab_tui.commands import Parser, apply_bpe, flags
-from bpelab_tui.commands.console import columns, show, show_json
+from bpelab.support.display import show_symbols
+from bpelab_tui.commands import Parser, apply_bpe
+from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.console import columns, show, show_json
+from bpelab_tui.wording import phrases
 
 EXAMPLE = "bpelab explain -c codes lowest best"
 _LONGEST_WORD = 2000  # each step repeats the word, so the trace grows with its square
@@ -66,7 +67,7 @@ def run(options: argparse.Namespace) -> None:
     by = None
     if kept := kept_units(vocabulary, options.vocabulary_threshold):
         require_plain(codes, "the vocabulary filter", options.codes)
-        by = Filter(Splitter(codes), kept, options.separator)
+        by = Filter(VocabularySplitter(codes), kept, options.separator)
     words = words_in(" ".join(options.words)) if options.words else [w for w, _ in count_words("-")]
     if any(len(word) > _LONGEST_WORD for word in words):
         raise BpeError(f"a word of more than {_LONGEST_WORD:,} characters is too long to trace")

@@ -2,10 +2,11 @@
 
 import argparse
 
-from bpelab.formats.atomic import writing
 from bpelab.formats.vocabulary import render_counts
+from bpelab.io.atomic import writing
 from bpelab.words import ranked
-from bpelab_tui.commands import Parser, flags
+from bpelab_tui.commands import Parser
+from bpelab_tui.commands.shared import flags
 
 EXAMPLE = "bpelab get-vocab < train.bpe > vocab"
 

@@ -4,16 +4,17 @@ import argparse
 from collections.abc import Iterable
 
 from bpelab.codes import SEPARATOR, Codes, Convention, require_plain
-from bpelab.counting import Head, open_each
-from bpelab.display import plural
+from bpelab.corpus.counting import Head, open_each
+from bpelab.corpus.kind import CorpusKind, corpus_kind
 from bpelab.errors import BpeError, warn
 from bpelab.formats import merge_list
-from bpelab.formats.atomic import writing
-from bpelab.formats.corpus_kind import CorpusKind, corpus_kind
-from bpelab.narration import learn_aloud
+from bpelab.io.atomic import writing
+from bpelab.support.display import plural
+from bpelab.training.log import learn_with_log
 from bpelab.words import WordCounts, combine, frequent
-from bpelab_tui.commands import Parser, flags
-from bpelab_tui.commands.console import meter, say, say_raw
+from bpelab_tui.commands import Parser
+from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.console import meter, say, say_raw
 
 EXAMPLE = "bpelab learn-bpe -s 32000 < train.tok > codes"
 LEARNING_FLAGS = (
@@ -57,7 +58,7 @@ def add_arguments(parser: Parser) -> None:
 def base_of(options: argparse.Namespace) -> Codes:
     if not options.extend:
         return Codes((), Convention.TEXTBOOK if options.textbook else Convention.ATTACHED)
-    from bpelab.formats.tables import read_codes
+    from bpelab.formats.codes_files import read_codes
 
     base = read_codes(options.extend, format=options.codes_format)
     require_plain(base, "--extend", options.extend)
@@ -91,7 +92,7 @@ def learn_with(
             "so the codes may differ from those of the whole text"
         )
     with meter("learning", "merges", options.progress, not options.verbose) as progress:
-        codes = learn_aloud(
+        codes = learn_with_log(
             kept,
             base,
             options.symbols,
@@ -114,8 +115,8 @@ def learn_with(
 
 
 def _read_lists(options: argparse.Namespace) -> WordCounts:
-    from bpelab.formats.inputs import expand
     from bpelab.formats.vocabulary import parse_word_counts
+    from bpelab.io.inputs import expand
 
     return combine(map(parse_word_counts, open_each(expand(options.input), options.encoding)))
 

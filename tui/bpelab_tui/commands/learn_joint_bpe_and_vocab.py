@@ -5,11 +5,12 @@ from contextlib import ExitStack
 
 from bpelab.errors import BpeError
 from bpelab.formats import merge_list
-from bpelab.formats.atomic import writing
 from bpelab.formats.vocabulary import render_vocabulary
-from bpelab.segmenter import Recipe, vocabulary_of
+from bpelab.io.atomic import writing
+from bpelab.segmenter import SegmenterConfig, vocabulary_of
 from bpelab.words import combine
-from bpelab_tui.commands import Parser, flags, learn_bpe
+from bpelab_tui.commands import Parser, learn_bpe
+from bpelab_tui.commands.shared import flags
 
 EXAMPLE = """\
 bpelab learn-joint-bpe-and-vocab -i train.en train.de -s 32000 -o codes \\
@@ -46,5 +47,7 @@ def run(options: argparse.Namespace) -> None:
         write_codes(merge_list.render(codes).encode())
         for words, write in zip(languages, writers, strict=True):
             write(
-                render_vocabulary(vocabulary_of(words, Recipe(codes, options.separator))).encode()
+                render_vocabulary(
+                    vocabulary_of(words, SegmenterConfig(codes, options.separator))
+                ).encode()
             )

@@ -2,9 +2,10 @@
 
 import argparse
 
-from bpelab.formats.atomic import writing
-from bpelab.restoring import restore_files
-from bpelab_tui.commands import Parser, flags
+from bpelab.corpus.restoring import restore_files
+from bpelab.io.atomic import writing
+from bpelab_tui.commands import Parser
+from bpelab_tui.commands.shared import flags
 
 EXAMPLE = "bpelab restore < translation.bpe > translation.tok"
 

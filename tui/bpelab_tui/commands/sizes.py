@@ -3,8 +3,9 @@
 import argparse
 
 from bpelab.errors import BpeError, warn
-from bpelab_tui import phrases
-from bpelab_tui.commands import Parser, flags, tuning
+from bpelab_tui.commands import Parser
+from bpelab_tui.commands.shared import flags, tuning
+from bpelab_tui.wording import phrases
 
 EXAMPLE = """\
 bpelab sizes -c codes train.en --at 8000 16000 32000

@@ -3,8 +3,9 @@
 import argparse
 
 from bpelab.words import counts_of, ending_with
-from bpelab_tui.commands import Parser, flags
-from bpelab_tui.commands.console import show, show_json
+from bpelab_tui.commands import Parser
+from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.console import show, show_json
 
 EXAMPLE = "bpelab stats train.bpe"
 

@@ -4,8 +4,9 @@ import argparse
 
 from bpelab.analysis.sizes import threshold_rules
 from bpelab.errors import BpeError, warn
-from bpelab_tui import phrases
-from bpelab_tui.commands import Parser, flags, tuning
+from bpelab_tui.commands import Parser
+from bpelab_tui.commands.shared import flags, tuning
+from bpelab_tui.wording import phrases
 
 EXAMPLE = """\
 bpelab thresholds -c codes --vocabulary vocab.en --at 1 10 50

@@ -14,13 +14,14 @@ import bpelab
 from bpelab import kernels
 from bpelab.codes import Convention
 from bpelab.errors import BpeError
-from bpelab.learning import Settings
-from bpelab.samples import SAMPLES
-from bpelab_tui.commands import Parser, flags
-from bpelab_tui.commands.console import columns, say, show
+from bpelab.training.learner import Settings
+from bpelab.workbench.samples import SAMPLES
+from bpelab_tui.commands import Parser
+from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.console import columns, say, show
 
 if TYPE_CHECKING:
-    from bpelab.roles import Request, Role
+    from bpelab.workbench.roles import Request, Role
     from bpelab.workspace.model import Workspace
 
 EXAMPLE = """\
@@ -72,7 +73,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def _request(options: argparse.Namespace) -> "Request":
-    from bpelab.roles import TEXTBOOK, Request
+    from bpelab.workbench.roles import TEXTBOOK, Request
 
     items: list[tuple[Role, str]] = [("auto", path) for path in options.files]
     items += [("sample", options.sample)] if options.sample else []
@@ -112,12 +113,12 @@ def run(options: argparse.Namespace) -> int:
     if options.version:
         show([f"bpelab {bpelab.__version__} ({kernels.active_name()} kernels)"])
         return 0
-    from bpelab.formats.cache import CountCache
-    from bpelab.formats.inputs import expand, total_size
-    from bpelab.formats.state import StateFolder
-    from bpelab.materials import Loader
-    from bpelab.opening import open_workspace
-    from bpelab.workspace.refresh import resume
+    from bpelab.io.inputs import expand, total_size
+    from bpelab.storage.count_cache import CountCache
+    from bpelab.storage.state_folder import StateFolder
+    from bpelab.workbench.corpus_loader import CorpusLoader
+    from bpelab.workbench.opening import open_workspace
+    from bpelab.workbench.refresh import resume
 
     request, saved = _request(options), None
     kernels.active()
@@ -126,7 +127,7 @@ def run(options: argparse.Namespace) -> int:
         raise BpeError("there is no saved workspace to resume")
     is_piped = any(path == "-" for _, path in request.items)
     with flags.cluster(options) as client:
-        loader = Loader(None if options.no_cache else CountCache(), client=client)
+        loader = CorpusLoader(None if options.no_cache else CountCache(), client=client)
         if not (os.isatty(1) and os.environ.get("TERM") != "dumb" and _attach_keyboard(is_piped)):
             show(
                 _summary(
@@ -147,7 +148,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _attach_keyboard(is_piped: bool) -> bool:
     """Make the terminal standard input; what was piped in stays readable as "-"."""
-    from bpelab.formats import stream
+    from bpelab.io import stream
 
     if os.isatty(0):
         if is_piped:

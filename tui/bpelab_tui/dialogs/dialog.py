@@ -7,8 +7,8 @@ from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.screen import ModalScreen
 
-from bpelab_tui.widgets.bar import Bar
-from bpelab_tui.widgets.lines import title, wrap
+from bpelab_tui.widgets.spans import title, wrap
+from bpelab_tui.widgets.text_block import TextBlock
 
 T = TypeVar("T")
 
@@ -33,7 +33,7 @@ class Dialog(ModalScreen[T | None]):
 
     def compose(self) -> ComposeResult:
         """Frame the body and the buttons."""
-        buttons = Bar(grows=True)
+        buttons = TextBlock(grows=True)
         labels = [[(f" {label} ", "accent reverse")] for label, _ in self.BUTTONS]
         actions = {f" {label} ": action for label, action in self.BUTTONS}
         with VerticalScroll(id="frame", can_focus=False) as frame:

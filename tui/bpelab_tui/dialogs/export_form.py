@@ -3,13 +3,13 @@
 import os
 
 from bpelab.codes import PLAIN, dialect_of
-from bpelab.display import plural
 from bpelab.errors import BpeError
-from bpelab.formats.shell import short_path
-from bpelab.formats.tables import TABLE_FORMATS
+from bpelab.formats.codes_files import TABLE_FORMATS
 from bpelab.formats.vocabulary import VOCABULARY_FORMATS
-from bpelab.workspace.export import check_paths
-from bpelab.workspace.export_paths import default_codes_path, export_paths
+from bpelab.io.shell import short_path
+from bpelab.support.display import plural
+from bpelab.workbench.export import check_paths
+from bpelab.workbench.export_paths import default_codes_path, export_paths
 from bpelab.workspace.model import ExportPlan, Workspace
 from bpelab_tui.dialogs.form import Form
 from bpelab_tui.widgets.inputs import Choice, Field

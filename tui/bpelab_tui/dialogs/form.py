@@ -9,9 +9,9 @@ from textual.containers import Horizontal
 
 from bpelab.errors import BpeError
 from bpelab_tui.dialogs.dialog import Dialog
-from bpelab_tui.widgets.bar import Bar
 from bpelab_tui.widgets.inputs import Choice, Field
-from bpelab_tui.widgets.lines import paragraph
+from bpelab_tui.widgets.spans import paragraph
+from bpelab_tui.widgets.text_block import TextBlock
 
 T = TypeVar("T")
 
@@ -29,8 +29,8 @@ class Form(Dialog[T]):
 
     def __init__(self, heading: str, controls: Mapping[str, "Field | Choice[Any]"]) -> None:
         super().__init__(heading)
-        self._rows = [(label, Bar(), control) for label, control in controls.items()]
-        self._note = Bar(grows=True)
+        self._rows = [(label, TextBlock(), control) for label, control in controls.items()]
+        self._note = TextBlock(grows=True)
 
     def answer(self) -> T:
         """Return what is filled in. Raises BpeError if that won't do."""

@@ -2,13 +2,13 @@
 
 from textual.app import ComposeResult
 
-from bpelab.compression import compress
-from bpelab_tui import phrases
+from bpelab.training.string_compression import compress
 from bpelab_tui.dialogs.dialog import Dialog
-from bpelab_tui.widgets.bar import Bar
 from bpelab_tui.widgets.inputs import Field
-from bpelab_tui.widgets.lines import Line, fit, paragraph, width_of
 from bpelab_tui.widgets.rows import Rows
+from bpelab_tui.widgets.spans import Line, fit, paragraph, width_of
+from bpelab_tui.widgets.text_block import TextBlock
+from bpelab_tui.wording import phrases
 
 _ABOUT = (
     "Byte-pair encoding began as compression: replace the commonest pair by a fresh letter, "
@@ -31,7 +31,7 @@ class Lesson(Dialog[None]):
 
     def body(self) -> ComposeResult:
         """Yield the explanation, the field and the steps."""
-        yield (about := Bar(grows=True))
+        yield (about := TextBlock(grows=True))
         about.show(lambda width: [*paragraph(_ABOUT, width, "dim"), []])
         yield self._field
         yield self._steps

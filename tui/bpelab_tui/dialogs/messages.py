@@ -9,9 +9,9 @@ from textual.binding import Binding
 
 from bpelab_tui.dialogs.dialog import Dialog
 from bpelab_tui.keys import Key
-from bpelab_tui.widgets.bar import Bar
-from bpelab_tui.widgets.lines import Line, bar, paragraph
 from bpelab_tui.widgets.rows import Rows
+from bpelab_tui.widgets.spans import Line, bar, paragraph
+from bpelab_tui.widgets.text_block import TextBlock
 
 _MOVING = (
     Key("", "↑ ↓ j k", "", "Move; also PgUp, PgDn, Home, End and the wheel"),
@@ -35,7 +35,7 @@ class Confirm(Dialog[bool]):
 
     def body(self) -> ComposeResult:
         """Yield the question."""
-        yield (text := Bar(grows=True))
+        yield (text := TextBlock(grows=True))
         text.show(lambda width: paragraph(self._question, width))
 
     def action_agree(self) -> None:
@@ -54,7 +54,7 @@ class Loading(Dialog[bool]):
         super().__init__("Opening")
         self._progress = progress
         self._work = work
-        self._text = Bar(grows=True)
+        self._text = TextBlock(grows=True)
 
     def body(self) -> ComposeResult:
         """Yield the bar."""

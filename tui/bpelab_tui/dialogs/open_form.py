@@ -8,8 +8,8 @@ from typing import Any
 from textual.suggester import Suggester
 
 from bpelab.errors import BpeError
-from bpelab.roles import Role
-from bpelab.samples import SAMPLES
+from bpelab.workbench.roles import Role
+from bpelab.workbench.samples import SAMPLES
 from bpelab_tui.dialogs.form import Form
 from bpelab_tui.widgets.inputs import Choice, Field
 

@@ -4,11 +4,11 @@ import os
 from dataclasses import replace
 from functools import partial
 
-from bpelab.display import plural
 from bpelab.errors import BpeError, Cancelled
-from bpelab.formats.shell import short_path
-from bpelab.workspace.export import export
-from bpelab.workspace.export_paths import export_paths
+from bpelab.io.shell import short_path
+from bpelab.support.display import plural
+from bpelab.workbench.export import export
+from bpelab.workbench.export_paths import export_paths
 from bpelab.workspace.model import ExportPlan, Workspace
 from bpelab.workspace.open_tokenizer import Exported
 from bpelab_tui.dialogs.export_form import ExportForm

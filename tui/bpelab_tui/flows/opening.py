@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import partial
 
 from bpelab.errors import BpeError, Cancelled
-from bpelab.formats.state import SavedRun
-from bpelab.materials import Loader
-from bpelab.opening import open_workspace
-from bpelab.roles import TEXTBOOK, Request
+from bpelab.storage.state_folder import SavedRun
+from bpelab.workbench.corpus_loader import CorpusLoader
+from bpelab.workbench.opening import open_workspace
+from bpelab.workbench.roles import TEXTBOOK, Request
 from bpelab.workspace.history import with_learning_restarted
 from bpelab.workspace.languages import Source
 from bpelab.workspace.model import Workspace
@@ -33,7 +33,7 @@ class Opener:
         self._app = app
         self._make_room = make_room
 
-    async def _read(self, read: Callable[[Loader], Workspace]) -> Workspace:
+    async def _read(self, read: Callable[[CorpusLoader], Workspace]) -> Workspace:
         """Read on a thread, with progress if it is slow. Raises Cancelled if the user gives up."""
         app = self._app
         cancelled = threading.Event()
@@ -73,7 +73,7 @@ class Opener:
 
     async def resume(self, saved: SavedRun, at_hand: Sequence[Source] = ()) -> None:
         """Carry on an earlier run."""
-        from bpelab.workspace.refresh import resume
+        from bpelab.workbench.refresh import resume
 
         workspace = await self._read(lambda loader: resume(saved.workspace, loader, at_hand))
         self._adopt(workspace, saved.new_path)

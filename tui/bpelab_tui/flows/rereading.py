@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from bpelab.errors import BpeError, Cancelled
-from bpelab.formats.stamps import Stamps, stamps_of
+from bpelab.io.stamps import Stamps, stamps_of
+from bpelab.workbench.refresh import changed_sources, reread, with_sources_replaced
 from bpelab.workspace.model import Workspace
-from bpelab.workspace.refresh import changed_sources, reread, with_sources_replaced
 from bpelab_tui.state.app import SessionApp
 
 POLL_SECONDS = 1.0

@@ -2,9 +2,9 @@
 
 import os
 
-from bpelab.formats.atomic import write_text
-from bpelab.formats.overwrite import refuse_overwriting
-from bpelab.formats.shell import quote, short_path
+from bpelab.io.atomic import write_text
+from bpelab.io.overwrite import refuse_overwriting
+from bpelab.io.shell import quote, short_path
 from bpelab.storage.workspace_file import WorkspaceWriter
 from bpelab_tui.flows.asking import confirm
 from bpelab_tui.state.app import SessionApp

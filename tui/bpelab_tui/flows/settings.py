@@ -1,6 +1,6 @@
 """Changing the settings of learning."""
 
-from bpelab.display import plural
+from bpelab.support.display import plural
 from bpelab.workspace.history import with_learning_settings
 from bpelab.workspace.model import Workspace
 from bpelab_tui.dialogs.settings_form import SettingsForm

@@ -21,10 +21,10 @@ from bpelab_tui.screens.common_keys import EVERYWHERE
 from bpelab_tui.state.app import SessionApp
 from bpelab_tui.state.session import Session
 from bpelab_tui.tasks import Latest
-from bpelab_tui.widgets.bar import Bar
 from bpelab_tui.widgets.inputs import Prompt, whole_number
-from bpelab_tui.widgets.lines import Line, apart, width_of
-from bpelab_tui.widgets.test_box import TestBox
+from bpelab_tui.widgets.spans import Line, apart, width_of
+from bpelab_tui.widgets.text_block import TextBlock
+from bpelab_tui.widgets.word_box import WordBox
 
 _TABS = {name: f" {number} {name.title()} " for number, (name, _) in enumerate(SCREENS, 1)}
 _ALWAYS_HINTED = 2  # help and quit, the last two
@@ -43,14 +43,14 @@ class WorkbenchScreen(Screen[None]):
         @property
         def app(self) -> SessionApp: ...  # type: ignore[override]
 
-    def __init__(self, test_box: TestBox) -> None:
+    def __init__(self, test_box: WordBox) -> None:
         super().__init__()
         # A new screen has current styles; left at its default, Textual parses them all twice more.
         self._css_update_count = self.app._css_update_count
         self.test_box = test_box
         self.prompt = Prompt()
-        self._header = Bar(id="header")
-        self._hints = Bar(id="hints")
+        self._header = TextBlock(id="header")
+        self._hints = TextBlock(id="hints")
         self.updater = Latest(self.app.tasks, self.update)
         self.pane: Widget = test_box.rows  # the one in use
         self._is_zoomed = False

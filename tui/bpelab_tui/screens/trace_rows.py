@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from bpelab.approximation import skipped_steps
 from bpelab.codes import END, Codes, Pair, dialect_of
-from bpelab.display import show_symbol, show_symbols
-from bpelab.restoring import restore
-from bpelab.tracing import Filter, Trace, trace, words_in
-from bpelab_tui import phrases
-from bpelab_tui.widgets.lines import Line, apart, paragraph, width_of, wrap
+from bpelab.corpus.restoring import restore
+from bpelab.encoding.trace import Filter, Trace, trace, words_in
+from bpelab.support.display import show_symbol, show_symbols
+from bpelab_tui.widgets.spans import Line, apart, paragraph, width_of, wrap
+from bpelab_tui.wording import phrases
 
 _MOST_WORDS, _LONGEST_WORD = 60, 300
 

@@ -4,9 +4,9 @@ import asyncio
 import threading
 from dataclasses import dataclass
 
-from bpelab.formats.state import SavedRun, StateFolder
-from bpelab.materials import Loader
-from bpelab.roles import Request
+from bpelab.storage.state_folder import SavedRun, StateFolder
+from bpelab.workbench.corpus_loader import CorpusLoader
+from bpelab.workbench.roles import Request
 from bpelab.workspace.model import Workspace
 from bpelab_tui.state.autosave import Autosave
 from bpelab_tui.state.session import Session
@@ -18,7 +18,7 @@ class Launch:
     """How the app was started. A `saved` run to resume takes the place of the request."""
 
     request: Request
-    loader: Loader
+    loader: CorpusLoader
     saved: SavedRun | None = None
     is_ascii: bool = False
     mouse: bool = True

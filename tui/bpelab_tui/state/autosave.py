@@ -4,8 +4,8 @@ import threading
 from collections.abc import Callable
 
 from bpelab.errors import BpeError
-from bpelab.formats.state import StateFolder
-from bpelab.limits import start_thread
+from bpelab.storage.state_folder import StateFolder
+from bpelab.support.limits import start_thread
 from bpelab.workspace.model import Workspace
 
 _REST_SECONDS = 0.25  # between two saves

@@ -15,7 +15,7 @@ from typing import Any, Protocol
 from bpelab.codes import PLAIN, Convention, Pair, dialect_of
 from bpelab.engine import Engine
 from bpelab.errors import BpeError
-from bpelab.memo import Memo, are_same
+from bpelab.support.memo import Memo, are_same
 from bpelab.words import WordCounts, combine
 from bpelab.workspace.history import checkpoint, with_undo_to
 from bpelab.workspace.model import Workspace

@@ -11,7 +11,7 @@ from textual.binding import Binding
 from textual.widgets import Input
 from typing_extensions import override
 
-from bpelab.display import visible
+from bpelab.support.display import visible
 from bpelab_tui.tasks import Tasks
 from bpelab_tui.terminal.driver import RemoteDriver, is_interrupt
 from bpelab_tui.terminal.key_queue import KeyQueue

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from queue import SimpleQueue
 
 from bpelab.errors import BpeError
-from bpelab.formats.atomic import STDOUT, writing
+from bpelab.io.atomic import STDOUT, writing
 
 PROBE = "\x1b[6n"  # asks for the cursor's position; the answer shows that all before it arrived
 SLOWEST_RATE = 26_000  # bytes a second that are assumed to get through: 256 kbit/s, less overhead

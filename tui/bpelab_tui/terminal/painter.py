@@ -9,7 +9,7 @@ from rich.color import Color, ColorSystem
 from rich.style import Style
 from textual.strip import Strip
 
-from bpelab.display import char_width, is_invisible
+from bpelab.support.display import char_width, is_invisible
 
 # Parameters of SGR, the sequence that sets colours and attributes.
 _RESET = "0"

@@ -20,7 +20,7 @@ from textual.screen import Screen
 from textual.strip import Strip
 from typing_extensions import override
 
-from bpelab.display import char_width
+from bpelab.support.display import char_width
 from bpelab_tui.terminal.painter import Patch
 
 # Clicks with the wheel, drags, and coordinates of any size. Reports of every motion, which Textual

@@ -13,8 +13,8 @@ from textual.widgets import Input
 from typing_extensions import override
 
 from bpelab.errors import BpeError
-from bpelab_tui.widgets.bar import Bar
-from bpelab_tui.widgets.lines import to_strip, width_of
+from bpelab_tui.widgets.spans import to_strip, width_of
+from bpelab_tui.widgets.text_block import TextBlock
 
 T = TypeVar("T")
 
@@ -94,7 +94,7 @@ class Prompt(Horizontal):
 
     def __init__(self) -> None:
         super().__init__()
-        self._label = Bar()
+        self._label = TextBlock()
         self.field = Field()
         self._submitted: Callable[[str], None] | None = None
         self._changed: Callable[[str], None] | None = None

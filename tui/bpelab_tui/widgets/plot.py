@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.widget import Widget
 
-from bpelab_tui.widgets.lines import Line, Span, title, to_strip, wrap
+from bpelab_tui.widgets.spans import Line, Span, title, to_strip, wrap
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from bpelab_tui.widgets.lines import Line, fit, paragraph, title, to_strip
+from bpelab_tui.widgets.spans import Line, fit, paragraph, title, to_strip
 
 Row = Callable[[int, int], Line]  # from a row's index and the width
 

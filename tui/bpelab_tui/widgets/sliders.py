@@ -8,7 +8,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from bpelab_tui.widgets.lines import right, to_strip
+from bpelab_tui.widgets.spans import right, to_strip
 
 _LABEL_WIDTH = 12
 _VALUE_WIDTH = 12

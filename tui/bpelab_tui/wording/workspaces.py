@@ -1,6 +1,6 @@
 """What a workspace holds, in words."""
 
-from bpelab.display import plural
+from bpelab.support.display import plural
 from bpelab.words import WordCounts
 from bpelab.workspace.languages import DEFAULT_THRESHOLD, Threshold
 from bpelab.workspace.model import Workspace

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from bpelab.analysis.comparison import Comparison, WordChanges, changed_words, compare
-from bpelab.analysis.firing import Usage, usage_in, usage_on
 from bpelab.analysis.health import KINDS, Finding, check, unseen_characters
 from bpelab.analysis.summary import Summary, summarise
+from bpelab.analysis.usage import Usage, usage_in, usage_on
 from bpelab.codes import PLAIN, Codes, dialect_of
-from bpelab.splitting import parse_unit
+from bpelab.encoding.vocabulary_filter import parse_unit
 from bpelab.words import WordCounts, combine
 from bpelab.workspace.model import Workspace
 
@@ -15,7 +15,7 @@ GROUPS = {**KINDS, "only-a": "are not in the other table", "moved": "have anothe
 
 
 @dataclass(frozen=True)
-class Facts:
+class Inspection:
     summary: Summary
     findings: list[Finding]
     by_rank: dict[int, list[Finding]]
@@ -47,7 +47,7 @@ def _usage(workspace: Workspace, words: WordCounts | None) -> Usage | None:
     return usage_on(units, codes) if counts and dialect_of(codes) == PLAIN else None
 
 
-def gather(workspace: Workspace) -> Facts:
+def gather(workspace: Workspace) -> Inspection:
     codes, other, separator = workspace.active.codes, workspace.compared, workspace.separator
     texts = workspace.training_words
     words = combine(texts) if texts and _reads_words(codes) else None
@@ -64,7 +64,7 @@ def gather(workspace: Workspace) -> Facts:
         groups["moved"] = frozenset(rank for rank, _ in comparison.moved)
         if words and _reads_words(other.codes):
             changes = changed_words(codes, other.codes, words, 50, separator)
-    return Facts(
+    return Inspection(
         summarise(codes),
         findings,
         by_rank,

@@ -7,14 +7,14 @@ from bpelab.analysis.health import KINDS, USUAL
 from bpelab.analysis.queries import Query
 from bpelab.analysis.summary import summary_rows
 from bpelab.codes import Codes, is_atom, ranks_of
-from bpelab.display import plural, visible_symbol
-from bpelab.tracing import Trace
+from bpelab.encoding.trace import Trace
+from bpelab.support.display import plural, visible_symbol
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
-from bpelab_tui import phrases
-from bpelab_tui.screens.inspect.model import GROUPS, Facts
+from bpelab_tui.screens.inspect.model import GROUPS, Inspection
 from bpelab_tui.screens.trace_rows import symbol_line
-from bpelab_tui.widgets.lines import Line, apart, fit, labelled, paragraph, right
+from bpelab_tui.widgets.spans import Line, apart, fit, labelled, paragraph, right
+from bpelab_tui.wording import phrases
 
 _MOST_USERS = 500
 
@@ -36,7 +36,7 @@ def _unlinked(lines: Sequence[Line]) -> list[Linked]:
 class TableColumns:
     """Numbers keep their width; the symbols share the rest."""
 
-    def __init__(self, codes: Codes, facts: Facts | None, other: OpenTokenizer | None) -> None:
+    def __init__(self, codes: Codes, facts: Inspection | None, other: OpenTokenizer | None) -> None:
         self._codes, self._facts = codes, facts
         self._other = ranks_of(other.codes) if other and facts else None
         self._rank = max(4, len(f"{len(codes):,}"))
@@ -116,7 +116,7 @@ def _tree(detail: Detail, codes: Codes, width: int) -> Iterator[Linked]:
 
 
 def merge_rows(
-    detail: Detail, codes: Codes, facts: Facts | None, separator: str, width: int
+    detail: Detail, codes: Codes, facts: Inspection | None, separator: str, width: int
 ) -> list[Linked]:
     rank, users, examples, notes = detail.rank, detail.users, detail.examples, []
     if codes.frequencies:
@@ -141,7 +141,7 @@ def merge_rows(
     return rows
 
 
-def _comparison_rows(workspace: Workspace, facts: Facts, width: int) -> list[Linked]:
+def _comparison_rows(workspace: Workspace, facts: Inspection, width: int) -> list[Linked]:
     table, other, found = workspace.active, workspace.compared, facts.comparison
     if other is None or found is None or workspace.compared_index is None:
         return []
@@ -161,7 +161,7 @@ def _comparison_rows(workspace: Workspace, facts: Facts, width: int) -> list[Lin
     return [*rows, ([], None)]
 
 
-def summary_lines(workspace: Workspace, facts: Facts, width: int) -> list[Linked]:
+def summary_lines(workspace: Workspace, facts: Inspection, width: int) -> list[Linked]:
     rows = _comparison_rows(workspace, facts, width)
     about = labelled(summary_rows(workspace.active.codes, facts.summary), width)
     faults = {finding.kind for finding in facts.findings if finding.is_fault}

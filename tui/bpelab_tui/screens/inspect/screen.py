@@ -12,24 +12,24 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from bpelab.analysis.examples import using_merge
+from bpelab.analysis.merge_search import MergeIndex
 from bpelab.analysis.queries import Order, Query
-from bpelab.analysis.search import TableIndex
 from bpelab.codes import Codes
-from bpelab.display import plural
 from bpelab.errors import BpeError
-from bpelab.memo import are_same
+from bpelab.support.display import plural
+from bpelab.support.memo import are_same
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.places import InspectPlace
 from bpelab_tui.keys import Key, bindings
 from bpelab_tui.screens import trace_rows
 from bpelab_tui.screens.base import WorkbenchScreen
 from bpelab_tui.screens.inspect import rows as inspect_rows
-from bpelab_tui.screens.inspect.model import GROUPS, Facts, gather, inputs_of
+from bpelab_tui.screens.inspect.model import GROUPS, Inspection, gather, inputs_of
 from bpelab_tui.screens.inspect.rows import Link, Linked
 from bpelab_tui.tasks import Latest
-from bpelab_tui.widgets.lines import Line, wrap
 from bpelab_tui.widgets.rows import Rows
-from bpelab_tui.widgets.test_box import TestBox
+from bpelab_tui.widgets.spans import Line, wrap
+from bpelab_tui.widgets.word_box import WordBox
 
 
 class InspectScreen(WorkbenchScreen):
@@ -53,15 +53,15 @@ class InspectScreen(WorkbenchScreen):
     BINDINGS = bindings(KEYS)
 
     def __init__(self) -> None:
-        super().__init__(TestBox(selects=True))
+        super().__init__(WordBox(selects=True))
         self.table, self.detail, self.summary = (
             Rows(id="table"),
             Rows(id="detail"),
             Rows(id="summary"),
         )
-        self._index = TableIndex(Codes())
+        self._index = MergeIndex(Codes())
         self._inputs: tuple[object, ...] = ()
-        self.facts: Facts | None = None
+        self.facts: Inspection | None = None
         self.ranks: Sequence[int] = ()
         self._listed_for: object = None
         self._wanted: int | None = None  # a rank to select, once it is listed
@@ -107,7 +107,7 @@ class InspectScreen(WorkbenchScreen):
         inputs = inputs_of(workspace)
         if not are_same(inputs, self._inputs):
             self._inputs, self.facts, self._trail = inputs, None, []
-            self._index, self.ranks = TableIndex(workspace.active.codes), ()
+            self._index, self.ranks = MergeIndex(workspace.active.codes), ()
             self.summary.label("Summary")
             waiting = "Learning… Space stops it here." if self.session.is_learning else "Checking…"
             self._show_linked(self.summary, lambda width: [], waiting)

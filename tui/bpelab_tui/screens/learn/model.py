@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from bpelab.codes import Pair
+from bpelab.corpus.blocks import read_lines
+from bpelab.corpus.restoring import restore
 from bpelab.engine import Engine, Snapshot, look
-from bpelab.formats.corpus import read_lines
 from bpelab.kernels import CountedPair
-from bpelab.restoring import restore
-from bpelab.stepper import Stepper, WordsPage
+from bpelab.training.stepper import Stepper, WordsPage
 from bpelab.workspace.languages import Corpus
 from bpelab.workspace.places import LearnPlace
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from bpelab.analysis.subwords import merge_behind, subword_at, subword_count
 from bpelab.codes import Codes, Pair
-from bpelab.display import plural, show_symbols
+from bpelab.encoding.trace import symbols_at, words_in
 from bpelab.engine import Snapshot
 from bpelab.kernels import CountedPair
-from bpelab.stepper import WordsPage
-from bpelab.tracing import symbols_at, words_in
+from bpelab.support.display import plural, show_symbols
+from bpelab.training.stepper import WordsPage
 from bpelab.workspace.model import Workspace
 from bpelab_tui.screens.trace_rows import symbol_line
-from bpelab_tui.widgets.lines import Line, apart, bar, fit, right, width_of, wrap
+from bpelab_tui.widgets.spans import Line, apart, bar, fit, right, width_of, wrap
 
 _LONGEST_WORD = 150
 

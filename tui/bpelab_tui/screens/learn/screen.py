@@ -10,11 +10,11 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 
 from bpelab.analysis.subwords import find_merges, find_subwords, merge_behind, subword_count
-from bpelab.display import plural
+from bpelab.encoding.trace import Trace
 from bpelab.engine import Snapshot
 from bpelab.errors import BpeError
-from bpelab.memo import Memo
-from bpelab.tracing import Trace
+from bpelab.support.display import plural
+from bpelab.support.memo import Memo
 from bpelab.words import WordCounts
 from bpelab.workspace import history
 from bpelab.workspace.model import Workspace
@@ -25,10 +25,10 @@ from bpelab_tui.screens.base import WorkbenchScreen
 from bpelab_tui.screens.learn import rows as learn_rows
 from bpelab_tui.screens.learn.model import Moment, TextPager, Viewport, moment_of
 from bpelab_tui.state.session import EngineState, learning_obstacle
-from bpelab_tui.widgets.bar import Bar
-from bpelab_tui.widgets.lines import Line
 from bpelab_tui.widgets.rows import Rows
-from bpelab_tui.widgets.test_box import TestBox
+from bpelab_tui.widgets.spans import Line
+from bpelab_tui.widgets.text_block import TextBlock
+from bpelab_tui.widgets.word_box import WordBox
 
 
 @dataclass(frozen=True)
@@ -69,11 +69,11 @@ class LearnScreen(WorkbenchScreen):
     BINDINGS = bindings(KEYS)
 
     def __init__(self) -> None:
-        super().__init__(TestBox())
+        super().__init__(WordBox())
         self.corpus = Rows(id="corpus", selects=False)
         self.pairs = Rows(id="pairs")
         self.merges = Rows(id="merges")
-        self._status = Bar()
+        self._status = TextBlock()
         self._drawn: _Drawn | None = None
         self._pager = Memo(TextPager)
 

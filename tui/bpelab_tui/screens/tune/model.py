@@ -12,15 +12,15 @@ from bpelab.analysis.queries import Listing
 from bpelab.analysis.sizes import Rule, threshold_rules
 from bpelab.analysis.thresholds import Figures, ThresholdCurve
 from bpelab.analysis.tuner import Tuner, overlap
+from bpelab.analysis.unit_graph import Ints
 from bpelab.analysis.unit_lists import UnitList
-from bpelab.analysis.units import Ints
 from bpelab.codes import require_plain
 from bpelab.errors import BpeError, Cancelled, warnings_to
-from bpelab.formats.stream import Progress
+from bpelab.io.stream import Progress
+from bpelab.workbench.segmented_text import segment_corpus
+from bpelab.workbench.shell_command import NoCommand, ShellCommand, reproducing_command
+from bpelab.workbench.tuners import Tuners
 from bpelab.workspace.model import Workspace
-from bpelab.workspace.segmented_text import segment_corpus
-from bpelab.workspace.shell_command import NoCommand, ShellCommand, reproducing_command
-from bpelab.workspace.tuners import Tuners
 from bpelab_tui.widgets.plot import Chart, Curve
 from bpelab_tui.widgets.sliders import Scale
 

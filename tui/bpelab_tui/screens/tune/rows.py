@@ -9,12 +9,12 @@ from bpelab.analysis.queries import Listing
 from bpelab.analysis.tuner import UNVERIFIED, setting_warning
 from bpelab.analysis.unit_lists import UnitRow
 from bpelab.approximation import approximation_note
-from bpelab.display import visible
+from bpelab.support.display import visible
+from bpelab.workbench.shell_command import NoCommand, ShellCommand
 from bpelab.workspace.model import Workspace
-from bpelab.workspace.shell_command import NoCommand, ShellCommand
-from bpelab_tui import phrases
 from bpelab_tui.screens.tune.model import Outcome
-from bpelab_tui.widgets.lines import Line, apart, fit, paragraph, right, width_of
+from bpelab_tui.widgets.spans import Line, apart, fit, paragraph, right, width_of
+from bpelab_tui.wording import phrases
 from bpelab_tui.wording import workspaces as wording
 
 _CHANGE = 8

@@ -12,11 +12,10 @@ from textual.widget import Widget
 
 from bpelab.analysis.examples import holding_unit
 from bpelab.analysis.queries import Listing
-from bpelab.display import plural
 from bpelab.errors import BpeError, Cancelled
+from bpelab.support.display import plural
+from bpelab.workbench.shell_command import NoCommand, ShellCommand
 from bpelab.workspace.places import SliderName, TunePlace
-from bpelab.workspace.shell_command import NoCommand, ShellCommand
-from bpelab_tui import phrases
 from bpelab_tui.flows.rereading import POLL_SECONDS, reread_changed
 from bpelab_tui.keys import Key, bindings
 from bpelab_tui.screens import trace_rows
@@ -30,11 +29,12 @@ from bpelab_tui.screens.tune.model import (
     threshold_scale,
 )
 from bpelab_tui.tasks import Latest
-from bpelab_tui.widgets.bar import Bar
 from bpelab_tui.widgets.plot import Plot
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.sliders import Scale, Slider, Sliders
-from bpelab_tui.widgets.test_box import TestBox
+from bpelab_tui.widgets.text_block import TextBlock
+from bpelab_tui.widgets.word_box import WordBox
+from bpelab_tui.wording import phrases
 from bpelab_tui.wording import workspaces as wording
 
 _SLIDERS: tuple[SliderName, ...] = ("merges", "threshold")
@@ -77,10 +77,10 @@ class TuneScreen(WorkbenchScreen):
     BINDINGS = bindings(KEYS)
 
     def __init__(self) -> None:
-        super().__init__(TestBox())
+        super().__init__(WordBox())
         self.sliders, self.plot = Sliders(), Plot("plot")
         self.effect, self.units = Rows(id="effect", selects=False), Rows(id="units")
-        self._tabs, self._notice, self._command = (Bar(grows=True) for _ in range(3))
+        self._tabs, self._notice, self._command = (TextBlock(grows=True) for _ in range(3))
         self._model = TuneModel()
         self.now: Outcome | None = None
         self._extras = Latest(self.app.tasks, self._update_extras)

@@ -1,0 +1,1 @@
+"""Passes over whole files: counting, segmenting and restoring, on threads or on a cluster."""

@@ -1,0 +1,1 @@
+"""What happens to one word: its merges step by step, the vocabulary filter, glossaries."""

@@ -1,0 +1,1 @@
+"""Bytes in and out: files, pipes, compression, encodings and safe outputs. It knows no BPE."""

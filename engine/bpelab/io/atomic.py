@@ -1,0 +1,113 @@
+"""Writing an output so that the old file stays whole until the new one is."""
+
+import errno
+import os
+import re
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from bpelab.errors import os_errors
+from bpelab.io.stream import Path
+from bpelab.support.arguments import file_name
+
+STDOUT = "-"
+
+Write = Callable[[bytes], None]
+
+
+def _writer(descriptor: int, name: str) -> Write:
+    def write(data: bytes) -> None:
+        rest = memoryview(data)
+        with os_errors("write", name):
+            while rest:
+                try:
+                    rest = rest[os.write(descriptor, rest) :]
+                except BlockingIOError:
+                    import select
+
+                    select.select([], [descriptor], [])
+
+    return write
+
+
+def inherited_descriptor(path: str) -> int | None:
+    """The open descriptor that a name such as "-" or /dev/stdout stands for, if it is one.
+
+    Opening these names anew would truncate a file that the shell has opened for appending.
+    """
+    numbered = re.fullmatch(r"(?:/dev|/proc/self)/fd/(\d+)", path)
+    return (
+        int(numbered[1]) if numbered else {STDOUT: 1, "/dev/stdout": 1, "/dev/stderr": 2}.get(path)
+    )
+
+
+class _Draft:
+    """The new file beside the target. Where the system allows it has no name until it is whole,
+    so that not even a kill leaves anything behind."""
+
+    def __init__(self, target: str, mode: int) -> None:
+        folder, name = os.path.split(target)
+        self.path = os.path.join(folder, f".{name[:50]}.{os.urandom(4).hex()}.tmp")
+        self.is_named = False
+        if hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd"):
+            with suppress(OSError):
+                self.descriptor = os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode)
+                return
+        self.descriptor = os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+        self.is_named = True
+
+    def replace(self, target: str, old: os.stat_result | None) -> None:
+        if old:
+            with suppress(OSError):
+                os.fchown(self.descriptor, -1, old.st_gid)
+                os.fchown(self.descriptor, old.st_uid, -1)
+            with suppress(PermissionError):  # some shared disks have no modes
+                os.fchmod(self.descriptor, stat.S_IMODE(old.st_mode))
+        if old or self.is_named:  # a network disk may only now say that it is full
+            os.fsync(self.descriptor)
+        if not self.is_named:
+            # The descriptor's only use here is to make Python call linkat, which follows links.
+            os.link(f"/proc/self/fd/{self.descriptor}", self.path, src_dir_fd=self.descriptor)
+            self.is_named = True
+        os.replace(self.path, target)
+        self.is_named = False
+
+    def close(self) -> None:
+        os.close(self.descriptor)
+        if self.is_named:
+            with suppress(OSError):
+                os.unlink(self.path)
+
+
+@contextmanager
+def writing(path: Path, private: bool = False) -> Iterator[Write]:
+    """An unbuffered writer. A file is replaced when the block ends without an error, and keeps
+    its permissions; a symlink is followed; "-", a FIFO or a device is written as it goes."""
+    name = file_name(path)
+    if (inherited := inherited_descriptor(name)) is not None:
+        yield _writer(inherited, "standard output" if name == STDOUT else name)
+        return
+    with os_errors("write", name):
+        old = os.stat(name) if os.path.exists(name) else None
+        if old and not os.access(name, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        is_special = old is not None and not stat.S_ISREG(old.st_mode)
+        target = os.path.realpath(name)
+        draft = None if is_special else _Draft(target, 0o600 if private or old else 0o666)
+        descriptor = draft.descriptor if draft else os.open(name, os.O_WRONLY)
+    try:
+        yield _writer(descriptor, name)
+        if draft:
+            with os_errors("write", name):
+                draft.replace(target, old)
+    finally:
+        if draft:
+            draft.close()
+        else:
+            os.close(descriptor)
+
+
+def write_text(path: Path, text: str, private: bool = False) -> None:
+    with writing(path, private) as write:
+        write(text.encode())

@@ -1,0 +1,253 @@
+"""Reading any input as UTF-8 bytes: files and pipes, compressed or not, in any encoding."""
+
+import codecs
+import io
+import os
+import re
+import select
+import stat
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
+
+from bpelab.errors import BpeError, os_errors
+from bpelab.io.encodings import bad_byte
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+Path = str | os.PathLike[str]
+Progress = Callable[[int, int | None], None]  # work done, and the total if it is known
+
+STDIN = "-"
+CHUNK = 1 << 19
+MAX_TABLE_BYTES = 128 << 20
+
+_MAGIC = re.compile(
+    rb"(?P<gzip>\x1f\x8b)|(?P<bzip2>BZh[1-9](?:1AY&SY|\x17rE8P\x90))|(?P<xz>\xfd7zXZ\x00)"
+    rb"|(?P<zstd>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)"
+)
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
+
+
+class Span(NamedTuple):
+    """The lines of a plain UTF-8 file that lie between two byte offsets."""
+
+    path: str
+    start: int
+    end: int
+
+
+def name_of(path: Path) -> str:
+    return "standard input" if path == STDIN else os.fspath(path)
+
+
+_standard_input = 0
+
+
+def move_standard_input() -> None:
+    """Let "-" go on meaning what it does now, so that descriptor 0 can be the keyboard."""
+    global _standard_input
+    _standard_input = os.dup(_standard_input)
+
+
+def status_of(path: Path) -> os.stat_result:
+    with os_errors("read", name_of(path)):
+        return os.stat(_standard_input if path == STDIN else path)
+
+
+def _decompressor(kind: str, file: IO[bytes]) -> io.BufferedIOBase:
+    if kind == "gzip":
+        import gzip
+
+        return gzip.GzipFile(fileobj=file)
+    if kind == "bzip2":
+        import bz2
+
+        return bz2.BZ2File(file)
+    if kind == "xz":
+        import lzma
+
+        return lzma.LZMAFile(file)
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    return zstd.ZstdFile(file)
+
+
+class _Raw(io.RawIOBase):
+    """An unbuffered file that counts what was taken, and can be given its first bytes back."""
+
+    def __init__(self, file: io.FileIO | io.BytesIO, name: str, limit: int | None) -> None:
+        self.file, self.label, self.limit = file, name, limit
+        self.taken = 0
+        self.returned = b""
+
+    def readable(self) -> bool:
+        return True
+
+    def take(self, size: int) -> bytes:
+        if self.returned:
+            data, self.returned = self.returned[:size], self.returned[size:]
+            return data
+        if self.limit is not None:
+            size = min(size, self.limit - self.taken)
+        with os_errors("read", self.label):
+            while (chunk := self.file.read(size)) is None:  # someone left it non-blocking
+                select.select([self.file], [], [])
+        self.taken += len(chunk)
+        return chunk
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        view = memoryview(buffer)
+        data = self.take(len(view))
+        view[: len(data)] = data
+        return len(data)
+
+
+def _size_of(file: io.FileIO) -> int | None:
+    """None for a pipe or a terminal."""
+    status = os.fstat(file.fileno())
+    if stat.S_ISFIFO(status.st_mode) and sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # a larger pipe gives larger blocks, if the system allows it
+            fcntl.fcntl(file, fcntl.F_SETPIPE_SZ, 2 * CHUNK)
+    return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+
+class Stream:
+    """An open input. It gives decompressed UTF-8 with no byte-order mark; nothing is validated."""
+
+    def __init__(
+        self,
+        file: io.FileIO | io.BytesIO,
+        name: str,
+        encoding: str | None = None,
+        span: Span | None = None,
+    ) -> None:
+        self.name = name
+        self.span = span
+        self.size = _size_of(file) if isinstance(file, io.FileIO) else len(file.getvalue())
+        self.compression: str | None = None
+        self.encoding = "utf-8"
+        self._raw = _Raw(file, name, span.end - span.start if span else None)
+        self._ahead = b""
+        if span and span.start:
+            file.seek(span.start)
+            self._chunks = iter(lambda: self._raw.take(CHUNK), b"")
+        else:
+            self._chunks = self._decode(self._decompress(), encoding)
+
+    @classmethod
+    def of(cls, data: bytes, name: str) -> "Stream":
+        return cls(io.BytesIO(data), name)
+
+    @property
+    def position(self) -> int:
+        """How many of the `size` stored bytes have been read."""
+        return self._raw.taken
+
+    def _decompress(self) -> Iterator[bytes]:
+        raw, head = self._raw, b""
+        # A first line that is short must be answered without waiting for a second.
+        while len(head) < 10 and b"\n" not in head and (chunk := raw.take(CHUNK)):
+            head += chunk
+        raw.returned = head
+        magic = _MAGIC.match(head)
+        if not magic:
+            yield from iter(lambda: raw.take(CHUNK), b"") if head else ()
+            return
+        kind = self.compression = str(magic.lastgroup)
+        try:
+            with _decompressor(kind, io.BufferedReader(raw, CHUNK)) as file:
+                yield from iter(lambda: file.read(CHUNK), b"")
+        except BpeError:
+            raise
+        except Exception as error:  # each library has error types of its own
+            fault = "cut off" if isinstance(error, EOFError) else f"damaged ({error})"
+            reason = f"the {kind} data is {fault}, at or before byte {raw.taken:,}"
+            raise BpeError(reason, self.name) from error
+
+    def _decode(self, chunks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
+        first = next(chunks, b"")
+        mark = next((mark for mark in _MARKS if first.startswith(mark)), b"")
+        try:
+            self.encoding = codecs.lookup(_MARKS.get(mark) or encoding or "utf-8").name
+            b"a".decode(self.encoding, "ignore")  # refuses the codecs that aren't for text
+        except (LookupError, ValueError) as error:
+            raise BpeError(f"unknown encoding {encoding!r}") from error
+        first = first.removeprefix(mark)
+        if self.encoding in ("utf-8", "utf-8-sig"):
+            self.encoding = "utf-8"
+            if first:
+                yield first
+            yield from chunks
+            return
+        decoder: Any = codecs.getincrementaldecoder(self.encoding)()
+        chunk, line = first or next(chunks, b""), 1
+        while True:
+            try:
+                data = decoder.decode(chunk, not chunk).encode()
+            except UnicodeDecodeError as error:
+                raise bad_byte(error, self.encoding, self.name, line) from error
+            except UnicodeError as error:
+                raise BpeError(f"not {self.encoding} text: {error}", self.name, line) from error
+            line += data.count(b"\n")
+            if data:
+                yield data
+            if not chunk:
+                return
+            chunk = next(chunks, b"")
+
+    def read(self) -> bytes:
+        """The next chunk, as soon as there is one; empty at the end."""
+        ahead, self._ahead = self._ahead, b""
+        return ahead or next(self._chunks, b"")
+
+    def peek(self, size: int) -> bytes:
+        """The first `size` bytes or all there are, which `read` will give again."""
+        while len(self._ahead) < size and (chunk := next(self._chunks, b"")):
+            self._ahead += chunk
+        return self._ahead[:size]
+
+    def more_ready(self) -> bool:
+        """Whether there is more, and reading it won't wait for another process."""
+        if self.size is not None:
+            return bool(self.peek(1))
+        return bool(self.compression or select.select([self._raw.file], [], [], 0)[0])
+
+    def chunks(self, limit: int = MAX_TABLE_BYTES) -> Iterator[bytes]:
+        """Yield the rest of the input, and refuse it once it passes `limit` bytes."""
+        size = 0
+        while chunk := self.read():
+            if (size := size + len(chunk)) > limit:
+                verb = "expands to" if self.compression else "holds"
+                reason = f"{verb} more than {limit >> 20:,} MiB, the limit for this kind of file"
+                raise BpeError(reason, self.name)
+            yield chunk
+
+    def read_all(self, limit: int = MAX_TABLE_BYTES) -> bytes:
+        """Return the rest of the input, which must not pass `limit` bytes."""
+        whole = io.BytesIO()  # unlike a list to be joined, it holds the bytes only once
+        whole.writelines(self.chunks(limit))
+        return whole.getvalue()
+
+
+@contextmanager
+def open_stream(source: Path | Span, encoding: str | None = None) -> Iterator[Stream]:
+    """Open a path, or "-" for standard input."""
+    path, span = (source.path, source) if isinstance(source, Span) else (source, None)
+    name = name_of(path)
+    with os_errors("read", name):
+        file = io.FileIO(_standard_input, closefd=False) if path == STDIN else io.FileIO(path)
+    with file:
+        yield Stream(file, name, encoding, span)

@@ -1,0 +1,1 @@
+"""Learning merges from word counts, in one run or step by step."""

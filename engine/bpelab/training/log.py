@@ -1,0 +1,60 @@
+"""Learning with subword-nmt's messages, which scripts read from its standard error."""
+
+from collections.abc import Callable
+
+from bpelab.codes import END, Codes, Convention
+from bpelab.errors import warn
+from bpelab.io.stream import Progress
+from bpelab.training.learner import Learning
+from bpelab.words import WordCounts, looks_unspaced
+
+UNSPACED_HINT = (
+    "most of the text is in very long words. BPE here works inside words, so Chinese, Japanese "
+    "or Thai text is usually split into words first"
+)
+
+
+def learn_with_log(
+    words: WordCounts,
+    base: Codes,
+    symbols: int,
+    min_frequency: int,
+    *,
+    total_symbols: bool,
+    verbose: bool,
+    say: Callable[[str], None],
+    progress: Progress | None = None,
+    is_text: bool = True,
+) -> Codes:
+    """Learn on from `base`, and `say` what subword-nmt would.
+
+    `is_text` is False for an input that is known to be something else, such as CSV.
+    """
+    if not words:
+        warn("the input has no words, so no merges are learned")
+    elif is_text and looks_unspaced(words):
+        warn(UNSPACED_HINT)
+    learning = Learning(words, min_frequency, base)
+    if total_symbols:
+        alphabet = learning.alphabet()
+        has_ends = base.convention is not Convention.TEXTBOOK
+        final = sum(has_ends and symbol.endswith(END) for symbol in alphabet)
+        say(f"Number of word-internal characters: {len(alphabet) - final}")
+        say(f"Number of word-final characters: {final}")
+        say(f"Reducing number of merge operations by {len(alphabet) + len(base)}")
+        symbols -= len(alphabet) + len(base)
+        if symbols <= 0:
+            warn("the characters alone use up the total number of symbols: no merges are learned")
+    done = 0
+    for merges in learning.run(symbols):
+        for rank, (left, right, count) in enumerate(merges if verbose else (), len(base) + done):
+            say(f"pair {rank}: {left} {right} -> {left}{right} (frequency {count})")
+        done += len(merges)
+        if progress:
+            progress(done, symbols)
+    if words and done < symbols:
+        say(f"no pair has frequency >= {max(min_frequency, 1)}. Stopping")
+        cause = f"every other pair is rarer than --min-frequency {min_frequency}"
+        cause = cause if min_frequency > 1 else "every word is one symbol"
+        say(f"learned {done:,} of {symbols:,} merges: {cause}")
+    return learning.finish()

@@ -1,0 +1,1 @@
+"""What the workbench does with a workspace: open it, keep it true to its files, export it."""

@@ -1,0 +1,214 @@
+"""From the files that someone names to a workspace."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from bpelab.codes import PLAIN, Codes, Convention, dialect_of
+from bpelab.errors import BpeError, warn
+from bpelab.formats.codes_files import parse_table, parse_table_as
+from bpelab.formats.sniff import TABLES, Kind
+from bpelab.formats.vocabulary import parse_vocabulary
+from bpelab.io.stamps import stamps_of
+from bpelab.training.log import UNSPACED_HINT
+from bpelab.words import looks_unspaced, ranked, slices
+from bpelab.workbench.corpus_loader import CorpusLoader
+from bpelab.workbench.roles import TEXTBOOK, OpenFile, Request, Role, open_item, role_of
+from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
+from bpelab.workspace.model import LearningLimits, Workspace
+from bpelab.workspace.open_tokenizer import OpenTokenizer
+from bpelab.workspace.places import ScreenName
+
+T = TypeVar("T")
+
+_TEXTBOOK_TEST_WORD = "best"
+_LONGEST_TEST_WORD = 9  # characters
+_TEST_WORD_CANDIDATES = 4000  # bytes of the commonest words
+# Under so many distinct words, so many merges a second: a small corpus can then be followed.
+_FIRST_PACES = {50: 1, 2000: 30}
+
+
+@dataclass
+class _Contents:
+    """What the named files turned out to hold."""
+
+    tokenizers: list[OpenTokenizer] = field(default_factory=list)
+    corpora: list[Corpus] = field(default_factory=list)
+    vocabularies: list[GivenVocabulary] = field(default_factory=list)
+    held_out: list[Corpus] = field(default_factory=list)
+
+
+def _read_tokenizer(file: OpenFile, format: str | None) -> OpenTokenizer:
+    codes = parse_table_as(file.stream, format) if format else parse_table(file.stream, file.kind)
+    return OpenTokenizer(codes, len(codes), name=file.name, path=file.path, read_as=format)
+
+
+def _read_vocabulary(file: OpenFile, has_codes: bool) -> GivenVocabulary:
+    if not has_codes:
+        raise BpeError(
+            "this is a vocabulary: open it with its codes, as `bpelab CODES VOCABULARY`, "
+            "or as word counts with --dict-input",
+            file.stream.name,
+        )
+    stamps = stamps_of([file.path] if file.path else [])
+    return GivenVocabulary(file.name, parse_vocabulary(file.stream, file.kind), file.path, stamps)
+
+
+def _read_corpus(file: OpenFile, role: Role, request: Request, loader: CorpusLoader) -> Corpus:
+    is_word_list = role == "counts" or (role == "held-out" and file.kind is Kind.COUNTS)
+    encoding = request.encoding if file.stream.encoding != "utf-8" else None
+    return loader.load(file.name, file.stream, file.paths, is_word_list, encoding)
+
+
+def _read(
+    files: list[OpenFile], base: Workspace, request: Request, loader: CorpusLoader
+) -> _Contents:
+    names_codes = any(file.kind in TABLES or file.role == "codes" for file in files)
+    has_codes = names_codes or not base.active.is_blank
+    contents = _Contents()
+    for file in files:
+        role = role_of(file, has_codes, base.separator)
+        if role == "codes":
+            contents.tokenizers.append(_read_tokenizer(file, request.codes_format))
+        elif role == "vocabulary":
+            contents.vocabularies.append(_read_vocabulary(file, has_codes))
+        elif role == "held-out":
+            contents.held_out.append(_read_corpus(file, role, request, loader))
+        else:
+            corpus = _read_corpus(file, role, request, loader)
+            if not has_codes and corpus.words and looks_unspaced(corpus.words):
+                warn(UNSPACED_HINT)
+            contents.corpora.append(corpus)
+    return contents
+
+
+def _give_out(
+    languages: list[Language],
+    parts: Sequence[T],
+    lacks: Callable[[Language], bool],
+    give: Callable[[Language, T], Language],
+) -> None:
+    """Give each part to the first language that lacks one, or else to a new language."""
+    for part in parts:
+        if not any(map(lacks, languages)):
+            languages.append(Language())
+        index = next(index for index, language in enumerate(languages) if lacks(language))
+        languages[index] = give(languages[index], part)
+
+
+def _give_held_out(languages: list[Language], texts: list[Corpus], chosen: int) -> None:
+    """One text goes to the chosen language. Several go round the languages, in their order."""
+    if texts and not languages:
+        raise BpeError("each held-out text needs a corpus or a vocabulary to go with")
+    if len(texts) > len(languages) and len(texts) % len(languages):
+        raise BpeError(
+            f"{len(texts)} held-out texts can't be shared among {len(languages)} languages: "
+            "name one for each language, and then another for each"
+        )
+    for turn, text in enumerate(texts):
+        index = chosen if len(texts) == 1 else turn % len(languages)
+        held_out = HeldOut((*languages[index].held_out.texts, text))
+        languages[index] = replace(languages[index], held_out=held_out)
+
+
+def _with_languages(workspace: Workspace, contents: _Contents) -> Workspace:
+    languages = list(workspace.languages)
+    _give_out(
+        languages,
+        contents.corpora,
+        lacks=lambda language: language.training is None,
+        give=lambda language, corpus: replace(language, training=corpus),
+    )
+    _give_out(
+        languages,
+        contents.vocabularies,
+        lacks=lambda language: language.vocabulary is None,
+        give=lambda language, vocabulary: replace(language, vocabulary=vocabulary),
+    )
+    _give_held_out(languages, contents.held_out, workspace.place.language)
+    return replace(workspace, languages=tuple(languages))
+
+
+def _with_tokenizers(workspace: Workspace, added: list[OpenTokenizer]) -> Workspace:
+    """The first takes the place of a blank one. The next is compared with the active one."""
+    if added and workspace.active.is_blank:
+        first, *added = added
+        merge_limit = max(workspace.limits.merge_limit, len(first.codes))
+        limits = replace(workspace.limits, merge_limit=merge_limit)
+        workspace = replace(workspace.with_active(first), limits=limits)
+    if not added:
+        return workspace
+    tokenizers = (*workspace.tokenizers, *added)
+    return replace(workspace, tokenizers=tokenizers, compared_index=len(workspace.tokenizers))
+
+
+def _test_word(workspace: Workspace) -> str:
+    """A common word that is long enough to show a few merges."""
+    if not workspace.training_words:
+        return ""
+    commonest = next(slices(ranked(workspace.training_words[0]), _TEST_WORD_CANDIDATES))
+    candidates = [word for word, _ in commonest if len(word) <= _LONGEST_TEST_WORD]
+    return max(candidates, key=lambda word: len(word.encode()), default="")
+
+
+def _first_pace(workspace: Workspace) -> int | None:
+    distinct = sum(map(len, workspace.training_words))
+    return next((pace for most, pace in _FIRST_PACES.items() if distinct < most), None)
+
+
+def _first_screen(workspace: Workspace, contents: _Contents) -> ScreenName:
+    if workspace.active.is_blank:
+        return "learn"
+    is_comparing = bool(contents.tokenizers) and workspace.compared is not None
+    can_tune = bool(workspace.languages) and dialect_of(workspace.active.codes) == PLAIN
+    return "tune" if can_tune and not is_comparing else "inspect"
+
+
+def _with_contents(base: Workspace, contents: _Contents) -> Workspace:
+    workspace = _with_languages(_with_tokenizers(base, contents.tokenizers), contents)
+    place = replace(
+        workspace.place,
+        screen=_first_screen(workspace, contents),
+        test_text=workspace.place.test_text or _test_word(workspace),
+    )
+    if contents.corpora:
+        place = replace(place, learn=replace(place.learn, pace=_first_pace(workspace)))
+    return replace(workspace, place=place, is_learning=workspace.active.is_blank)
+
+
+def _blank_workspace(request: Request) -> Workspace:
+    settings = request.settings
+    convention = Convention.TEXTBOOK if request.items == TEXTBOOK else settings.convention
+    return Workspace(
+        tokenizers=(OpenTokenizer(Codes((), convention)),),
+        limits=LearningLimits(settings.symbols, settings.min_frequency),
+        separator=settings.separator,
+    )
+
+
+def _resume_file(file: OpenFile, loader: CorpusLoader) -> Workspace:
+    from bpelab.storage.workspace_file import read_workspace
+    from bpelab.workbench.refresh import resume
+
+    return resume(read_workspace(file.stream), loader)
+
+
+def open_workspace(
+    request: Request, loader: CorpusLoader, base: Workspace | None = None
+) -> Workspace:
+    """Open the request's items; with `base`, add them to what that has."""
+    loader = replace(loader, separator=request.settings.separator)
+    with ExitStack() as stack:
+        files = [open_item(role, value, request, stack) for role, value in request.items]
+        for file in files:
+            if file.kind is Kind.WORKSPACE and file.role == "auto":
+                if len(files) > 1 or base:
+                    raise BpeError("a saved workspace is opened by itself", file.stream.name)
+                return _resume_file(file, loader)
+        start = base or _blank_workspace(request)
+        workspace = _with_contents(start, _read(files, start, request, loader))
+    if base is None and request.items == TEXTBOOK:
+        place = replace(workspace.place, test_text=_TEXTBOOK_TEST_WORD)
+        return replace(workspace, place=place, is_learning=False)
+    return workspace

@@ -1,0 +1,47 @@
+"""Segmenting a workspace's texts at one of its settings."""
+
+from typing import TYPE_CHECKING
+
+from bpelab.analysis.thresholds import ThresholdCurve
+from bpelab.corpus.counting import ReadOptions
+from bpelab.corpus.segmenting import SegmentingJob, run_job
+from bpelab.errors import BpeError
+from bpelab.io.atomic import Write
+from bpelab.io.stamps import stamps_of
+from bpelab.io.stream import Progress
+from bpelab.segmenter import Segmenter
+from bpelab.vocabulary import Vocabulary
+from bpelab.workspace.languages import Corpus, Threshold
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+def _require_unchanged(corpus: Corpus) -> None:
+    if stamps_of(corpus.paths) != corpus.stamps:
+        raise BpeError("it has changed since its words were counted; try again", corpus.name)
+
+
+def segment_corpus(
+    corpus: Corpus,
+    curve: ThresholdCurve,
+    threshold: Threshold,
+    write: Write,
+    progress: Progress,
+    client: "Client | None" = None,
+) -> None:
+    """Write the text whose figures are `curve`'s at `threshold`.
+
+    A text that is no longer the one that was counted would not have them, and is refused.
+    """
+    separator = curve.graph.separator
+    segmenter = Segmenter(
+        curve.graph.codes.cut(curve.merges),
+        separator=separator,
+        vocabulary=None if threshold is None else Vocabulary(curve.vocabulary),
+        threshold=threshold,
+    )
+    reading = ReadOptions(corpus.encoding, restore=separator if corpus.was_segmented else None)
+    _require_unchanged(corpus)
+    run_job(SegmentingJob(segmenter, reading), corpus.paths, write, client, progress)
+    _require_unchanged(corpus)

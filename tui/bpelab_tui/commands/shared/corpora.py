@@ -1,0 +1,33 @@
+"""A corpus for the commands that only report on it."""
+
+import argparse
+
+from bpelab.codes import Codes, dialect_of
+from bpelab.errors import warn
+from bpelab.formats.sniff import Kind, sniff, wrong_kind
+from bpelab.io.inputs import expand
+from bpelab.io.stream import open_stream
+from bpelab.words import WordCounts
+from bpelab.workbench.corpus_loader import CorpusLoader
+
+
+def read_corpus(path: str | None, options: argparse.Namespace) -> WordCounts | None:
+    """Running text, segmented text or a word-count list, as the workbench reads them."""
+    if path is None:
+        return None
+    files = expand(path)
+    with open_stream(files[0], options.encoding) as stream:
+        kind = sniff(stream, options.separator)
+        if kind not in (Kind.TEXT, Kind.COUNTS, Kind.EMPTY, Kind.UNITS):
+            raise wrong_kind(kind, "a corpus", stream.name)
+        loader = CorpusLoader(separator=options.separator)
+        paths = files if len(files) > 1 else []
+        return loader.load(path, stream, paths, kind is Kind.COUNTS, options.encoding).words
+
+
+def usable_with(path: str | None, *tables: Codes) -> str | None:
+    """The corpus, unless a table splits text into words in a way that only its own tool knows."""
+    if path and any(dialect_of(codes).alphabet != "characters" for codes in tables):
+        warn("the corpus is left out: byte-level and SentencePiece tables need their own tool")
+        return None
+    return path

@@ -1,0 +1,148 @@
+"""The flags that several commands share, and what they lead to."""
+
+import argparse
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from bpelab.codes import SEPARATOR
+from bpelab.corpus.counting import TAB_WARNING, CorpusCounts, ReadOptions, count_corpus
+from bpelab.errors import warn
+from bpelab.io.inputs import Inputs
+from bpelab.words import packed
+from bpelab_tui.commands.shared.console import meter, say
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+PATH = "PATH"  # shell completion offers files for any argument with this name
+
+
+def text(value: str) -> str:
+    """An argument as UTF-8, whatever the locale made of it."""
+    try:
+        return os.fsencode(value).decode()
+    except UnicodeError:
+        if value.encode(errors="replace").decode() == value:
+            return value
+        raise argparse.ArgumentTypeError("this is not valid UTF-8") from None
+
+
+def count(value: str) -> int:
+    digits = value.replace(",", "").replace("_", "")
+    if not (digits.isascii() and digits.isdigit()) or int(digits) >= 2**63:
+        raise argparse.ArgumentTypeError(f"'{value}' is not a whole number of 0 or more")
+    return int(digits)
+
+
+def add_input(parser: argparse.ArgumentParser, **settings: Any) -> None:
+    settings.setdefault("help", "text: files, folders or globs (default: standard input)")
+    parser.add_argument("--input", "-i", nargs="+", default=["-"], metavar=PATH, **settings)
+
+
+def add_output(parser: argparse._ActionsContainer, what: str, **settings: Any) -> None:
+    default = "" if settings.get("required") else " (default: standard output)"
+    parser.add_argument(
+        "--output", "-o", default="-", metavar=PATH, help=what + default, **settings
+    )
+
+
+def add_codes(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--codes", "-c", required=True, metavar=PATH, help="the merge table")
+
+
+def add_codes_format(parser: argparse.ArgumentParser, note: str = "", **settings: Any) -> None:
+    """Add --codes-format, whose value is for `read_codes(path, format=...)`."""
+    from bpelab.formats.codes_files import READ_FORMATS
+
+    parser.add_argument(
+        "--codes-format",
+        choices=READ_FORMATS,
+        metavar="FORMAT",
+        help=f"read the merge table as this, without guessing: {', '.join(READ_FORMATS)}{note}",
+        **settings,
+    )
+
+
+def add_merges(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--merges", "-m", type=int, default=-1, metavar="K", help="use only the first K merges"
+    )
+
+
+def add_separator(parser: argparse.ArgumentParser, *short: str) -> None:
+    parser.add_argument(
+        "--separator",
+        *short,
+        type=text,
+        default=SEPARATOR,
+        metavar="STR",
+        help="what follows every unit of a word but the last (default: %(default)s)",
+    )
+
+
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", metavar="NAME", help="the text's encoding (default: UTF-8)")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_limit(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--limit", type=count, default=10, metavar="N", help="rows in each list (default: 10)"
+    )
+
+
+def add_cluster(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cluster",
+        metavar="ADDRESS",
+        help="work on a Dask cluster: 'local', or a running scheduler's address",
+    )
+    parser.add_argument(
+        "--dashboard", action="store_true", help="with --cluster local: serve Dask's dashboard"
+    )
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    add_encoding(parser)
+    parser.add_argument(
+        "--columns", action="store_true", help="tabs part fields, and are not letters of a word"
+    )
+    parser.add_argument(
+        "--num-workers",
+        type=int,
+        metavar="N",
+        help="threads (default: all allowed cores); the output never depends on it",
+    )
+    parser.add_argument("--progress", action="store_true", help="log progress as plain lines")
+    add_cluster(parser)
+
+
+def reading(options: argparse.Namespace) -> ReadOptions:
+    return ReadOptions(options.encoding, options.columns)
+
+
+@contextmanager
+def cluster(options: argparse.Namespace) -> Iterator["Client | None"]:
+    if not options.cluster:
+        yield None
+        return
+    from bpelab.corpus.dask import connect
+
+    workers = getattr(options, "num_workers", None)
+    with connect(options.cluster, workers, options.dashboard) as client:
+        if options.dashboard:
+            say(f"dashboard: {client.dashboard_link}")
+        yield client
+
+
+def census(inputs: Inputs, options: argparse.Namespace, client: "Client | None") -> CorpusCounts:
+    with meter("counting", "MB", options.progress) as progress:
+        found = count_corpus(inputs, reading(options), options.num_workers, client, progress)
+    if b"\t" in packed(found.words)[0]:
+        warn(TAB_WARNING)
+    return found
