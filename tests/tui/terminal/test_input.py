@@ -47,6 +47,13 @@ def test_two_clicks_outside_the_palette_close_only_the_palette(terminal):
     terminal.type(CTRL_P + click(0, 12) + click(79, 12) + RIGHT, "merge 2")
 
 
+def test_paging_a_palette_that_has_no_room_does_nothing():
+    with Terminal([BPELAB], size=(80, 4)) as terminal:
+        terminal.until("merge 0")
+        terminal.type(CTRL_P, "Search for an action")
+        terminal.type(f"\x1b[6~\x1b[5~{WHOLE_ESC}{RIGHT}", "merge 1")
+
+
 def test_enter_waits_for_the_palettes_search(terminal):
     terminal.type(f"{CTRL_P}lesson{ENTER}", "Compressing a string")
 
@@ -57,10 +64,8 @@ def test_a_double_click_on_a_dialogs_button_reaches_nothing_behind_it(clicks):
         terminal.until("Pairs")
         terminal.send("z")  # one list of pairs fills the screen behind the dialog
         cancel = open_settings(terminal)
-        terminal.type(click(*cancel) * clicks + RIGHT, lambda: saved() and saved().table.cursor)
-        terminal.send("wtyped")
-        terminal.until(lambda: saved().test_text == "typed")
-        assert saved().table.codes.merges[: saved().table.cursor] == (("s", "t"),)
+        terminal.type(f"{click(*cancel) * clicks}gtyped", "typed")
+        assert "merge 0" in terminal.text and "▸s t" in terminal.text
 
 
 def test_clicks_and_keys_keep_their_order(terminal):

@@ -1,7 +1,7 @@
 """Textual's command palette, in the look of the other dialogs."""
 
 from textual.await_complete import AwaitComplete
-from textual.command import CommandPalette
+from textual.command import CommandList, CommandPalette
 from typing_extensions import override
 
 
@@ -9,6 +9,13 @@ class Palette(CommandPalette):
     """A searchable list of the screen's actions."""
 
     CSS_PATH = "palette.tcss"
+
+    @override
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        """Turn the list's keys off while it has no room: paging it then crashes Textual."""
+        if action == "command_list":
+            return bool(self.query_one(CommandList).scrollable_content_region)
+        return True
 
     @override
     def dismiss(self, result: None = None) -> AwaitComplete:
