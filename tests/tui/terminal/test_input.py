@@ -48,10 +48,10 @@ def test_two_clicks_outside_the_palette_close_only_the_palette(terminal):
 
 
 def test_paging_a_palette_that_has_no_room_does_nothing():
-    with Terminal([BPELAB], size=(80, 4)) as terminal:
-        terminal.until("merge 0")
-        terminal.type(CTRL_P, "Search for an action")
-        terminal.type(f"\x1b[6~\x1b[5~{WHOLE_ESC}{RIGHT}", "merge 1")
+    with Terminal([BPELAB], size=(80, 3)) as terminal:
+        terminal.until("q quit")
+        terminal.send(f"{CTRL_P}\x1b[6~\x1b[5~{WHOLE_ESC}{RIGHT}")
+        terminal.until(lambda: saved() and saved().table.cursor == 1)
 
 
 def test_enter_waits_for_the_palettes_search(terminal):
@@ -91,7 +91,7 @@ def test_text_pasted_without_brackets_is_typed_as_far_as_it_fits(terminal):
     text = "lowest newer " * 160
     terminal.type(f"w{text}{ENTER}{RIGHT}", "merge 1")
     terminal.until(lambda: saved() and saved().table.cursor == 1)
-    assert saved().test_text == text[:2000]
+    assert saved().place.test_text == text[:2000]
 
 
 def test_ctrl_c_does_not_wait_for_the_keys_before_it(terminal):
@@ -103,7 +103,7 @@ def test_ctrl_c_does_not_wait_for_the_keys_before_it(terminal):
 # Runs bpelab with an export that never gets beyond its first report of progress.
 ENDLESS_EXPORT = """
 import time
-from bpelab import exporting
+from bpelab_tui.flows import exporting
 from bpelab_tui.cli import run
 
 export = exporting.export
