@@ -6,9 +6,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from textual.command import CommandList
 
 from bpelab.storage.state_folder import StateFolder
 from tests.conftest import BPELAB, put
+from tests.tui.screens.pilot import using
 from tests.tui.terminal.emulator import (
     CTRL_C,
     CTRL_P,
@@ -47,11 +49,13 @@ def test_two_clicks_outside_the_palette_close_only_the_palette(terminal):
     terminal.type(CTRL_P + click(0, 12) + click(79, 12) + RIGHT, "merge 2")
 
 
-def test_paging_a_palette_that_has_no_room_does_nothing():
-    with Terminal([BPELAB], size=(80, 3)) as terminal:
-        terminal.until("q quit")
-        terminal.send(f"{CTRL_P}\x1b[6~\x1b[5~{WHOLE_ESC}{RIGHT}")
-        terminal.until(lambda: saved() and saved().table.cursor == 1)
+async def test_paging_the_palettes_list_before_it_has_a_size_does_nothing():
+    async with using() as user:
+        await user.press("ctrl+p")
+        results = user.app.screen.query_one(CommandList)
+        results.display = False
+        await user.press("t", "pagedown", "pageup")
+        assert results.option_count > 1 and results.highlighted == 0
 
 
 def test_enter_waits_for_the_palettes_search(terminal):

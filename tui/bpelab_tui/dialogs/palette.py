@@ -12,8 +12,8 @@ class Palette(CommandPalette):
 
     @override
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        """Turn the list's keys off while it has no room: paging it then crashes Textual."""
-        if action == "command_list":
+        """Turn paging off until the list is laid out: before that, it crashes Textual."""
+        if action == "command_list" and parameters in (("page_up",), ("page_down",)):
             return bool(self.query_one(CommandList).scrollable_content_region)
         return True
 
