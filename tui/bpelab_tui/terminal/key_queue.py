@@ -100,10 +100,17 @@ class KeyQueue:
     def _is_busy(self) -> bool:
         """Say whether the next event would meet a screen that is still changing."""
         app = self._app
-        if app.has_pending_messages or app.has_pending_layout:
+        if app.has_pending_messages:
             return True
         # The command palette searches in a worker, and Enter must choose among its results.
-        return any(worker.node is app.screen and not worker.is_finished for worker in app.workers)
+        if any(worker.node is app.screen and not worker.is_finished for worker in app.workers):
+            return True
+        return self._must_wait_for_layout()
+
+    def _must_wait_for_layout(self) -> bool:
+        """Say whether the next event is the mouse's, while widgets are about to move under it."""
+        is_mouse_next = bool(self._waiting) and isinstance(self._waiting[0], events.MouseEvent)
+        return is_mouse_next and self._app.has_pending_layout
 
     async def _wait_for_calm(self) -> None:
         deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
@@ -133,8 +140,7 @@ class KeyQueue:
 
     async def _release_all(self) -> None:
         while self._waiting and self._is_open:
-            # Widgets also move by themselves, and a click must not land between two layouts.
-            if isinstance(self._waiting[0], events.MouseEvent) and self._app.has_pending_layout:
+            if self._must_wait_for_layout():
                 await self._wait_for_calm()
                 if not self._is_open:
                     return
