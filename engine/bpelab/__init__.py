@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from bpelab.codes import Codes, Convention
     from bpelab.corpus.counting import count_words
     from bpelab.corpus.restoring import restore
-    from bpelab.corpus.segmenting import segment_files
+    from bpelab.corpus.segment_files import segment_files
     from bpelab.engine import Engine, Snapshot
     from bpelab.errors import BpeError, BpeWarning
     from bpelab.formats.codes_files import read_codes, write_codes
@@ -57,7 +57,7 @@ else:
         "read_codes": "formats.codes_files",
         "read_vocabulary": "formats.vocabulary",
         "restore": "corpus.restoring",
-        "segment_files": "corpus.segmenting",
+        "segment_files": "corpus.segment_files",
         "write_codes": "formats.codes_files",
     }
 

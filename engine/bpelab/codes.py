@@ -9,7 +9,7 @@ from typing import Literal
 
 from bpelab.errors import BpeError
 from bpelab.schemes import byte_level as bytelevel
-from bpelab.support.value_checks import check_counts, check_texts
+from bpelab.support.arguments import check_counts, check_texts
 
 Pair = tuple[str, str]
 

@@ -1,7 +1,7 @@
 """The one error family, and the one way to warn."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -34,11 +34,26 @@ _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", def
 
 
 def warn(message: str) -> None:
+    """Give a warning: to this thread's listener if it has one, and otherwise as a BpeWarning."""
     listener = _listener.get()
     if listener is None:
         warnings.warn(message, BpeWarning, stacklevel=3)
     else:
         listener(message)
+
+
+class DistinctWarnings:
+    """Gives each warning once, however many blocks or workers report it."""
+
+    def __init__(self) -> None:
+        self._given: set[str] = set()
+
+    def give(self, messages: Iterable[str]) -> None:
+        """Warn with each message that hasn't been given yet."""
+        for message in messages:
+            if message not in self._given:
+                self._given.add(message)
+                warn(message)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bpelab.errors import BpeError
-from bpelab.support.value_checks import check_counts, check_texts
+from bpelab.support.arguments import check_counts, check_texts
 
 
 @dataclass(frozen=True)

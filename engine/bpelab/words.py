@@ -7,10 +7,14 @@ from itertools import accumulate, chain
 
 from bpelab import kernels
 from bpelab.errors import BpeError
-from bpelab.kernels.rules import MAX_WORD_BYTES, pack, unpack
+from bpelab.kernels.rules import COUNT_BYTES, MAX_WORD_BYTES, SURELY_SHORT_CHARACTERS, pack, unpack
 from bpelab.support.arguments import whole_number, wrong_type
 
 MAX_COUNT = 2**63 - 1
+
+_SLICE_BYTES = 1 << 20  # of words that are unpacked at a time
+_SAMPLE_BYTES = 1 << 16  # of words by which a text is judged
+_SENTENCE_CHARACTERS = 25  # a "word" this long is more likely a sentence
 
 
 def _byte_length(word: str) -> int:
@@ -18,7 +22,7 @@ def _byte_length(word: str) -> int:
 
 
 def _check_size(counts: Iterable[tuple[str, int]]) -> None:
-    """Every sum that a kernel takes is at most the text's length, so that must fit in 63 bits."""
+    """Refuse a text whose length passes 63 bits. No sum that a kernel takes is greater."""
     if sum(len(word) * count for word, count in counts) > MAX_COUNT:
         raise BpeError("the counts are too large: the text would pass 2^63 characters")
 
@@ -39,7 +43,7 @@ class WordCounts:
 
     @classmethod
     def of(cls, counts: Mapping[str, int]) -> "WordCounts":
-        """From a mapping, such as `{"low": 2, "lowest": 4}`."""
+        """Make word counts from a mapping, such as `{"low": 2, "lowest": 4}`."""
         if not hasattr(counts, "items"):
             raise wrong_type("the word counts", "a mapping of words to counts", counts)
         for word, count in counts.items():
@@ -51,7 +55,7 @@ class WordCounts:
                 return cls.of({w: whole_number(n, "a count") for w, n in counts.items()})
             if count < 0:
                 raise BpeError(f"the count of {word!r} is negative")
-            if len(word) > MAX_WORD_BYTES // 4 and _byte_length(word) > MAX_WORD_BYTES:
+            if len(word) > SURELY_SHORT_CHARACTERS and _byte_length(word) > MAX_WORD_BYTES:
                 raise BpeError("a word is longer than 1 MiB")
         _check_size(counts.items())
         try:
@@ -61,7 +65,7 @@ class WordCounts:
             raise BpeError(f"a word is not valid text: it holds {character!r}") from error
 
     def __len__(self) -> int:
-        return len(self._counts) // 8
+        return len(self._counts) // COUNT_BYTES
 
     def __iter__(self) -> Iterator[tuple[str, int]]:
         return unpack(self._words, self._counts)
@@ -80,27 +84,29 @@ class WordCounts:
 
 
 def packed(words: WordCounts) -> tuple[bytes, bytes]:
-    """The words, each followed by LF, and their counts as native 64-bit integers."""
+    """Return the words, each followed by LF, and their counts as native 64-bit integers."""
     return words._words, words._counts
 
 
 def counts_of(words: WordCounts) -> memoryview:
+    """Return the words' counts in order, without copying them."""
     return memoryview(words._counts).cast("q")
 
 
 def ranked(words: WordCounts) -> WordCounts:
-    """By falling count; ties keep their order."""
+    """Return the words by falling count. Words that tie keep their order."""
     return words._ranked
 
 
 def combine(parts: Iterable[WordCounts]) -> WordCounts:
-    """The counts of the parts' texts, one after another."""
+    """Add up word counts, as if their texts came one after another."""
     parts = list(parts)
     if len(parts) == 1:
         return parts[0]
     if sum(part.total for part in parts) * MAX_WORD_BYTES > MAX_COUNT:  # else no need to look
         _check_size(chain.from_iterable(parts))
-    counter, position = kernels.active().Counter(False), 0
+    counter = kernels.active().Counter(False)
+    position = 0
     for part in parts:
         counter.add_counts(*packed(part), position)
         position += len(part)
@@ -108,41 +114,59 @@ def combine(parts: Iterable[WordCounts]) -> WordCounts:
 
 
 def frequent(words: WordCounts, min_count: int) -> WordCounts:
-    kept = [pack({w: n for w, n in part if n >= min_count}) for part in slices(words, 1 << 20)]
-    return WordCounts(b"".join(text for text, _ in kept), b"".join(counts for _, counts in kept))
+    """Return the words that occur at least `min_count` times."""
+    kept_words = []
+    kept_counts = []
+    for part in slices(words, _SLICE_BYTES):
+        text, counts = pack({word: count for word, count in part if count >= min_count})
+        kept_words.append(text)
+        kept_counts.append(counts)
+    return WordCounts(b"".join(kept_words), b"".join(kept_counts))
 
 
 def slices(words: WordCounts, size: int) -> Iterator[WordCounts]:
-    """The words in parts of about `size` bytes."""
+    """Yield the words in order, in parts of about `size` bytes."""
     text, counts = packed(words)
-    start = first = 0
-    while start < len(text):
-        end = text.find(b"\n", start + size) + 1 or len(text)
-        last = first + text.count(b"\n", start, end)
-        yield WordCounts(text[start:end], counts[8 * first : 8 * last])
-        start, first = end, last
+    text_start = 0
+    counts_start = 0
+    while text_start < len(text):
+        line_feed = text.find(b"\n", text_start + size)
+        text_end = line_feed + 1 if line_feed >= 0 else len(text)
+        counts_end = counts_start + COUNT_BYTES * text.count(b"\n", text_start, text_end)
+        yield WordCounts(text[text_start:text_end], counts[counts_start:counts_end])
+        text_start = text_end
+        counts_start = counts_end
 
 
 def containing(words: WordCounts, text: str) -> Iterator[tuple[int, str]]:
-    """The place and text of each word that holds `text`; a final LF asks for a word's end."""
-    haystack, needle = words._words, text.encode(errors="replace")
-    index = start = 0
+    """Yield the index and text of each word that holds `text`. A final LF matches a word's end."""
+    haystack = words._words
+    needle = text.encode(errors="replace")
+    start = 0  # where the search goes on
+    index = 0  # of the word that starts there
     while start < len(haystack) and (found := haystack.find(needle, start)) >= 0:
         index += haystack.count(b"\n", start, found)
-        start = haystack.index(b"\n", found) + 1
-        yield index, haystack[haystack.rfind(b"\n", 0, found) + 1 : start - 1].decode()
+        word_start = haystack.rfind(b"\n", 0, found) + 1
+        word_end = haystack.index(b"\n", found)
+        yield index, haystack[word_start:word_end].decode()
+        start = word_end + 1
         index += 1
 
 
 def ending_with(words: WordCounts, end: str) -> Iterator[int]:
-    """The places of the words that end with `end`."""
-    parts = words._words.split(f"{end}\n".encode())[:-1]
-    return (after - 1 for after in accumulate(part.count(b"\n") + 1 for part in parts))
+    """Iterate over the indexes of the words that end with `end`."""
+    # Each stretch is some whole words that don't match, and then the start of one that does.
+    stretches = words._words.split(f"{end}\n".encode())[:-1]
+    words_so_far = accumulate(stretch.count(b"\n") + 1 for stretch in stretches)
+    return (number - 1 for number in words_so_far)
 
 
 def looks_unspaced(words: WordCounts) -> bool:
     """Whether most of the text is in "words" as long as sentences."""
-    head = next(slices(words, 1 << 16), WordCounts())
-    sizes = [(len(word), count) for word, count in head]
-    long = sum(size * count for size, count in sizes if size >= 25)
-    return 2 * long > sum(size * count for size, count in sizes)
+    sample = next(slices(words, _SAMPLE_BYTES), WordCounts())
+    lengths = [(len(word), count) for word, count in sample]
+    in_all_words = sum(length * count for length, count in lengths)
+    in_long_words = sum(
+        length * count for length, count in lengths if length >= _SENTENCE_CHARACTERS
+    )
+    return 2 * in_long_words > in_all_words

@@ -1,4 +1,5 @@
 // The kernels as the Python module bpelab.kernels._native. Long calls release the GIL.
+// Its types are in bpelab/kernels/_native.pyi, and its contract in bpelab/kernels/protocols.py.
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -70,11 +71,11 @@ Isolate isolate_with(nb::object callback) {
     if (callback.is_none()) return nullptr;
     return [callback](Text word) {
         nb::gil_scoped_acquire held;
-        std::vector<Piece> pieces;
+        std::vector<WordPart> parts;
         const nb::object found = callback(to_str(word));
-        for (nb::handle piece : found)
-            pieces.push_back({u32(utf8(nb::object(piece[0])).size()), nb::cast<bool>(piece[1])});
-        return pieces;
+        for (nb::handle part : found)
+            parts.push_back({u32(utf8(nb::object(part[0])).size()), nb::cast<bool>(part[1])});
+        return parts;
     };
 }
 

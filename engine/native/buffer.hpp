@@ -1,4 +1,4 @@
-// A growable array for the kernels' large tables.
+// A growable array for the kernels' large arrays.
 #pragma once
 
 #include <algorithm>

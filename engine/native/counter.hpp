@@ -1,7 +1,7 @@
 // The count kernel; its definition is bpelab/kernels/python/count.py.
 #pragma once
 
-#include "tables.hpp"
+#include "hash_tables.hpp"
 
 namespace bpelab {
 

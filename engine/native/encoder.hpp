@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "tables.hpp"
+#include "hash_tables.hpp"
 
 namespace bpelab {
 
 using Cuts = std::vector<uint32_t>;  // the byte offsets at which a word is cut, ascending
-using Draw = std::function<double()>;
+using Draw = std::function<double()>;  // a random number from 0 to 1, for dropout
 
 // A merge table by symbol id. It is read-only once built, so threads share one.
 class MergeTable {

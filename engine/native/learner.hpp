@@ -5,10 +5,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "tables.hpp"
+#include "hash_tables.hpp"
 
 namespace bpelab {
 
+// Two neighbouring symbols, and how often they occur together.
 struct CountedPair {
     std::string left, right;
     Count count;

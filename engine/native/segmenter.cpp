@@ -29,14 +29,15 @@ Segmenter::Segmenter(std::shared_ptr<const MergeTable> table, std::string separa
       encoder_(*table_) {}
 
 void Segmenter::cut_word(Text word, uint32_t base, double dropout, const Draw& draw) {
-    const std::vector<Piece> pieces = isolate_ ? isolate_(word) : std::vector<Piece>();
-    if (pieces.empty()) return encoder_.encode(word, base, dropout, draw, cuts_);
+    const std::vector<WordPart> parts = isolate_ ? isolate_(word) : std::vector<WordPart>();
+    if (parts.empty()) return encoder_.encode(word, base, dropout, draw, cuts_);
     uint32_t at = 0;
-    for (const Piece& piece : pieces) {
-        if (piece.bytes == 0 || piece.bytes > word.size() - at) throw std::logic_error("pieces must tile the word");
+    for (const WordPart& part : parts) {
+        if (part.bytes == 0 || part.bytes > word.size() - at)
+            throw std::logic_error("the parts must add up to the word");
         if (at > 0) cuts_.push_back(base + at);
-        if (!piece.is_protected) encoder_.encode(word.substr(at, piece.bytes), base + at, dropout, draw, cuts_);
-        at += piece.bytes;
+        if (!part.is_protected) encoder_.encode(word.substr(at, part.bytes), base + at, dropout, draw, cuts_);
+        at += part.bytes;
     }
 }
 
@@ -65,7 +66,7 @@ void Segmenter::remember(Text run) {
 // Spaces between two words of a line become one. At a line's ends they stay as they are.
 bool Segmenter::collapses(Text before, Text gap) const {
     if (before.empty() || gap.find_first_not_of(' ') != Text::npos) return false;
-    return layout_ == Layout::one_line || !ends_with_ender(before);
+    return layout_ == Layout::one_line || !ends_with_line_separator(before);
 }
 
 // Most words come out as they went in, so input is copied only up to each change.

@@ -8,15 +8,16 @@
 namespace bpelab {
 
 // A part of a word, as the glossaries divide it.
-struct Piece {
+struct WordPart {
     uint32_t bytes;
     bool is_protected;
 };
-using Isolate = std::function<std::vector<Piece>(Text)>;  // none if the word is left alone
+using Isolate = std::function<std::vector<WordPart>(Text)>;  // none if the word is left alone
 
 // How text divides into words.
 enum class Layout { lines, columns, one_line };
 
+// How often a unit occurs: in all, and as a whole word. `final` says that it ends a word.
 struct UnitTally {
     std::string text;
     bool final;

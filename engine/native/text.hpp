@@ -55,25 +55,26 @@ inline uint32_t next_char(Text text, size_t& at) {
     throw BadText("invalid UTF-8");
 }
 
-// An ender closes its word and stays in it.
-inline bool is_ender(uint32_t code) {
+// Whether this is one of the line separators other than CR and LF, such as a form feed or U+2028.
+// Each ends its word, and stays in it as the last character.
+inline bool is_line_separator(uint32_t code) {
     constexpr uint32_t controls = 1u << 0x0B | 1u << 0x0C | 1u << 0x1C | 1u << 0x1D | 1u << 0x1E;
     return code < 32 ? (controls >> code & 1) != 0 : code == 0x85 || (code | 1) == 0x2029;
 }
 
-inline bool ends_with_ender(Text word) {
+inline bool ends_with_line_separator(Text word) {
     size_t at = word.size() - 1;
     while (at > 0 && (word[at] & 0xC0) == 0x80) --at;
-    return is_ender(next_char(word, at));
+    return is_line_separator(next_char(word, at));
 }
 
-// A run is what lies between delimiters: nearly always one word, but enders can make it
-// several. Checks the run and visits its words.
+// A run is what lies between delimiters: nearly always one word, but line separators can
+// make it several. Checks the run and visits its words.
 template <class Visit>
 void for_each_word(Text run, Visit visit) {
     size_t start = 0;
     for (size_t at = 0; at < run.size();) {
-        if (is_ender(next_char(run, at)) || at == run.size()) {
+        if (is_line_separator(next_char(run, at)) || at == run.size()) {
             if (at - start > kMaxWordBytes) throw BadText("word too long");
             visit(run.substr(start, at - start));
             start = at;

@@ -1,7 +1,5 @@
 """Under .ci/run, a test that is skipped unexpectedly fails."""
 
-import sys
-
 import pytest
 
 from tests import skips
@@ -80,7 +78,7 @@ def test_the_rule_is_loaded_in_this_run(pytestconfig):
 )
 def test_missing_native_kernels_fail_if_they_were_asked_for(request, monkeypatch, wanted, outcome):
     monkeypatch.setenv("BPELAB_KERNELS", wanted)
-    monkeypatch.setitem(sys.modules, "bpelab.kernels._native", None)
+    monkeypatch.setattr("bpelab.kernels._load_native", lambda: ImportError("not built"))
     with pytest.raises((pytest.fail.Exception, pytest.skip.Exception)) as raised:
         request.getfixturevalue("native")
     assert raised.type is outcome

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from bpelab.formats.rows import is_count
 from bpelab.io.encodings import decode_utf8, refuse_binary
 from bpelab.io.stream import Path, Stream, open_stream
-from bpelab.kernels.rules import ENDERS
+from bpelab.kernels.rules import LINE_SEPARATORS
 
-_LINE_ENDS = ("\n", "\r", *ENDERS)
+_LINE_ENDS = ("\n", "\r", *LINE_SEPARATORS)
 _MAX_LIST_BYTES = 1 << 30
 
 

@@ -1,90 +1,62 @@
-"""A corpus as blocks that end between words."""
+"""Cutting a corpus into blocks that end between words."""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from bpelab.errors import BpeError
-from bpelab.io.encodings import decode_utf8, refuse_binary
-from bpelab.io.stream import (
-    CHUNK,
-    Path,
-    Span,
-    Stream,
-    open_stream,
-)
-from bpelab.kernels.rules import (
-    DROPOUT_LIMIT,
-    ENDERS,
-    MAX_DROPOUT_CHARACTERS,
-    MAX_WORD_BYTES,
-    word_pattern,
-)
+from bpelab.io.encodings import refuse_binary
+from bpelab.io.stream import CHUNK, Path, Stream, open_stream
+from bpelab.kernels.rules import LINE_SEPARATORS, MAX_WORD_BYTES
 
-_ENDER_BYTES = tuple(ender.encode() for ender in ENDERS)
-_TOO_LONG = "a word is longer than 1 MiB: is this text with no spaces or line ends?"
+# What ends a line for a kernel, other than LF.
+_LINE_BREAKS = (b"\r", *(separator.encode() for separator in LINE_SEPARATORS))
+_MAX_CHARACTER_BYTES = 4
+_UTF8_CHARACTER = rb"(?s).[\x80-\xbf]*"
+_SEGMENTED_GROWTH = 8  # how many times longer its separators may make a word
 
 
 class Block(NamedTuple):
     """A part of a corpus that a kernel can take by itself."""
 
     data: bytes
-    position: int  # bytes before it
+    position: int  # the number of bytes before it in its stream
     mid_line: bool  # its line goes on in the next block, with a word
     more_ready: bool  # there is a next block, and reading it won't wait
     is_gap: bool = False  # it only prolongs a run of spaces between two words of a line
 
 
-class BadBlock(Exception):
-    """A kernel refused this block; `explain` says why, once the line number is known."""
-
-    def __init__(self, block: Block, by_dropout: bool = False) -> None:
-        self.block = block
-        self.by_dropout = by_dropout
-
-    def explain(self, stream: Stream, lines_before: int) -> BpeError:
-        line = 1 + lines_before + _lines_before(stream.span)
-        try:
-            text = decode_utf8(self.block.data, stream.name, line, is_corpus=True)
-        except BpeError as error:
-            return error
-        words = word_pattern().finditer(text)
-        if self.by_dropout:
-            reason = DROPOUT_LIMIT
-            starts = (word.start() for word in words if len(word[0]) > MAX_DROPOUT_CHARACTERS)
-        else:
-            reason = _TOO_LONG
-            starts = (word.start() for word in words if len(word[0].encode()) > MAX_WORD_BYTES)
-        return BpeError(reason, stream.name, line + text.count("\n", 0, next(starts, 0)))
-
-
-def _lines_before(span: Span | None) -> int:
-    if span is None:
-        return 0
-    with open_stream(Span(span.path, 0, span.start)) as stream:
-        return sum(chunk.count(b"\n") for chunk in iter(stream.read, b""))
+def _after_last_break(data: bytes, columns: bool) -> int:
+    """Return the position after the last line break, or tab between columns; 0 if there is none."""
+    breaks = (*_LINE_BREAKS, b"\t") if columns else _LINE_BREAKS
+    return max((data.rfind(mark) + len(mark) for mark in breaks if mark in data), default=0)
 
 
 def _cut_in_line(data: bytes, columns: bool, separator: str | None) -> tuple[int, bool]:
-    """The last place to cut a line that has no LF yet, and whether the line goes on there."""
-    breaks = (b"\r", *_ENDER_BYTES, *([b"\t"] if columns else []))
-    after_break = max((data.rfind(end) + len(end) for end in breaks if end in data), default=0)
+    """Return the last place to cut text that has no LF, and whether its line goes on there.
+
+    The place is 0 if there is none yet.
+    """
+    after_break = _after_last_break(data, columns)
     words = data.rstrip(b" ")
     if separator:  # hide the spaces inside segmented words
         words = words.replace(f"{separator} ".encode(), f"{separator}_".encode())
-    before_word = words.rfind(b" ") + 1
-    if after_break or before_word:
-        return max(after_break, before_word), before_word > after_break
-    if not words:  # they start a line, so they all stay
+    last_word_start = words.rfind(b" ") + 1
+    if last_word_start > after_break:
+        return last_word_start, True
+    if after_break:
+        return after_break, False
+    if not words:  # spaces that start a line all stay, so they can be cut anywhere
         return len(data), False
-    if len(words) > MAX_WORD_BYTES * (8 if separator else 1) + 4:
-        # Cut between characters, to be refused.
-        return len(data) - len(re.findall(rb"(?s).[\x80-\xbf]*", data[-4:])[-1]), False
+    longest_word = MAX_WORD_BYTES * _SEGMENTED_GROWTH if separator else MAX_WORD_BYTES
+    if len(words) > longest_word + _MAX_CHARACTER_BYTES:
+        # Cut between characters, so that a kernel refuses the word for its length.
+        last_character = re.findall(_UTF8_CHARACTER, data[-_MAX_CHARACTER_BYTES:])[-1]
+        return len(data) - len(last_character), False
     return 0, False
 
 
 def _skip_spaces(stream: Stream) -> tuple[int, bytes]:
-    """Read past a run of spaces. Returns its length, and what was read beyond it."""
+    """Read past a run of spaces. Return its length, and what was read beyond it."""
     spaces = 0
     while chunk := stream.read():
         beyond = chunk.lstrip(b" ")
@@ -95,20 +67,24 @@ def _skip_spaces(stream: Stream) -> tuple[int, bytes]:
 
 
 def blocks(stream: Stream, columns: bool = False, separator: str | None = None) -> Iterator[Block]:
-    """Whole lines where possible. With `separator`, the units of a segmented word stay together.
+    """Cut a stream into blocks: whole lines where possible, and otherwise whole words.
 
-    An overlong word ends up in a block, for a kernel to refuse.
+    With `separator`, the units of a segmented word stay together. An overlong word ends up in a
+    block, for a kernel to refuse.
     """
     line_ends = (b"\r", b"\n", b"\t") if columns else (b"\r", b"\n")
-    rest, ahead, position = b"", b"", 0
-    while chunk := ahead or stream.read():
-        ahead = b""
-        if position == 0 and not rest and not (stream.span and stream.span.start):
+    position = 0
+    rest = b""  # what came after the latest cut
+    read_ahead = b""  # what came after a run of spaces that was skipped
+    while chunk := read_ahead or stream.read():
+        read_ahead = b""
+        if position == 0 and not rest and stream.is_file_start:
             refuse_binary(chunk, stream.name)
         mid_line = False
-        spaces = 0
+        skipped_spaces = 0
         if cut := chunk.rfind(b"\n") + 1:
-            data, rest = b"".join([rest, memoryview(chunk)[:cut]]), chunk[cut:]
+            data = b"".join([rest, memoryview(chunk)[:cut]])
+            rest = chunk[cut:]
         else:
             rest += chunk
             if len(rest) < CHUNK:
@@ -118,40 +94,48 @@ def blocks(stream: Stream, columns: bool = False, separator: str | None = None) 
                 # One word, then spaces. What follows them decides whether they count as one, and
                 # may be far off, so they are counted and not kept.
                 cut = len(rest)
-                spaces, ahead = _skip_spaces(stream)
-                mid_line = bool(ahead) and not ahead.startswith(line_ends)
+                skipped_spaces, read_ahead = _skip_spaces(stream)
+                mid_line = bool(read_ahead) and not read_ahead.startswith(line_ends)
             if not cut:
                 continue
-            data, rest = rest[:cut], rest[cut:]
+            data = rest[:cut]
+            rest = rest[cut:]
         yield Block(data, position, mid_line, stream.more_ready())
         position += len(data)
-        for done in range(0, spaces, CHUNK):
-            data = b" " * min(CHUNK, spaces - done)
-            yield Block(data, position, mid_line, stream.more_ready(), is_gap=mid_line)
-            position += len(data)
+        for done in range(0, skipped_spaces, CHUNK):
+            spaces = b" " * min(CHUNK, skipped_spaces - done)
+            yield Block(spaces, position, mid_line, stream.more_ready(), is_gap=mid_line)
+            position += len(spaces)
     if rest:
-        yield Block(rest, position, False, False)
+        yield Block(rest, position, mid_line=False, more_ready=False)
 
 
-def closed(block: Block, columns: bool) -> bytes:
-    """The block's text for segmenting alone: spaces at a cut in mid-line count as one."""
+def text_to_segment(block: Block, columns: bool) -> bytes:
+    """Return the block's text, with the spaces at a cut between two words reduced to one.
+
+    A kernel would take them for the spaces at a line's end, which all stay.
+    """
     if block.is_gap:
         return b""
     if not (block.mid_line and block.data.endswith(b"  ")):
         return block.data
     words = block.data.rstrip(b" ")
-    at_line_start = not words or words.endswith((b"\r", *_ENDER_BYTES))
-    return block.data if at_line_start or (columns and words.endswith(b"\t")) else words + b" "
+    spaces_start_line = not words or words.endswith(_LINE_BREAKS)
+    spaces_start_column = columns and words.endswith(b"\t")
+    if spaces_start_line or spaces_start_column:
+        return block.data
+    return words + b" "
 
 
 def read_lines(paths: Iterable[Path], encoding: str | None, longest: int) -> Iterator[str]:
-    """Lines for showing, read as they are asked for and cut at `longest` bytes."""
+    """Yield the files' lines for showing, read as they are asked for and cut at `longest` bytes."""
     for path in paths:
         with open_stream(path, encoding) as stream:
             rest = b""
             while chunk := stream.read():
                 *lines, rest = (rest + chunk).split(b"\n")
                 rest = rest[:longest]
-                yield from (line[:longest].decode(errors="ignore").rstrip("\r") for line in lines)
+                for line in lines:
+                    yield line[:longest].decode(errors="ignore").rstrip("\r")
             if rest:
                 yield rest.decode(errors="ignore")

@@ -1,24 +1,26 @@
 """Counting the words of a corpus."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from bpelab import kernels
-from bpelab.corpus.blocks import BadBlock, Block, blocks
+from bpelab.corpus.block_loop import run_blocks
+from bpelab.corpus.blocks import Block, blocks
 from bpelab.corpus.restoring import restore_block
+from bpelab.corpus.runners import choose_runner
 from bpelab.corpus.threads import ThreadPool, thread_count
-from bpelab.io.inputs import Inputs, measured
-from bpelab.io.stream import Progress, Span, Stream, open_stream
+from bpelab.io.inputs import Inputs, expand, reporting_to
+from bpelab.io.stream import Advance, Progress, Stream
 from bpelab.support.arguments import check_reading
-from bpelab.words import WordCounts
+from bpelab.words import WordCounts, combine
 
 if TYPE_CHECKING:
     from distributed import Client
 
-TAB_WARNING = "the input holds tabs, which count as letters; --columns makes them part fields"
-MAX_HEADS = 20
+TAB_WARNING = "the input holds tabs, which count as letters; with --columns they separate fields"
+_MAX_HEADS = 20
 _HEAD_BYTES = 1 << 15
 
 
@@ -30,6 +32,10 @@ class ReadOptions:
     columns: bool = False
     restore: str | None = None
 
+    def fingerprint(self) -> tuple[str | None, bool, str | None]:
+        """Return every option as a plain value, for the keys of results that are kept on disk."""
+        return (self.encoding, self.columns, self.restore)
+
 
 class Head(NamedTuple):
     """The first bytes of a file, as UTF-8, from which its kind can be told."""
@@ -40,78 +46,90 @@ class Head(NamedTuple):
 
 @dataclass(frozen=True)
 class CorpusCounts:
-    """A corpus's word counts and number of lines, with the heads of its first MAX_HEADS files."""
+    """A corpus's word counts and number of lines, with the heads of its first few files."""
 
     words: WordCounts
     lines: int
     heads: tuple[Head, ...] = field(default=(), repr=False, compare=False)
 
 
-def _count_block(
-    offset: int, restore: str | None, counter: kernels.Counter, block: Block
-) -> tuple[int, Block]:
-    try:
-        data = restore_block(block.data, restore)[0] if restore else block.data
-        return counter.add(data, offset + block.position), block
-    except ValueError as error:
-        raise BadBlock(block) from error
+class _CountingHandler:
+    """Adds each block to a thread's counter, and keeps the heads of the files."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.heads: list[Head] = []
+        self._options = options
+        self._keeps_head = False  # of the present stream
+        self._stream_start = 0  # where the present stream starts in the whole input
+        self._bytes_taken = 0
+
+    def start_stream(self, stream: Stream) -> Iterator[Block]:
+        self._stream_start = self._bytes_taken
+        self._keeps_head = stream.is_file_start and len(self.heads) < _MAX_HEADS
+        if self._keeps_head:
+            self.heads.append(Head(stream.name, b""))
+        return blocks(stream, self._options.columns, self._options.restore)
+
+    def process(self, counter: kernels.Counter, block: Block) -> tuple[None, int]:
+        data = block.data
+        if self._options.restore:
+            data, _ = restore_block(data, self._options.restore)
+        line_feeds = counter.add(data, self._stream_start + block.position)
+        return None, line_feeds
+
+    def take(self, block: Block, result: None) -> None:
+        self._bytes_taken += len(block.data)
+        if self._keeps_head and block.position < _HEAD_BYTES:
+            file, data = self.heads[-1]
+            self.heads[-1] = Head(file, data + block.data[: _HEAD_BYTES - block.position])
 
 
 def count_streams(
-    streams: Iterable[Stream],
-    reading: ReadOptions,
-    workers: int | None,
-    advance: Callable[[int], None],
+    streams: Iterable[Stream], options: ReadOptions, workers: int | None, advance: Advance
 ) -> CorpusCounts:
-    """`advance` hears how many stored bytes have been read."""
-    new_counter = partial(kernels.active().Counter, reading.columns)
-    lines = stored = offset = 0
-    heads: list[Head] = []
+    """Count the words of open streams, on up to `workers` threads of this process."""
+    new_counter = partial(kernels.active().Counter, options.columns)
+    handler = _CountingHandler(options)
     with ThreadPool(thread_count(workers), new_counter) as pool:
-        for stream in streams:
-            line_feeds, last = 0, Block(b"\n", 0, False, False)
-            head = b""
-            work = partial(_count_block, offset, reading.restore)
-            try:
-                for found, block in pool.map(
-                    work, blocks(stream, reading.columns, reading.restore)
-                ):
-                    line_feeds, last = line_feeds + found, block
-                    head += block.data[: _HEAD_BYTES - len(head)]
-                    advance(stored + stream.position)
-            except BadBlock as bad:
-                raise bad.explain(stream, line_feeds) from None
-            is_file_start = not (stream.span and stream.span.start)
-            if is_file_start and len(heads) < MAX_HEADS:
-                heads.append(Head(stream.name, head))
-            lines += line_feeds + (not last.data.endswith(b"\n"))
-            stored += stream.position
-            offset += last.position + len(last.data)
-    counter = pool.states.pop() if pool.states else new_counter()
-    while pool.states:
-        counter.absorb(pool.states.pop())
-    return CorpusCounts(WordCounts(*counter.result()), lines, tuple(heads))
+        lines = run_blocks(handler, streams, pool, advance)
+    counters = pool.idle_kernels
+    total = counters.pop() if counters else new_counter()
+    while counters:  # each is let go as soon as it is absorbed
+        total.absorb(counters.pop())
+    return CorpusCounts(WordCounts(*total.result()), lines, tuple(handler.heads))
 
 
-def open_each(sources: Iterable[str | Span], encoding: str | None) -> Iterable[Stream]:
-    for source in sources:
-        with open_stream(source, encoding) as stream:
-            yield stream
+@dataclass(frozen=True)
+class _CountingJob:
+    """Counting as a `SummingPass`, for a runner."""
+
+    options: ReadOptions
+
+    @property
+    def encoding(self) -> str | None:
+        return self.options.encoding
+
+    def run(self, streams: Iterable[Stream], workers: int | None, advance: Advance) -> CorpusCounts:
+        return count_streams(streams, self.options, workers, advance)
+
+    def combine(self, *parts: CorpusCounts) -> CorpusCounts:
+        words = combine(part.words for part in parts)
+        lines = sum(part.lines for part in parts)
+        heads = tuple(head for part in parts for head in part.heads)
+        return CorpusCounts(words, lines, heads[:_MAX_HEADS])
 
 
 def count_corpus(
     inputs: Inputs,
-    reading: ReadOptions,
+    options: ReadOptions,
     workers: int | None = None,
     client: "Client | None" = None,
     progress: Progress | None = None,
 ) -> CorpusCounts:
-    files, advance = measured(inputs, progress)
-    if client is not None:
-        from bpelab.corpus.dask import count_on
-
-        return count_on(client, files, reading, advance)
-    return count_streams(open_each(files, reading.encoding), reading, workers, advance)
+    """Count the words and lines of files, folders or globs, on threads or on a cluster."""
+    files = expand(inputs)
+    advance = reporting_to(progress, files)
+    return choose_runner(workers, client).sum(_CountingJob(options), files, advance)
 
 
 def count_words(

@@ -13,11 +13,15 @@ _SAMPLE_BYTES = 1 << 15
 _JSON_OBJECT = r'\{\s*"[^"\n]*"\s*:'
 _JSON_LINES = rf'(?:{_JSON_OBJECT}[^\n]*\}}|\["[^\n]*"\])[ \r]*(?:\n\s*[{{\[]|\s*\Z)'
 _WMT_TAG = r"<(?:srcset|refset|tstset)\b|<doc [^>\n]*id=|<seg id="
+_WMT_TAG_WITHIN = 2000  # characters of the start
 
 _CSV_ROWS = 100  # that are looked at
 _CSV_LEAST_ROWS = 3
 _CSV_REGULAR_SHARE = 0.95
 
+_CLOSING_MARK = r"(?:[,;!?،।](?=\s|\Z)|\.(?=[\r\n]|\Z))"
+_AFTER_LETTER = r"(?<=[^\s!-@\[-`{-~])"  # not after a space, or ASCII's digits and punctuation
+_MOSES_ESCAPE = r"&[a-z]+;(?=\s|\Z)"  # such as `&apos;`, which is a token
 _LEAST_ATTACHED = 5
 _ATTACHED_SHARE = 0.01  # of all words
 
@@ -41,12 +45,12 @@ class CorpusKind(Enum):
     )
 
     def warning(self, file: str) -> str:
-        """The warning about `file`."""
+        """Return the warning that `file` is of this kind."""
         return f"{file} {self.value}"
 
 
 def _syntax_of(text: str) -> CorpusKind | None:
-    """The kind that the text's opening gives away."""
+    """Return the kind of markup or JSON that the text starts with, if any."""
     if re.match(_JSON_LINES, text):
         return CorpusKind.JSON_LINES
     if re.match(rf"(?:\[\s*)?{_JSON_OBJECT}", text):
@@ -55,7 +59,7 @@ def _syntax_of(text: str) -> CorpusKind | None:
         return None
     if re.search(r"<tmx[\s>]", text):
         return CorpusKind.TMX
-    if re.search(_WMT_TAG, text[:2000], re.IGNORECASE):
+    if re.search(_WMT_TAG, text[:_WMT_TAG_WITHIN], re.IGNORECASE):
         return CorpusKind.SGM
     if re.match(r"<(?:\?xml\s|!doctype\s|html[\s>])", text, re.IGNORECASE):
         return CorpusKind.MARKUP
@@ -86,16 +90,15 @@ def _is_untokenised(text: str) -> bool:
 
     A full stop counts only at a line's end, since tokenisers leave it on abbreviations.
     """
-    marks = re.findall(r"[,;!?،।](?=\s|\Z)|\.(?=[\r\n]|\Z)", text)
-    attached = re.findall(r"(?<=[^\s!-@\[-`{-~])(?:[,;!?،।](?=\s|\Z)|\.(?=[\r\n]|\Z))", text)
-    # An escape such as `&apos;` is how Moses writes a token.
-    count = len(attached) - len(re.findall(r"&[a-z]+;(?=\s|\Z)", text))
-    is_common = count >= max(_LEAST_ATTACHED, _ATTACHED_SHARE * len(text.split()))
-    return is_common and 2 * count > len(marks)
+    marks = len(re.findall(_CLOSING_MARK, text))
+    attached = len(re.findall(_AFTER_LETTER + _CLOSING_MARK, text))
+    attached -= len(re.findall(_MOSES_ESCAPE, text))
+    is_common = attached >= max(_LEAST_ATTACHED, _ATTACHED_SHARE * len(text.split()))
+    return is_common and attached > marks - attached
 
 
 def corpus_kind(head: bytes, separator: str = SEPARATOR) -> CorpusKind | None:
-    """What a corpus that starts with these UTF-8 bytes seems to be; None for tokenised text."""
+    """Guess the kind of a corpus that starts with these UTF-8 bytes; None is tokenised text."""
     head = head[:_SAMPLE_BYTES]
     text = head.decode(errors="ignore").removeprefix("\ufeff").lstrip()
     if syntax := _syntax_of(text):

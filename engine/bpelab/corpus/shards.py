@@ -1,87 +1,102 @@
 """Segmenting many files into a folder, so that a rerun does only what is left."""
 
-import json
 import os
 import re
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
-from hashlib import sha256
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from bpelab.codes import dialect_of
-from bpelab.corpus.segmenting import SegmentingJob, run_job
-from bpelab.errors import BpeError, os_errors
-from bpelab.io.atomic import Write, write_text, writing
-from bpelab.io.inputs import Inputs, expand, require_files, total_size
+from bpelab.corpus.receipts import Shard
+from bpelab.corpus.runners import choose_runner
+from bpelab.corpus.segmenting import SegmentingJob
+from bpelab.errors import BpeError
+from bpelab.io.inputs import Inputs, expand, reporting_to, require_files
 from bpelab.io.overwrite import refuse_overwriting, refuse_shared_outputs
 from bpelab.io.stream import Path, Progress
-from bpelab.segmenter import config_of
+from bpelab.segmenter import Segmenter, config_of
 
 if TYPE_CHECKING:
     from distributed import Client
 
-
-def _facts(path: str) -> list[int]:
-    status = os.stat(path)
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+_RECEIPTS_FOLDER = ".bpelab"
+_COMPRESSION_SUFFIX = r"(?<=[^/])\.(gz|bz2|xz|zst)$"
 
 
-def _settings_digest(job: SegmentingJob) -> str:
-    recipe = config_of(job.segmenter)
-    codes = recipe.codes
-    settings = (
-        (codes.merges, codes.convention.value, dialect_of(codes)),
-        (recipe.separator, sorted(recipe.kept), recipe.glossaries, sorted(recipe.protect)),
-        (recipe.layout, job.reading, job.dropout, job.seed if job.dropout else None),
-    )
-    return sha256(ascii(settings).encode()).hexdigest()
+class ShardCounts(NamedTuple):
+    """How many shards a run made, and how many it found finished."""
+
+    made: int
+    skipped: int
 
 
-@dataclass(frozen=True)
-class Shard:
-    """A receipt, written after the output, says from what and how that very file was made."""
+def _fingerprint(segmenter: Segmenter) -> dict[str, object]:
+    """Return all that decides a segmenter's output, as plain values."""
+    config = config_of(segmenter)
+    dialect = config.codes._dialect
+    return {
+        "merges": config.codes.merges,
+        "convention": config.codes.convention.value,
+        "alphabet": dialect.alphabet,
+        "start_marker": dialect.start_marker,
+        "lowercase": dialect.lowercase,
+        "separator": config.separator,
+        "kept": sorted(config.kept),
+        "glossaries": config.glossaries,
+        "protect": sorted(config.protect),
+        "layout": config.layout,
+    }
 
-    source: str
-    output: str
-    receipt: str
-    settings: str
 
-    def _record(self, source_facts: list[int]) -> dict[str, object]:
-        made = {"settings": self.settings, "output": _facts(self.output)[:2]}
-        return {"version": 1, "source": [self.source, *source_facts], **made}
+def _settings(job: SegmentingJob) -> dict[str, object]:
+    """Return all that decides a job's output, as plain values.
 
-    def is_finished(self) -> bool:
-        with suppress(OSError, ValueError, RecursionError), open(self.receipt, "rb") as file:
-            return bool(json.load(file) == self._record(_facts(self.source)))
-        return False
+    Receipts hold a digest of these keys and values, so a change to either redoes every shard.
+    """
+    encoding, columns, restore = job.reading.fingerprint()
+    return {
+        **_fingerprint(job.segmenter),
+        "encoding": encoding,
+        "columns": columns,
+        "restore": restore,
+        "dropout": job.dropout,
+        "seed": job.seed if job.dropout else None,
+    }
 
-    def make(self, segment: Callable[[Write], None]) -> None:
-        with os_errors("read", self.source):
-            before = _facts(self.source)
-        with os_errors("write", self.output):
-            for path in (self.output, self.receipt):
-                os.makedirs(os.path.dirname(path), exist_ok=True)
-            with writing(self.output) as write:
-                segment(write)
-            write_text(self.receipt, json.dumps(self._record(before)))
+
+# The text whose digest is in the receipts of release 0.1. It must stay just as it is.
+_SETTINGS_IN_RELEASE_0_1 = (
+    "(({merges!a}, {convention!a}, "
+    "Dialect(alphabet={alphabet!a}, start_marker={start_marker!a}, lowercase={lowercase!a})), "
+    "({separator!a}, {kept!a}, {glossaries!a}, {protect!a}), "
+    "({layout!a}, Reading(encoding={encoding!a}, columns={columns!a}, restore={restore!a}), "
+    "{dropout!a}, {seed!a}))"
+)
+
+
+def _digest(text: str) -> str:
+    from hashlib import sha256  # slow to import, and not needed for a single output
+
+    return sha256(text.encode()).hexdigest()
 
 
 def shard_outputs(inputs: Inputs, folder: Path) -> dict[str, str]:
-    """Each input file's output, which keeps its name and layout, less any suffix of compression."""
+    """Map each input file to its output in `folder`.
+
+    The outputs keep the inputs' names and subfolders, less any suffix of compression.
+    """
     files = require_files(expand(inputs), "--output-dir")
     if not files:
         return {}
     folder = os.path.abspath(folder)
-    inside = os.path.join(os.path.realpath(folder), "")
-    root = os.path.commonpath([os.path.dirname(file) for file in files])
+    folder_prefix = os.path.join(os.path.realpath(folder), "")
+    input_root = os.path.commonpath([os.path.dirname(file) for file in files])
+    # Inputs that are all inside the folder can't be the outputs of an earlier run over them.
+    are_all_inside = f"{input_root}/".startswith(folder_prefix)
     sources: dict[str, str] = {}
     for file in dict.fromkeys(files):
-        name = re.sub(r"(?<=[^/])\.(gz|bz2|xz|zst)$", "", os.path.relpath(file, root))
+        name = re.sub(_COMPRESSION_SUFFIX, "", os.path.relpath(file, input_root))
         output = os.path.join(folder, name)
-        if os.path.realpath(output) == os.path.realpath(file) or (
-            os.path.realpath(file).startswith(inside) and not (root + "/").startswith(inside)
-        ):
+        is_own_output = os.path.realpath(output) == os.path.realpath(file)
+        is_inside = os.path.realpath(file).startswith(folder_prefix)
+        if is_own_output or (is_inside and not are_all_inside):
             raise BpeError("this input is in the output folder; choose one that is apart", file)
         if output in sources:
             reason = f"its output would have the same name as that of {sources[output]}"
@@ -91,17 +106,34 @@ def shard_outputs(inputs: Inputs, folder: Path) -> dict[str, str]:
 
 
 def plan_shards(job: SegmentingJob, inputs: Inputs, folder: Path) -> list[Shard]:
-    """A shard for each input file. A plan that would write over any input is refused."""
+    """Return a shard for each input file. A plan that would write over any input is refused."""
     folder = os.path.abspath(folder)
-    settings = _settings_digest(job)
+    settings = _digest(ascii(sorted(_settings(job).items())))
     shards = []
     for source, output in shard_outputs(inputs, folder).items():
-        receipt = os.path.join(folder, ".bpelab", f"{os.path.relpath(output, folder)}.json")
+        receipt = os.path.join(folder, _RECEIPTS_FOLDER, f"{os.path.relpath(output, folder)}.json")
         shards.append(Shard(source, output, receipt, settings))
     written = [path for shard in shards for path in (shard.output, shard.receipt)]
     refuse_overwriting(written, (shard.source for shard in shards))
     refuse_shared_outputs(written)
     return shards
+
+
+def _unfinished(job: SegmentingJob, shards: list[Shard]) -> list[Shard]:
+    """Return the shards that no release has finished with this job's settings."""
+    digest_in_0_1 = None  # worked out only if it is needed, since a large table takes a while
+    unfinished = []
+    for shard in shards:
+        digest = shard.finished_with()
+        if digest == shard.settings:
+            continue
+        if digest is not None:
+            if digest_in_0_1 is None:
+                digest_in_0_1 = _digest(_SETTINGS_IN_RELEASE_0_1.format_map(_settings(job)))
+            if digest == digest_in_0_1:
+                continue
+        unfinished.append(shard)
+    return unfinished
 
 
 def segment_shards(
@@ -110,22 +142,10 @@ def segment_shards(
     folder: Path,
     client: "Client | None" = None,
     progress: Progress | None = None,
-) -> tuple[int, int]:
-    """Returns how many shards were made, and how many were already finished."""
+) -> ShardCounts:
+    """Segment each input file into a file of its own in `folder`, unless that is done already."""
     shards = plan_shards(job, inputs, folder)
-    due = [shard for shard in shards if not shard.is_finished()]
-    total, done = total_size(shard.source for shard in due), 0
-
-    def advance(more: int, _: int | None = None) -> None:
-        if progress:
-            progress(done + more, total)
-
-    if client is not None:
-        from bpelab.corpus.dask import make_shards_on
-
-        make_shards_on(client, job, due, advance)
-        return len(due), len(shards) - len(due)
-    for shard in due:
-        shard.make(lambda write: run_job(job, [shard.source], write, None, advance))  # noqa: B023
-        done += total_size([shard.source]) or 0
-    return len(due), len(shards) - len(due)
+    unfinished = _unfinished(job, shards)
+    advance = reporting_to(progress, [shard.source for shard in unfinished])
+    choose_runner(job.workers, client).make_shards(job, unfinished, advance)
+    return ShardCounts(made=len(unfinished), skipped=len(shards) - len(unfinished))

@@ -16,14 +16,15 @@ from bpelab.support.limits import memory_limit
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-State = TypeVar("State")
+Kernel = TypeVar("Kernel")
 Result = TypeVar("Result")
 
 MAX_THREADS = 8  # one thread reads and writes for all of them, and can't feed more
 _BYTES_PER_THREAD = 160 << 20  # of address space: a stack, the C library's heap and a kernel
+_SPARE_BLOCKS = 2  # queued beyond one for each thread, so that none runs out of work
 
 
-def _read(path: str) -> str:
+def _read_or_empty(path: str) -> str:
     try:
         with open(path, encoding="ascii", errors="replace") as file:
             return file.read()
@@ -32,52 +33,60 @@ def _read(path: str) -> str:
 
 
 def _cgroup_quotas(root: str, membership: str) -> Iterator[float]:
-    """The CPU limits, in cores, of this process's control groups and their ancestors."""
-    for line in _read(membership).splitlines():
-        controllers, _, path = line.partition(":")[2].partition(":")
+    """Yield the CPU limits, in cores, of this process's control groups and their ancestors."""
+    for line in _read_or_empty(membership).splitlines():
+        # A line is "number:controllers:path". In version 2 of cgroups it names no controllers.
+        _, _, group = line.partition(":")
+        controllers, _, path = group.partition(":")
         if controllers and "cpu" not in controllers.split(","):
             continue
-        parts = path.split("/")
-        for depth in range(1, len(parts) + 1):
-            folder = f"{root}/{controllers}{'/'.join(parts[:depth])}"
-            names = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
-            numbers = " ".join(_read(f"{folder}/{name}") for name in names).split()
+        names = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
+        steps = path.split("/")
+        for depth in range(1, len(steps) + 1):
+            folder = f"{root}/{controllers}{'/'.join(steps[:depth])}"
+            numbers = " ".join(_read_or_empty(f"{folder}/{name}") for name in names).split()
             if len(numbers) == 2 and all(number.isdigit() for number in numbers):
-                yield int(numbers[0]) / int(numbers[1])
+                quota, period = map(int, numbers)
+                yield quota / period
 
 
 def allowed_cores(root: str = "/sys/fs/cgroup", membership: str = "/proc/self/cgroup") -> int:
-    """The cores that this process may use, which on a shared server isn't the machine's count."""
+    """Count the cores that this process may use, which on a shared server are not all of them."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min([cores or 1, *map(math.ceil, _cgroup_quotas(root, membership))])
+    quotas = [math.ceil(quota) for quota in _cgroup_quotas(root, membership)]
+    return min([cores or 1, *quotas])
+
+
+def wanted_workers(workers: int | None) -> int:
+    """Return the number of workers that the user means: None, 0 or less is all allowed cores."""
+    return workers if workers and workers > 0 else allowed_cores()
 
 
 def thread_count(workers: int | None) -> int:
-    """None, 0 or less means all allowed cores. The Python kernels hold the GIL, so they get one."""
-    if kernels.active_name() == "python":
+    """Return how many threads to use for `workers`, within what helps and what memory allows."""
+    if kernels.active_name() == "python":  # they hold the GIL
         return 1
-    wanted = workers if workers and workers > 0 else allowed_cores()
     limit = memory_limit()
     affordable = MAX_THREADS if limit is None else max(1, limit // _BYTES_PER_THREAD)
-    return int(min(MAX_THREADS, wanted, affordable))
+    return int(min(MAX_THREADS, wanted_workers(workers), affordable))
 
 
-class ThreadPool(Generic[State]):
-    """Threads that each borrow a kernel object for a block at a time. `states` has them all.
+class ThreadPool(Generic[Kernel]):
+    """Threads that each borrow a kernel object from `idle_kernels`, for a block at a time.
 
     If the system refuses a thread, the work is shared among those it gave, or done by the caller.
     ThreadPoolExecutor can't do that: it queues a task and then raises, and the result is lost.
     """
 
-    def __init__(self, threads: int, new_state: Callable[[], State]) -> None:
-        self.states: list[State] = []
-        self._wanted = threads if threads > 1 else 0
-        self._new_state = new_state
+    def __init__(self, threads: int, new_kernel: Callable[[], Kernel]) -> None:
+        self.idle_kernels: list[Kernel] = []
+        self._wanted = threads if threads > 1 else 0  # the caller is as good as one thread
+        self._new_kernel = new_kernel
         self._threads: list[threading.Thread] = []
         self._tasks: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
         self._is_closing = False
 
-    def __enter__(self) -> "ThreadPool[State]":
+    def __enter__(self) -> "ThreadPool[Kernel]":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -87,17 +96,19 @@ class ThreadPool(Generic[State]):
         for thread in self._threads:
             thread.join()
 
-    def _run(self, work: Callable[[State, Block], Result], block: Block) -> Result:
+    def _run(self, work: Callable[[Kernel, Block], Result], block: Block) -> Result:
+        """Do the work with an idle kernel, or with a new one if all are in use."""
         try:
-            state = self.states.pop()
+            kernel = self.idle_kernels.pop()
         except IndexError:
-            state = self._new_state()
+            kernel = self._new_kernel()
         try:
-            return work(state, block)
+            return work(kernel, block)
         finally:
-            self.states.append(state)
+            self.idle_kernels.append(kernel)
 
     def _serve(self) -> None:
+        """Run tasks until the pool closes. Each thread does only this."""
         while (queued := self._tasks.get()) and not self._is_closing:
             task, future = queued
             try:
@@ -125,16 +136,21 @@ class ThreadPool(Generic[State]):
         return future
 
     def map(
-        self, work: Callable[[State, Block], Result], blocks: Iterable[Block]
+        self, work: Callable[[Kernel, Block], Result], blocks: Iterable[Block]
     ) -> Iterator[Result]:
-        """Before any read that could wait, every result is out: a pipe is answered line by line."""
+        """Yield `work(kernel, block)` for each block, in order.
+
+        Every result is out before any read that could wait, so a pipe is answered line by line.
+        """
         pending: deque[Future[Result]] = deque()
         for block in blocks:
-            if not ((block.more_ready or pending) and self._has_threads()):
+            is_alone = not block.more_ready and not pending
+            if is_alone or not self._has_threads():
                 yield self._run(work, block)
                 continue
             pending.append(self._submit(partial(self._run, work, block)))
-            while len(pending) > (len(self._threads) + 2 if block.more_ready else 0):
+            most_pending = len(self._threads) + _SPARE_BLOCKS if block.more_ready else 0
+            while len(pending) > most_pending:
                 yield pending.popleft().result()
         for future in pending:
             yield future.result()

@@ -15,8 +15,15 @@ STDOUT = "-"
 
 Write = Callable[[bytes], None]
 
+_STANDARD_DESCRIPTORS = {STDOUT: 1, "/dev/stdout": 1, "/dev/stderr": 2}
+_PRIVATE_MODE = 0o600
+_DEFAULT_MODE = 0o666  # less the umask
+_DRAFT_NAME_CHARACTERS = 50  # of the target's name, so that the draft's name is never too long
+
 
 def _writer(descriptor: int, name: str) -> Write:
+    """Return a function that writes all of its bytes, even to a non-blocking descriptor."""
+
     def write(data: bytes) -> None:
         rest = memoryview(data)
         with os_errors("write", name):
@@ -32,23 +39,27 @@ def _writer(descriptor: int, name: str) -> Write:
 
 
 def inherited_descriptor(path: str) -> int | None:
-    """The open descriptor that a name such as "-" or /dev/stdout stands for, if it is one.
+    """Return the open descriptor that a name such as "-" or /dev/stdout stands for, if it is one.
 
     Opening these names anew would truncate a file that the shell has opened for appending.
     """
     numbered = re.fullmatch(r"(?:/dev|/proc/self)/fd/(\d+)", path)
-    return (
-        int(numbered[1]) if numbered else {STDOUT: 1, "/dev/stdout": 1, "/dev/stderr": 2}.get(path)
-    )
+    if numbered:
+        return int(numbered[1])
+    return _STANDARD_DESCRIPTORS.get(path)
 
 
 class _Draft:
-    """The new file beside the target. Where the system allows it has no name until it is whole,
-    so that not even a kill leaves anything behind."""
+    """The new file, beside the target that it will replace.
+
+    Where the system allows, it has no name until it is whole, so not even a kill leaves it behind.
+    """
 
     def __init__(self, target: str, mode: int) -> None:
         folder, name = os.path.split(target)
-        self.path = os.path.join(folder, f".{name[:50]}.{os.urandom(4).hex()}.tmp")
+        self.path = os.path.join(
+            folder, f".{name[:_DRAFT_NAME_CHARACTERS]}.{os.urandom(4).hex()}.tmp"
+        )
         self.is_named = False
         if hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd"):
             with suppress(OSError):
@@ -58,6 +69,7 @@ class _Draft:
         self.is_named = True
 
     def replace(self, target: str, old: os.stat_result | None) -> None:
+        """Take the target's place, with the owner and permissions of the `old` file if any."""
         if old:
             with suppress(OSError):
                 os.fchown(self.descriptor, -1, old.st_gid)
@@ -74,6 +86,7 @@ class _Draft:
         self.is_named = False
 
     def close(self) -> None:
+        """Close the draft, and remove it unless it has replaced the target."""
         os.close(self.descriptor)
         if self.is_named:
             with suppress(OSError):
@@ -82,8 +95,11 @@ class _Draft:
 
 @contextmanager
 def writing(path: Path, private: bool = False) -> Iterator[Write]:
-    """An unbuffered writer. A file is replaced when the block ends without an error, and keeps
-    its permissions; a symlink is followed; "-", a FIFO or a device is written as it goes."""
+    """Open an output, and give a function that writes to it without buffering.
+
+    A file is replaced when the block ends without an error, and keeps its permissions. A symlink is
+    followed. "-", a FIFO or a device is written as it goes.
+    """
     name = file_name(path)
     if (inherited := inherited_descriptor(name)) is not None:
         yield _writer(inherited, "standard output" if name == STDOUT else name)
@@ -94,7 +110,8 @@ def writing(path: Path, private: bool = False) -> Iterator[Write]:
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         is_special = old is not None and not stat.S_ISREG(old.st_mode)
         target = os.path.realpath(name)
-        draft = None if is_special else _Draft(target, 0o600 if private or old else 0o666)
+        mode = _PRIVATE_MODE if private or old else _DEFAULT_MODE  # the old mode is set at the end
+        draft = None if is_special else _Draft(target, mode)
         descriptor = draft.descriptor if draft else os.open(name, os.O_WRONLY)
     try:
         yield _writer(descriptor, name)
@@ -109,5 +126,6 @@ def writing(path: Path, private: bool = False) -> Iterator[Write]:
 
 
 def write_text(path: Path, text: str, private: bool = False) -> None:
+    """Write text as UTF-8, and replace the old file only once that is done."""
     with writing(path, private) as write:
         write(text.encode())

@@ -4,43 +4,67 @@ import re
 
 from bpelab.errors import BpeError
 
-_CONTROLS = bytes([*range(9), *range(14, 27), 127])
+# The control characters that text lacks: all but tab to CR, and escape to the separators.
+_CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1B), 0x7F])
 _CONTAINERS = {
     b"PK\x03\x04": "a zip archive or an Office document",
     b"%PDF-": "a PDF document",
     b"\x89PNG": "a PNG image",
     b"\x7fELF": "a program",
 }
-# Each encoding, with characters that much of its text is made of.
-_TYPICAL = {"shift_jis": "[ぁ-ヶ]", "euc_jp": "[ぁ-ヶ]", "euc_kr": "[가-힣]"}
+_TAR_MAGIC_PLACE = slice(257, 263)
+_TAR_MAGICS = (b"ustar\0", b"ustar ")
+
+_HEAD_BYTES = 8192  # by which a file is judged to be text
+_STRAY_BYTES = 2  # so many NULs or control characters prove nothing
+_BYTES_PER_NUL_IN_UTF16 = 5  # UTF-16 has fewer than this for each NUL
+_UTF16_NUL_IMBALANCE = 20  # NULs on one side of the byte pairs, for each on the other
+_BYTES_PER_CONTROL = 4  # binary data has fewer than this for each control character
+_BYTES_PER_CONTROL_IF_INVALID = 50  # the same, for data that isn't UTF-8 either
+
+_SAMPLE_BYTES_BEFORE = 2000  # a bad byte, by which the encoding is guessed
+_SAMPLE_BYTES_AFTER = 4000
+_LEAST_WIDE_CHARACTERS = 4
+# An encoding, its typical characters, and the share of non-ASCII text that they must pass.
+_TYPICAL_CHARACTERS = (
+    ("shift_jis", "[ぁ-ヶ]", 0.3),
+    ("euc_jp", "[ぁ-ヶ]", 0.3),
+    ("euc_kr", "[가-힣]", 0.97),
+)
+_ACCENT_RUN_BYTES = 1.5  # accents come mostly one at a time, so their runs are shorter on average
+_ODD_RUN_SHARE = 1 / 4  # with two bytes to a character, fewer runs than this have an odd length
 
 
 def likely_encoding(data: bytes) -> str:
-    """A guess for bytes that aren't UTF-8, to name in an error. Nothing is decoded by it."""
-    runs = re.findall(rb"[\x80-\xff]+", data)
-    for encoding, typical in _TYPICAL.items():
-        wide = [char for char in data.decode(encoding, "replace") if not char.isascii()]
-        share = len(re.findall(typical, "".join(wide))) / max(len(wide), 1)
-        if len(wide) > 3 and share > (0.97 if encoding == "euc_kr" else 0.3):
+    """Guess the encoding of bytes that aren't UTF-8, to name in an error. It decodes nothing."""
+    for encoding, typical, least_share in _TYPICAL_CHARACTERS:
+        wide = "".join(char for char in data.decode(encoding, "replace") if not char.isascii())
+        if len(wide) < _LEAST_WIDE_CHARACTERS:
+            continue
+        if len(re.findall(typical, wide)) / len(wide) > least_share:
             return encoding
-    if 3 * len(runs) > 2 * sum(map(len, runs)):  # accents, mostly one at a time
+    run_lengths = [len(run) for run in re.findall(rb"[\x80-\xff]+", data)]
+    if sum(run_lengths) < _ACCENT_RUN_BYTES * len(run_lengths):
         return "cp1252"
-    return "cp1251" if 4 * sum(len(run) % 2 for run in runs) > len(runs) else "gb18030"
+    odd_runs = sum(length % 2 for length in run_lengths)
+    return "cp1251" if odd_runs > _ODD_RUN_SHARE * len(run_lengths) else "gb18030"
 
 
 def bad_byte(error: UnicodeDecodeError, encoding: str, file: str, first_line: int) -> BpeError:
-    """The error for bytes that start on `first_line` of a corpus."""
+    """Make the error for a byte that failed to decode, in data that starts on `first_line`."""
     data = bytes(error.object)
     before = data[: error.start].decode(encoding, "replace")
     column = len(before.rpartition("\n")[2].encode(encoding, "replace")) + 1
     reason = f"byte {column} (0x{data[error.start]:02X}) is not valid {encoding.upper()}"
     if encoding == "utf-8":
-        sample = data[error.start - min(column - 1, 2000) : error.start + 4000]
+        sample_start = error.start - min(column - 1, _SAMPLE_BYTES_BEFORE)
+        sample = data[sample_start : error.start + _SAMPLE_BYTES_AFTER]
         reason += f"; the file may be {likely_encoding(sample)}"
     return BpeError(reason, file, first_line + before.count("\n"))
 
 
 def decode_utf8(data: bytes, file: str, first_line: int = 1, is_corpus: bool = False) -> str:
+    """Decode UTF-8, or raise a BpeError that places the bad byte and says what to do."""
     try:
         return data.decode()
     except UnicodeDecodeError as cause:
@@ -50,19 +74,36 @@ def decode_utf8(data: bytes, file: str, first_line: int = 1, is_corpus: bool = F
         raise BpeError(f"{error.reason}: {advice}", file, error.line) from cause
 
 
+def _unmarked_utf16(head: bytes) -> str | None:
+    """Name the kind of UTF-16 that this seems to be, since every other byte tends to be NUL."""
+    even_nuls = head[::2].count(0)
+    odd_nuls = head[1::2].count(0)
+    fewer, more = sorted((even_nuls, odd_nuls))
+    are_common = more > _STRAY_BYTES and more * _BYTES_PER_NUL_IN_UTF16 > len(head)
+    if not are_common or fewer * _UTF16_NUL_IMBALANCE > more:
+        return None
+    return "utf-16-le" if odd_nuls > even_nuls else "utf-16-be"
+
+
+def _is_invalid_utf8(head: bytes) -> bool:
+    """Whether the bytes have a fault, other than a last character that is cut off."""
+    replacements = head.decode("utf-8", "replace")[:-1].count("\ufffd")
+    return replacements > head.count("\ufffd".encode())
+
+
 def refuse_binary(head: bytes, file: str) -> None:
-    """Refuse a file that starts with these bytes, if it is no text. A stray NUL is still text."""
-    head = head[:8192]
+    """Refuse a file that starts with these bytes, if it is not text. A stray NUL is still text."""
+    head = head[:_HEAD_BYTES]
     controls = len(head) - len(head.translate(None, _CONTROLS))
-    invalid = head.decode("utf-8", "replace")[:-1].count("\ufffd") > head.count("\ufffd".encode())
+    is_invalid = _is_invalid_utf8(head)
     for magic, kind in _CONTAINERS.items():
-        if head.startswith(magic) and (controls or invalid):
+        if head.startswith(magic) and (controls or is_invalid):
             raise BpeError(f"this is {kind}, not text", file)
-    if head[257:263] in (b"ustar\0", b"ustar "):
+    if head[_TAR_MAGIC_PLACE] in _TAR_MAGICS:
         raise BpeError("this is a tar archive, not text: unpack it first", file)
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > max(2, len(head) / 5) and min(even, odd) <= max(even, odd) / 20:
-        guess = "utf-16-le" if odd > even else "utf-16-be"
-        raise BpeError(f"this looks like UTF-16 with no byte-order mark ({guess})", file)
-    if (controls > 2 and 4 * controls > len(head)) or (invalid and 50 * controls > len(head)):
+    if encoding := _unmarked_utf16(head):
+        raise BpeError(f"this looks like UTF-16 with no byte-order mark ({encoding})", file)
+    has_many_controls = controls > _STRAY_BYTES and controls * _BYTES_PER_CONTROL > len(head)
+    has_some_controls = controls * _BYTES_PER_CONTROL_IF_INVALID > len(head)
+    if has_many_controls or (is_invalid and has_some_controls):
         raise BpeError("this is a binary file, not text", file)

@@ -13,6 +13,7 @@ _FolderId = tuple[int, int]  # device and inode
 
 
 def _entries(folder: str, skip_unreadable: bool) -> list[str]:
+    """List the paths in a folder, by name and without the hidden ones."""
     try:
         with os_errors("read", folder):
             names = os.listdir(folder)
@@ -24,7 +25,7 @@ def _entries(folder: str, skip_unreadable: bool) -> list[str]:
 
 
 def files_under(top: str, skip_unreadable: bool = False) -> Iterator[str]:
-    """The files in a folder and its subfolders, by name and without the hidden ones."""
+    """Yield the files in a folder and its subfolders, by name and without the hidden ones."""
     visits: Counter[_FolderId] = Counter()
     # Each path that is still to be looked at, last first, with the folders that lead to it.
     pending: list[tuple[str, tuple[_FolderId, ...]]] = [(top, ())]
@@ -46,7 +47,7 @@ def files_under(top: str, skip_unreadable: bool = False) -> Iterator[str]:
 
 
 def matches_of(pattern: str) -> list[str]:
-    """The paths that match a glob, sorted. `**` stands for any depth of folders."""
+    """List the paths that match a glob, sorted. `**` stands for any depth of folders."""
     import glob
 
     # `glob` follows links without looking for loops, so what `**` covers is walked here first.

@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import pairwise
 
 from bpelab.errors import BpeError, os_errors
@@ -11,9 +11,11 @@ from bpelab.io.folders import files_under, matches_of
 from bpelab.io.stream import (
     CHUNK,
     STDIN,
+    Advance,
     Path,
     Progress,
     Span,
+    ignore_progress,
     name_of,
     open_stream,
     status_of,
@@ -24,7 +26,7 @@ Inputs = Path | Iterable[Path]
 
 
 def listed(inputs: Inputs) -> list[str]:
-    """The paths as they were given: one, or any number."""
+    """Return the paths as a list, whether one was given or any number."""
     if isinstance(inputs, str | bytes | os.PathLike):
         return [file_name(inputs)]
     if not isinstance(inputs, Iterable):
@@ -33,7 +35,10 @@ def listed(inputs: Inputs) -> list[str]:
 
 
 def expand(inputs: Inputs) -> list[str]:
-    """Files in order: a folder or a glob gives its files sorted by name, hidden ones left out."""
+    """List the files of the inputs, in order.
+
+    A folder or a glob gives its files sorted by name, without the hidden ones.
+    """
     files: list[str] = []
     for path in listed(inputs):
         is_glob = not os.path.lexists(path) and re.search(r"[*?[]", path)
@@ -46,25 +51,31 @@ def expand(inputs: Inputs) -> list[str]:
 
 
 def total_size(files: Iterable[str]) -> int | None:
-    """The files' bytes, unless one is a pipe. A missing file is reported here, before any work."""
-    total: int | None = 0
-    for file in files:
-        status = status_of(file)
-        is_file = stat.S_ISREG(status.st_mode)
-        total = total + status.st_size if is_file and total is not None else None
-    return total
+    """Add up the files' sizes, or return None if one is a pipe. A missing file raises BpeError."""
+    statuses = [status_of(file) for file in files]
+    if not all(stat.S_ISREG(status.st_mode) for status in statuses):
+        return None
+    return sum(status.st_size for status in statuses)
 
 
-def measured(inputs: Inputs, progress: Progress | None) -> tuple[list[str], Callable[[int], None]]:
-    """The files, and a function that tells `progress` how many of their bytes are read."""
-    total = total_size(files := expand(inputs))
-    return files, lambda done: progress(done, total) if progress else None
+def reporting_to(progress: Progress | None, files: Iterable[str]) -> Advance:
+    """Return a function that tells `progress` how many of the files' bytes are read, of how many.
+
+    A missing file is reported here, before any work.
+    """
+    total = total_size(files)
+    if not progress:
+        return ignore_progress
+    return lambda done: progress(done, total)
 
 
 def spans(path: str, size: int, encoding: str | None) -> list[str | Span]:
-    """A large plain file as runs of whole lines of about `size` bytes; any other file whole."""
+    """Divide a large plain UTF-8 file into runs of whole lines, of about `size` bytes each.
+
+    Any other file is returned whole.
+    """
     with open_stream(path, encoding) as stream:
-        stream.peek(1)
+        stream.peek(1)  # the first read finds the compression and the encoding
         total = stream.size or 0
         if stream.compression or stream.encoding != "utf-8" or total <= size:
             return [path]
@@ -72,6 +83,7 @@ def spans(path: str, size: int, encoding: str | None) -> list[str | Span]:
     with os_errors("read", path), open(path, "rb") as file:
         while starts[-1] < total:
             file.seek(min(total, starts[-1] + size))
+            # Go on to the end of this line, however long it is.
             while (line := file.readline(CHUNK)) and not line.endswith(b"\n"):
                 pass
             starts.append(file.tell())
@@ -79,12 +91,9 @@ def spans(path: str, size: int, encoding: str | None) -> list[str | Span]:
 
 
 def require_files(files: list[str], purpose: str) -> list[str]:
-    """The files' absolute paths, for work that must be able to open them again."""
+    """Return the files' absolute paths, and refuse a pipe, since `purpose` must open them again."""
     for file in files:
-        if (
-            file == STDIN
-            or total_size([file]) is None
-            or file.startswith(("/dev/fd/", "/dev/stdin"))
-        ):
+        is_descriptor = file.startswith(("/dev/fd/", "/dev/stdin"))
+        if file == STDIN or total_size([file]) is None or is_descriptor:
             raise BpeError(f"{purpose} needs files, named with -i, not a pipe", name_of(file))
     return [os.path.abspath(file) for file in files]

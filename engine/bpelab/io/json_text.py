@@ -12,7 +12,7 @@ from bpelab.io.stream import Stream
 # A tokenizer.json with 280,000 merges has about 300,000 brackets and 700,000 commas.
 MAX_BRACKETS = 2_000_000
 MAX_COMMAS = 6_000_000
-_DEEP = 200
+_DEEP_NESTING = 200  # levels; only used to place the error when the parser gives up
 
 
 def _check_size(brackets: int, commas: int, file: str) -> None:
@@ -54,10 +54,10 @@ def load_any_json(text: str, file: str) -> Any:
 
 
 def _deep_line(text: str) -> int:
-    """The line on which the nesting first gets deep."""
+    """Find the line on which the nesting first gets deep."""
     depth = 0
     for bracket in re.finditer(r"[\[{]|[\]}]+", text):
         depth += 1 if bracket[0] in ("[", "{") else -len(bracket[0])
-        if depth > _DEEP:
+        if depth > _DEEP_NESTING:
             return text.count("\n", 0, bracket.start()) + 1
     return 1

@@ -46,7 +46,7 @@ def _output_name(path: str) -> str:
 
 
 def _files_of(inputs: Iterable[Path]) -> Iterator[str]:
-    """The files behind the inputs. One that can't be listed is left for its reader to report."""
+    """Yield the inputs' files. An input that can't be listed is left for its reader to report."""
     for given in inputs:
         try:
             yield from expand(given)

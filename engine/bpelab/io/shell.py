@@ -7,7 +7,7 @@ from bpelab.support.display import is_invisible
 
 
 def short_path(path: str) -> str:
-    """The path relative to the working folder if it lies under that, and otherwise as it is."""
+    """Return the path relative to the working folder if it lies under that, or else as it is."""
     try:
         relative = os.path.relpath(path)
     except OSError:  # the working folder has gone
@@ -18,7 +18,7 @@ def short_path(path: str) -> str:
 
 
 def quote(text: str) -> str:
-    """One word for any POSIX shell.
+    """Quote text as one word for any POSIX shell.
 
     Bytes that can't be shown or copied, such as a Latin-1 `é`, are spelled out for `printf`:
     `"$(printf 'caf\\351.txt')"`.
@@ -30,7 +30,10 @@ def quote(text: str) -> str:
         chr(byte) if _is_plain(chr(byte)) else f"\\{byte:03o}" for byte in os.fsencode(body)
     )
     line_feeds = text.removeprefix(body)
-    return f"\"$(printf '{spelled}')\"" + (shlex.quote(line_feeds) if line_feeds else "")
+    word = f"\"$(printf '{spelled}')\""
+    if line_feeds:
+        word += shlex.quote(line_feeds)
+    return word
 
 
 def _is_plain(char: str) -> bool:
@@ -38,5 +41,5 @@ def _is_plain(char: str) -> bool:
 
 
 def quote_path(path: str) -> str:
-    """A path, shortened if it can be, as one word for a shell."""
+    """Quote a path, shortened if it can be, as one word for a shell."""
     return quote(short_path(path))

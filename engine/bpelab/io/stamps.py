@@ -18,7 +18,7 @@ Stamps = tuple[Stamp | None, ...]
 
 
 def stamp_of(path: str) -> Stamp | None:
-    """The file's stamp, or None if there is no such file."""
+    """Return the file's stamp, or None if there is no such file."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):
@@ -27,5 +27,5 @@ def stamp_of(path: str) -> Stamp | None:
 
 
 def stamps_of(paths: Iterable[str]) -> Stamps:
-    """Each file's stamp, in order."""
+    """Return each file's stamp, in order."""
     return tuple(map(stamp_of, paths))

@@ -7,7 +7,7 @@ import re
 import select
 import stat
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
@@ -19,16 +19,18 @@ if TYPE_CHECKING:
 
 Path = str | os.PathLike[str]
 Progress = Callable[[int, int | None], None]  # work done, and the total if it is known
+Advance = Callable[[int], None]  # is called with the number of stored bytes read so far
 
 STDIN = "-"
-CHUNK = 1 << 19
+CHUNK = 1 << 19  # the bytes that are read at a time
 MAX_TABLE_BYTES = 128 << 20
 
-_MAGIC = re.compile(
+_LONGEST_MAGIC = 10  # bytes
+_COMPRESSION_MAGIC = re.compile(
     rb"(?P<gzip>\x1f\x8b)|(?P<bzip2>BZh[1-9](?:1AY&SY|\x17rE8P\x90))|(?P<xz>\xfd7zXZ\x00)"
     rb"|(?P<zstd>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)"
 )
-_MARKS = {
+_BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -45,7 +47,12 @@ class Span(NamedTuple):
     end: int
 
 
+def ignore_progress(done: int) -> None:
+    """Do nothing: the `Advance` for work that nobody watches."""
+
+
 def name_of(path: Path) -> str:
+    """Return what messages call an input."""
     return "standard input" if path == STDIN else os.fspath(path)
 
 
@@ -59,11 +66,13 @@ def move_standard_input() -> None:
 
 
 def status_of(path: Path) -> os.stat_result:
+    """Return what the system knows of an input, or raise BpeError."""
     with os_errors("read", name_of(path)):
         return os.stat(_standard_input if path == STDIN else path)
 
 
 def _decompressor(kind: str, file: IO[bytes]) -> io.BufferedIOBase:
+    """Wrap a compressed file in the reader for its kind."""
     if kind == "gzip":
         import gzip
 
@@ -83,20 +92,24 @@ def _decompressor(kind: str, file: IO[bytes]) -> io.BufferedIOBase:
     return zstd.ZstdFile(file)
 
 
-class _Raw(io.RawIOBase):
+class _CountingReader(io.RawIOBase):
     """An unbuffered file that counts what was taken, and can be given its first bytes back."""
 
     def __init__(self, file: io.FileIO | io.BytesIO, name: str, limit: int | None) -> None:
-        self.file, self.label, self.limit = file, name, limit
+        self.file = file
+        self.label = name
+        self.limit = limit
         self.taken = 0
-        self.returned = b""
+        self.returned = b""  # bytes that were given back, to be taken again
 
     def readable(self) -> bool:
         return True
 
     def take(self, size: int) -> bytes:
+        """Return up to `size` bytes, as soon as there are any; empty at the end."""
         if self.returned:
-            data, self.returned = self.returned[:size], self.returned[size:]
+            data = self.returned[:size]
+            self.returned = self.returned[size:]
             return data
         if self.limit is not None:
             size = min(size, self.limit - self.taken)
@@ -106,6 +119,10 @@ class _Raw(io.RawIOBase):
         self.taken += len(chunk)
         return chunk
 
+    def chunks(self) -> Iterator[bytes]:
+        """Iterate over the rest of the file."""
+        return iter(lambda: self.take(CHUNK), b"")
+
     def readinto(self, buffer: "WriteableBuffer") -> int:
         view = memoryview(buffer)
         data = self.take(len(view))
@@ -114,7 +131,7 @@ class _Raw(io.RawIOBase):
 
 
 def _size_of(file: io.FileIO) -> int | None:
-    """None for a pipe or a terminal."""
+    """Return a file's size, or None for a terminal or a pipe. A pipe's buffer is enlarged too."""
     status = os.fstat(file.fileno())
     if stat.S_ISFIFO(status.st_mode) and sys.platform == "linux":
         import fcntl
@@ -139,17 +156,23 @@ class Stream:
         self.size = _size_of(file) if isinstance(file, io.FileIO) else len(file.getvalue())
         self.compression: str | None = None
         self.encoding = "utf-8"
-        self._raw = _Raw(file, name, span.end - span.start if span else None)
+        self._raw = _CountingReader(file, name, span.end - span.start if span else None)
         self._ahead = b""
         if span and span.start:
             file.seek(span.start)
-            self._chunks = iter(lambda: self._raw.take(CHUNK), b"")
+            self._chunks = self._raw.chunks()
         else:
             self._chunks = self._decode(self._decompress(), encoding)
 
     @classmethod
     def of(cls, data: bytes, name: str) -> "Stream":
+        """Make a stream of bytes that are in memory."""
         return cls(io.BytesIO(data), name)
+
+    @property
+    def is_file_start(self) -> bool:
+        """Whether the stream starts where its file does, as all do but a later span."""
+        return self.span is None or self.span.start == 0
 
     @property
     def position(self) -> int:
@@ -157,14 +180,17 @@ class Stream:
         return self._raw.taken
 
     def _decompress(self) -> Iterator[bytes]:
-        raw, head = self._raw, b""
+        """Yield the input in chunks, decompressed if its first bytes say that it is compressed."""
+        raw = self._raw
+        head = b""
         # A first line that is short must be answered without waiting for a second.
-        while len(head) < 10 and b"\n" not in head and (chunk := raw.take(CHUNK)):
+        while len(head) < _LONGEST_MAGIC and b"\n" not in head and (chunk := raw.take(CHUNK)):
             head += chunk
         raw.returned = head
-        magic = _MAGIC.match(head)
+        magic = _COMPRESSION_MAGIC.match(head)
         if not magic:
-            yield from iter(lambda: raw.take(CHUNK), b"") if head else ()
+            if head:  # a terminal that has ended must not be read again
+                yield from raw.chunks()
             return
         kind = self.compression = str(magic.lastgroup)
         try:
@@ -178,10 +204,11 @@ class Stream:
             raise BpeError(reason, self.name) from error
 
     def _decode(self, chunks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
+        """Yield the chunks as UTF-8. A byte-order mark overrides `encoding`, and is dropped."""
         first = next(chunks, b"")
-        mark = next((mark for mark in _MARKS if first.startswith(mark)), b"")
+        mark = next((mark for mark in _BYTE_ORDER_MARKS if first.startswith(mark)), b"")
         try:
-            self.encoding = codecs.lookup(_MARKS.get(mark) or encoding or "utf-8").name
+            self.encoding = codecs.lookup(_BYTE_ORDER_MARKS.get(mark) or encoding or "utf-8").name
             b"a".decode(self.encoding, "ignore")  # refuses the codecs that aren't for text
         except (LookupError, ValueError) as error:
             raise BpeError(f"unknown encoding {encoding!r}") from error
@@ -192,11 +219,16 @@ class Stream:
                 yield first
             yield from chunks
             return
+        yield from self._transcode(first or next(chunks, b""), chunks)
+
+    def _transcode(self, chunk: bytes, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        """Convert `chunk`, and then `chunks`, from the stream's encoding to UTF-8."""
         decoder: Any = codecs.getincrementaldecoder(self.encoding)()
-        chunk, line = first or next(chunks, b""), 1
+        line = 1
         while True:
+            is_end = not chunk
             try:
-                data = decoder.decode(chunk, not chunk).encode()
+                data = decoder.decode(chunk, is_end).encode()
             except UnicodeDecodeError as error:
                 raise bad_byte(error, self.encoding, self.name, line) from error
             except UnicodeError as error:
@@ -204,17 +236,18 @@ class Stream:
             line += data.count(b"\n")
             if data:
                 yield data
-            if not chunk:
+            if is_end:
                 return
             chunk = next(chunks, b"")
 
     def read(self) -> bytes:
-        """The next chunk, as soon as there is one; empty at the end."""
-        ahead, self._ahead = self._ahead, b""
+        """Return the next chunk, as soon as there is one; empty at the end."""
+        ahead = self._ahead
+        self._ahead = b""
         return ahead or next(self._chunks, b"")
 
     def peek(self, size: int) -> bytes:
-        """The first `size` bytes or all there are, which `read` will give again."""
+        """Return the next `size` bytes, or all there are. `read` will give them again."""
         while len(self._ahead) < size and (chunk := next(self._chunks, b"")):
             self._ahead += chunk
         return self._ahead[:size]
@@ -223,13 +256,17 @@ class Stream:
         """Whether there is more, and reading it won't wait for another process."""
         if self.size is not None:
             return bool(self.peek(1))
-        return bool(self.compression or select.select([self._raw.file], [], [], 0)[0])
+        if self.compression:
+            return True
+        readable, _, _ = select.select([self._raw.file], [], [], 0)
+        return bool(readable)
 
     def chunks(self, limit: int = MAX_TABLE_BYTES) -> Iterator[bytes]:
         """Yield the rest of the input, and refuse it once it passes `limit` bytes."""
         size = 0
         while chunk := self.read():
-            if (size := size + len(chunk)) > limit:
+            size += len(chunk)
+            if size > limit:
                 verb = "expands to" if self.compression else "holds"
                 reason = f"{verb} more than {limit >> 20:,} MiB, the limit for this kind of file"
                 raise BpeError(reason, self.name)
@@ -245,9 +282,17 @@ class Stream:
 @contextmanager
 def open_stream(source: Path | Span, encoding: str | None = None) -> Iterator[Stream]:
     """Open a path, or "-" for standard input."""
-    path, span = (source.path, source) if isinstance(source, Span) else (source, None)
+    span = source if isinstance(source, Span) else None
+    path = source.path if isinstance(source, Span) else source
     name = name_of(path)
     with os_errors("read", name):
         file = io.FileIO(_standard_input, closefd=False) if path == STDIN else io.FileIO(path)
     with file:
         yield Stream(file, name, encoding, span)
+
+
+def open_each(sources: Iterable[Path | Span], encoding: str | None) -> Iterator[Stream]:
+    """Yield a stream for each source in turn. Each is closed when the next is asked for."""
+    for source in sources:
+        with open_stream(source, encoding) as stream:
+            yield stream

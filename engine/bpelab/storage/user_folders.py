@@ -15,7 +15,9 @@ def xdg_folder(variable: str, fallback: str) -> str:
     A relative path in the variable is ignored, as the XDG specification says.
     """
     base = os.environ.get(variable, "")
-    return os.path.join(base if os.path.isabs(base) else os.path.expanduser(fallback), "bpelab")
+    if not os.path.isabs(base):
+        base = os.path.expanduser(fallback)
+    return os.path.join(base, "bpelab")
 
 
 def _make_with_parents(folder: str) -> None:

@@ -8,13 +8,14 @@ import math
 import operator
 import os
 import sys
+from collections.abc import Collection
 from typing import Any
 
 from bpelab.errors import BpeError
 
 
 def wrong_type(name: str, wanted: str, value: object) -> TypeError:
-    """The error for an argument that is not what `wanted` describes."""
+    """Make the error for an argument that is not what `wanted` describes."""
     return TypeError(f"{name} must be {wanted}, not {type(value).__name__}")
 
 
@@ -34,7 +35,10 @@ def check_text(value: str, name: str) -> None:
 
 
 def whole_number(value: Any, name: str) -> int:
-    """`value` as an int. NumPy's integers and floats such as 1e4 will do; infinity is no limit."""
+    """Return `value` as an int.
+
+    NumPy's integers and floats such as 1e4 will do. Infinity, for no limit, becomes the largest.
+    """
     if isinstance(value, float) and value.is_integer():
         return int(value)
     if isinstance(value, float) and value == math.inf:
@@ -46,7 +50,7 @@ def whole_number(value: Any, name: str) -> int:
 
 
 def quantity(value: Any, name: str) -> int:
-    """`value` as an int from 0 up to the most that a kernel can take."""
+    """Return `value` as an int from 0 up to the most that a kernel can take."""
     number = whole_number(value, name)
     if number < 0:
         raise BpeError(f"{name} cannot be negative")
@@ -54,7 +58,7 @@ def quantity(value: Any, name: str) -> int:
 
 
 def real_number(value: Any, name: str) -> float:
-    """`value` as a float. A string is refused, even one that `float` could read."""
+    """Return `value` as a float. A string is refused, even one that `float` could read."""
     if not hasattr(type(value), "__float__"):
         raise wrong_type(name, "a number", value)
     try:
@@ -64,7 +68,7 @@ def real_number(value: Any, name: str) -> float:
 
 
 def file_name(path: object, name: str = "a path") -> str:
-    """`path` as a string that the system can take as the name of a file."""
+    """Return `path` as a string that the system can take as the name of a file."""
     text = os.fspath(path) if isinstance(path, os.PathLike) else path
     if not isinstance(text, str):
         raise wrong_type(name, "a str or os.PathLike", text)
@@ -75,6 +79,33 @@ def file_name(path: object, name: str = "a path") -> str:
     if not is_valid:
         raise BpeError(f"{text!r} cannot be the name of a file")
     return text
+
+
+# A table can have 300,000 merges, so the next two checks are a few passes that run in C.
+
+
+def check_texts(texts: Collection[str], noun: str) -> None:
+    """Refuse anything but non-empty strings that UTF-8 can spell."""
+    try:
+        "".join(texts).encode()
+    except TypeError:
+        wrong: object = next(text for text in texts if not isinstance(text, str))
+        raise TypeError(f"a {noun} must be a string, not {type(wrong).__name__}") from None
+    except UnicodeEncodeError as error:
+        surrogate = ord(error.object[error.start])
+        reason = f"a {noun} holds the lone surrogate U+{surrogate:04X}, which is not valid text"
+        raise BpeError(reason) from None
+    if not all(texts):
+        raise BpeError(f"a {noun} cannot be empty")
+
+
+def check_counts(counts: Collection[int], noun: str) -> None:
+    """Refuse anything but whole numbers of 0 or more. NumPy's integers are whole numbers too."""
+    for kind in set(map(type, counts)):
+        if not hasattr(kind, "__index__"):
+            raise TypeError(f"a {noun} must be a whole number, not {kind.__name__}")
+    if (lowest := min(counts, default=0)) < 0:
+        raise BpeError(f"a {noun} cannot be negative, as {lowest} is")
 
 
 def check_reading(encoding: object, workers: object, client: object) -> None:

@@ -7,19 +7,19 @@ from bpelab.errors import BpeError
 
 
 def memory_limit() -> int | None:
-    """The most bytes that this process may map, if there is a limit."""
+    """Return the most bytes that this process may map, or None if there is no limit."""
     limits = [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
     return min((limit for limit in limits if limit != resource.RLIM_INFINITY), default=None)
 
 
 def memory_limit_note() -> str:
-    """Words that name the memory limit, to follow a message; empty if there is none."""
+    """Return words that name the memory limit, to follow a message; empty if there is none."""
     limit = memory_limit()
     return "" if limit is None else f" (ulimit allows this process {limit >> 20:,} MiB)"
 
 
 def no_thread_error() -> BpeError:
-    """The error for work that can't go on without another thread."""
+    """Make the error for work that can't go on without another thread."""
     reason = "cannot start a thread: the limit on memory or on processes is reached"
     return BpeError(reason + memory_limit_note())
 
@@ -33,7 +33,10 @@ def start_thread(thread: threading.Thread) -> None:
 
 
 def explain_shortage(error: BaseException) -> str | None:
-    """One line for an error that comes of too little memory or too few threads, or None."""
+    """Explain in one line an error that comes of too little memory or too few threads.
+
+    Any other error gives None.
+    """
     if isinstance(error, MemoryError):
         hint = "for learning, --min-word-count drops rare words"
         return f"out of memory{memory_limit_note()}; {hint}"

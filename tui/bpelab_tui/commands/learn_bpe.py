@@ -4,11 +4,12 @@ import argparse
 from collections.abc import Iterable
 
 from bpelab.codes import SEPARATOR, Codes, Convention, require_plain
-from bpelab.corpus.counting import Head, open_each
+from bpelab.corpus.counting import Head
 from bpelab.corpus.kind import CorpusKind, corpus_kind
 from bpelab.errors import BpeError, warn
 from bpelab.formats import merge_list
 from bpelab.io.atomic import writing
+from bpelab.io.stream import open_each
 from bpelab.support.display import plural
 from bpelab.training.log import learn_with_log
 from bpelab.words import WordCounts, combine, frequent

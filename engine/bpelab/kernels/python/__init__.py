@@ -1,4 +1,37 @@
-"""The Python kernels under the names that the native module has."""
+"""The kernels in Python: the definition of what the native ones do.
+
+This is all of byte-pair encoding. To *learn*, join the most frequent pair of neighbouring symbols,
+over and over. To *apply*, make the same merges in a new word.
+
+>>> import collections, itertools
+>>> def merge(word, pair):  # a word is its symbols, each between spaces: " l  o  w "
+...     return word.replace(" %s  %s " % pair, " %s%s " % pair)
+>>> def learn(words, limit):
+...     for _ in range(limit):
+...         pairs = collections.Counter()
+...         for word, count in words.items():
+...             for pair in itertools.pairwise(word.split()):
+...                 pairs[pair] += count
+...         best = max(pairs, key=lambda pair: (pairs[pair], pair))
+...         words = {merge(word, best): count for word, count in words.items()}
+...         yield best
+>>> merges = list(learn({" l  o  w ": 5, " l  o  t ": 2, " o  w  l ": 1}, limit=2))
+>>> merges
+[('l', 'o'), ('lo', 'w')]
+>>> word = " s  l  o  w "
+>>> for pair in merges:
+...     word = merge(word, pair)
+>>> word.split()
+['s', 'low']
+
+That recounts every word for every merge, and tries every merge on every word. The modules here get
+the same results without doing so. Read them in this order:
+
+count    reduces a text to its distinct words and their counts
+learn    learns merges, and updates only the counts that each one changes
+encode   applies merges to one word, by looking up the pairs that it has
+segment  applies them to a text, and remembers the words that it has seen
+"""
 
 from bpelab.kernels.python.count import Counter, rank_words
 from bpelab.kernels.python.learn import Learner

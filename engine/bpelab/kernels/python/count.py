@@ -1,4 +1,4 @@
-"""The count kernel in Python."""
+"""The count kernel in Python: from a text to its distinct words and their counts."""
 
 import collections
 from collections.abc import Iterable
@@ -9,36 +9,45 @@ from bpelab.kernels.rules import check_length, pack, unpack, word_pattern
 
 
 class Counter:
+    """Counts words, and keeps where each was first seen. See `protocols.Counter`."""
+
     def __init__(self, columns: bool) -> None:
-        self._words = word_pattern(columns)
+        self._word_pattern = word_pattern(columns)
         self._counts: dict[str, int] = {}
-        self._first: dict[str, int] = {}  # orders the words by first occurrence
+        self._first_positions: dict[str, int] = {}
 
-    def _add(self, word: str, count: int, first: int) -> None:
+    def _add_word(self, word: str, count: int, position: int) -> None:
         self._counts[word] = self._counts.get(word, 0) + count
-        self._first[word] = min(first, self._first.get(word, first))
+        self._first_positions[word] = min(position, self._first_positions.get(word, position))
 
-    def _add_in_order(self, counts: Iterable[tuple[str, int]], position: int) -> None:
-        for first, (word, count) in enumerate(counts, position):
+    def _add_in_order(self, counts: Iterable[tuple[str, int]], start: int) -> None:
+        """Add distinct words. Only their order matters, so they are numbered from `start`."""
+        for position, (word, count) in enumerate(counts, start):
             check_length(word)
-            self._add(word, count, first)
+            self._add_word(word, count, position)
 
     def add(self, block: bytes, position: int) -> int:
-        counts = collections.Counter(self._words.findall(block.decode()))
-        self._add_in_order(counts.items(), position)
+        """Count the words of a block, and return its number of line feeds."""
+        words = self._word_pattern.findall(block.decode())
+        self._add_in_order(collections.Counter(words).items(), position)
         return block.count(b"\n")
 
     def add_counts(self, words: bytes, counts: bytes, position: int) -> None:
+        """Add a word list."""
         self._add_in_order(unpack(words, counts), position)
 
     def absorb(self, other: Self) -> None:
+        """Add all that another counter has counted."""
         for word, count in other._counts.items():
-            self._add(word, count, other._first[word])
+            self._add_word(word, count, other._first_positions[word])
 
     def result(self) -> tuple[bytes, bytes]:
-        order = sorted(self._counts, key=self._first.__getitem__)
-        return pack({word: self._counts[word] for word in order})
+        """Return the word list, in order of first occurrence."""
+        in_order = sorted(self._counts, key=self._first_positions.__getitem__)
+        return pack({word: self._counts[word] for word in in_order})
 
 
 def rank_words(words: bytes, counts: bytes) -> tuple[bytes, bytes]:
-    return pack(dict(sorted(unpack(words, counts), key=itemgetter(1), reverse=True)))
+    """Sort a word list by falling count. Words that tie keep their order."""
+    by_count = sorted(unpack(words, counts), key=itemgetter(1), reverse=True)
+    return pack(dict(by_count))

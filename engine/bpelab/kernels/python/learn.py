@@ -1,4 +1,51 @@
-"""The learn kernel in Python: the definition of learning."""
+"""The learn kernel in Python: the definition of learning.
+
+Recounting all pairs after each merge is slow, and needless: a merge changes only the pairs that
+touch it. So the learner keeps each pair's count and positions, and visits just those positions.
+
+All distinct words stand in one row of *cells*, one for each character, with an empty cell between
+words. A cell's *weight* is the count of its word. Here are `low` 5 times, `lot` twice, `owl` once:
+
+>>> from bpelab.kernels.rules import pack
+>>> learner = Learner(end="", floor=1, undoable=False)
+>>> learner.add(*pack({"low": 5, "lot": 2, "owl": 1}))
+>>> def show():
+...     print("position", *(f"{at:>2}" for at in range(13)))
+...     print("symbol  ", *(f"{symbol or '.':>2}" for symbol in learner._symbols))
+...     print("length  ", *(f"{length:>2}" for length in learner._lengths))
+...     for pair, count in learner._counts.items():
+...         print(*pair, "counts", count, "at", learner._positions[pair])
+>>> show()
+position  0  1  2  3  4  5  6  7  8  9 10 11 12
+symbol    .  l  o  w  .  l  o  t  .  o  w  l  .
+length    1  1  1  1  1  1  1  1  1  1  1  1  1
+l o counts 7 at [1, 5]
+o w counts 6 at [2, 9]
+o t counts 2 at [6]
+w l counts 1 at [10]
+
+The best pair is `l o`. Merging it visits cells 1 and 5, and never looks at `owl`:
+
+>>> learner.learn(limit=1, min_frequency=2, budget=100)
+[('l', 'o', 7)]
+>>> show()
+position  0  1  2  3  4  5  6  7  8  9 10 11 12
+symbol    . lo  .  w  . lo  .  t  .  o  w  l  .
+length    1  2  2  1  1  2  2  1  1  1  1  1  1
+l o counts 0 at [1, 5]
+o w counts 1 at [2, 9]
+o t counts 0 at [6]
+w l counts 1 at [10]
+lo w counts 5 at [1]
+lo t counts 2 at [5]
+
+Nothing has moved. A symbol stands in its first cell, and its other cells are empty. Its first and
+last cells hold its length, so the symbol after the one at `at` is at `at + length[at]`, and the one
+before is at `at - length[at - 1]`.
+
+The weight of `low` went from `o w` to the new pair `lo w`. Position 2 is still listed for `o w`,
+but is *stale*: checking a position when it is used costs less than removing it.
+"""
 
 import heapq
 from bisect import bisect_right
@@ -6,44 +53,56 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
-from bpelab.kernels import CountedPair, Pair
+from bpelab.kernels.protocols import CountedPair, Pair
 from bpelab.kernels.rules import unpack
 
-_INVERTED = bytes(max(0, 254 - byte) for byte in range(256))
+# UTF-8 never uses the byte 255, so it is free to end a key and to sort after every other byte.
+_KEY_END = b"\xff"
+_INVERTED_BYTES = bytes(max(0, 254 - byte) for byte in range(256))
+
+# The negated count, `_descending` of each symbol, and the pair: the best pair sorts first.
+_HeapEntry = tuple[int, bytes, bytes, Pair]
 
 
 def _descending(symbol: str) -> bytes:
-    """A key that sorts symbols from greatest to least, since heapq only has a min-heap."""
-    return symbol.encode().translate(_INVERTED) + b"\xff"
+    """Return a key that sorts symbols from greatest to least, since heapq only has a min-heap."""
+    return symbol.encode().translate(_INVERTED_BYTES) + _KEY_END
+
+
+class _Merge(NamedTuple):
+    """What one merge did, so that it can be undone."""
+
+    pair: Pair
+    joins: list[tuple[int, int]]  # the positions of the left and right symbol of each occurrence
+    new_pairs: set[Pair]
 
 
 class Learner:
-    """All distinct words stand in one row of cells, one for each character, with "" between words.
-
-    A symbol is in its first cell, and its other cells hold "". A merge visits only the positions
-    listed for its pair, so its cost doesn't depend on the length of the words around them.
-    """
+    """Learns merges on a row of cells, as drawn above. See `protocols.Learner`."""
 
     def __init__(self, end: str, floor: int, undoable: bool) -> None:
         self.tokens = 0
         self._end = end
         self._floor = max(floor, 1)
+        self._alphabet: dict[str, None] = {}  # an ordered set
+        self._history: list[_Merge] | None = [] if undoable else None
+
+        # The cells, which start with an empty one.
         self._symbols = [""]
         self._weights = [0]
-        self._lengths = [1]  # in cells; a symbol's first and last cell both say it
+        self._lengths = [1]
         self._word_starts: list[int] = []
-        self._alphabet: dict[str, None] = {}
+
+        # The pairs.
         self._counts: defaultdict[Pair, int] = defaultdict(int)
-        self._positions: defaultdict[Pair, list[int]] = defaultdict(list)  # some are stale
-        # A pair's count only falls once it exists, so an entry is never too low.
-        self._heap: list[tuple[int, bytes, bytes, Pair]] | None = None
-        self._key = cache(_descending)
-        self._history: list[tuple[Pair, list[tuple[int, int]], set[Pair]]] | None = (
-            [] if undoable else None
-        )
+        self._positions: defaultdict[Pair, list[int]] = defaultdict(list)
+        self._heap: list[_HeapEntry] | None = None  # built when the best pair is asked for
+        self._sort_key = cache(_descending)
 
     def add(self, words: bytes, counts: bytes) -> None:
+        """Give each word of a word list its cells, and count its pairs."""
         for word, count in unpack(words, counts):
             symbols = [*word[:-1], word[-1] + self._end]
             start = len(self._symbols)
@@ -57,99 +116,103 @@ class Learner:
             self._alphabet.update(dict.fromkeys(symbols))
             self.tokens += count * len(word)
 
-    def _is_allowed(self, pair: Pair) -> bool:
-        """Joining `</w` and `>` would make a symbol that a codes file shows as word-final."""
-        left, right = pair
-        return right.endswith(self._end) or not (left[-len(self._end) :] + right).endswith(
-            self._end
-        )
-
-    def _entry(self, pair: Pair) -> tuple[int, bytes, bytes, Pair]:
-        return -self._counts[pair], self._key(pair[0]), self._key(pair[1]), pair
-
-    def _offer(self, pair: Pair) -> None:
-        if self._heap is not None and self._counts[pair] >= self._floor and self._is_allowed(pair):
-            heapq.heappush(self._heap, self._entry(pair))
-
-    def _best(self) -> Pair | None:
-        if self._heap is None:
-            self._heap = []
-            for pair in self._counts:
-                self._offer(pair)
-        while self._heap:
-            count, _, _, pair = self._heap[0]
-            if -count == self._counts[pair]:
-                return pair
-            heapq.heappop(self._heap)
-            self._offer(pair)
-        return None
-
-    def _stands_at(self, pair: Pair, at: int) -> bool:
-        return self._symbols[at] == pair[0] and self._symbols[at + self._lengths[at]] == pair[1]
-
-    def _merge(self, pair: Pair) -> int:
-        """Replace the pair left to right in every word; return the work done."""
-        symbols, lengths, counts = self._symbols, self._lengths, self._counts
-        left, right = pair
-        joined = left + right
-        changes: list[tuple[int, int]] = []
-        born: set[Pair] = set()
-        positions = self._positions[pair] if counts[pair] and self._is_allowed(pair) else []
-        for at in positions:
-            if not self._stands_at(pair, at):
-                continue
-            weight = self._weights[at]
-            before, middle = at - lengths[at - 1], at + lengths[at]
-            after = middle + lengths[middle]
-            for neighbour, position, old, new in (
-                (symbols[before], before, (symbols[before], left), (symbols[before], joined)),
-                (symbols[after], at, (right, symbols[after]), (joined, symbols[after])),
-            ):
-                if neighbour:
-                    counts[old] -= weight
-                    counts[new] += weight
-                    self._positions[new].append(position)
-                    born.add(new)
-            counts[pair] -= weight
-            self.tokens -= weight
-            symbols[at], symbols[middle] = joined, ""
-            lengths[at] = lengths[after - 1] = after - at
-            changes.append((at, middle))
-        for new in born:
-            self._offer(new)
-        if self._history is not None:
-            self._history.append((pair, changes, born))
-        return len(positions) + 1
-
-    def _unmerge(self, pair: Pair, changes: list[tuple[int, int]], born: set[Pair]) -> None:
-        symbols, lengths, counts = self._symbols, self._lengths, self._counts
-        left, right = pair
-        for at, middle in reversed(changes):
-            weight = self._weights[at]
-            before, after = at - lengths[at - 1], at + lengths[at]
-            if symbols[before]:
-                counts[symbols[before], left] += weight
-            if symbols[after]:
-                counts[right, symbols[after]] += weight
-            counts[pair] += weight
-            self.tokens += weight
-            symbols[at], symbols[middle] = pair
-            lengths[at] = lengths[middle - 1] = middle - at
-            lengths[middle] = lengths[after - 1] = after - middle
-        for gone in born:
-            del counts[gone], self._positions[gone]
-
     def learn(self, limit: int, min_frequency: int, budget: int) -> list[CountedPair]:
+        """Merge the best pair up to `limit` times; return the merges with their counts."""
         learned: list[CountedPair] = []
         while len(learned) < limit and budget >= 0:
-            pair = self._best()
+            pair = self._best_pair()
             if pair is None or self._counts[pair] < min_frequency:
                 break
             learned.append((*pair, self._counts[pair]))
             budget -= self._merge(pair)
         return learned
 
+    def _best_pair(self) -> Pair | None:
+        """Return the pair with the highest count, or None if no pair reaches the floor.
+
+        A merge leaves the heap's entries as they are. Once a pair exists its count only falls, so
+        an entry is never too low, and one at the top that is still right is the best.
+        """
+        if self._heap is None:
+            self._heap = []
+            for pair in self._counts:
+                self._push(pair)
+        while self._heap:
+            negated_count, _, _, pair = self._heap[0]
+            if -negated_count == self._counts[pair]:
+                return pair
+            heapq.heappop(self._heap)
+            self._push(pair)
+        return None
+
+    def _push(self, pair: Pair) -> None:
+        """Put the pair on the heap with its present count, if it could be learned."""
+        count = self._counts[pair]
+        if self._heap is not None and count >= self._floor and self._is_allowed(pair):
+            left, right = pair
+            heapq.heappush(self._heap, (-count, self._sort_key(left), self._sort_key(right), pair))
+
+    def _is_allowed(self, pair: Pair) -> bool:
+        """Whether the pair may be merged.
+
+        Joining `</w` and `>` inside a word would make a symbol that a codes file shows as final.
+        """
+        left, right = pair
+        if right.endswith(self._end):
+            return True
+        joined_tail = left[-len(self._end) :] + right
+        return not joined_tail.endswith(self._end)
+
+    def _stands_at(self, pair: Pair, at: int) -> bool:
+        """Whether the pair is still at a position that is listed for it."""
+        return self._symbols[at] == pair[0] and self._symbols[at + self._lengths[at]] == pair[1]
+
+    def _merge(self, pair: Pair) -> int:
+        """Join the pair, left to right in every word; return the work done, for the budget."""
+        symbols = self._symbols
+        lengths = self._lengths
+        counts = self._counts
+        left, right = pair
+        joined = left + right
+        joins: list[tuple[int, int]] = []
+        new_pairs: set[Pair] = set()
+        positions = self._positions[pair] if counts[pair] and self._is_allowed(pair) else []
+        for at in positions:
+            if not self._stands_at(pair, at):
+                continue
+            # Four symbols are involved: before, left, right, after.
+            weight = self._weights[at]
+            before_at = at - lengths[at - 1]
+            right_at = at + lengths[at]
+            after_at = right_at + lengths[right_at]
+            if before := symbols[before_at]:
+                new_pair = (before, joined)
+                counts[before, left] -= weight
+                counts[new_pair] += weight
+                self._positions[new_pair].append(before_at)
+                new_pairs.add(new_pair)
+            if after := symbols[after_at]:
+                new_pair = (joined, after)
+                counts[right, after] -= weight
+                counts[new_pair] += weight
+                self._positions[new_pair].append(at)
+                new_pairs.add(new_pair)
+            counts[pair] -= weight
+            self.tokens -= weight
+            symbols[at] = joined
+            symbols[right_at] = ""
+            lengths[at] = lengths[after_at - 1] = after_at - at
+            joins.append((at, right_at))
+        for new_pair in new_pairs:
+            self._push(new_pair)
+        if self._history is not None:
+            self._history.append(_Merge(pair, joins, new_pairs))
+        return len(positions) + 1
+
+    # That is all of learning. The rest lets a user step back and forth, and look around.
+
     def replay(self, merges: Sequence[Pair], budget: int) -> list[int]:
+        """Make the given merges in order, and return the count of each one that was made."""
         counts: list[int] = []
         for pair in merges:
             if budget < 0:
@@ -159,36 +222,68 @@ class Learner:
         return counts
 
     def undo(self, limit: int, budget: int) -> int:
+        """Take back up to `limit` of the latest merges, and return how many were taken back."""
         undone = 0
         while undone < limit and self._history and budget >= 0:
-            pair, changes, born = self._history.pop()
-            self._unmerge(pair, changes, born)
-            budget -= len(changes) + 1
+            merge = self._history.pop()
+            self._unmerge(merge)
+            budget -= len(merge.joins) + 1
             undone += 1
-        self._heap = None
+        self._heap = None  # counts have risen, so its entries may be too low
         return undone
 
+    def _unmerge(self, merge: _Merge) -> None:
+        """Put the cells and the counts back as they were before the latest merge."""
+        symbols = self._symbols
+        lengths = self._lengths
+        counts = self._counts
+        pair = merge.pair
+        left, right = pair
+        for at, right_at in reversed(merge.joins):
+            weight = self._weights[at]
+            before_at = at - lengths[at - 1]
+            after_at = at + lengths[at]
+            if before := symbols[before_at]:
+                counts[before, left] += weight
+            if after := symbols[after_at]:
+                counts[right, after] += weight
+            counts[pair] += weight
+            self.tokens += weight
+            symbols[at] = left
+            symbols[right_at] = right
+            lengths[at] = lengths[right_at - 1] = right_at - at
+            lengths[right_at] = lengths[after_at - 1] = after_at - right_at
+        for new_pair in merge.new_pairs:
+            del counts[new_pair]
+            del self._positions[new_pair]
+
     def top(self, limit: int, containing: str) -> list[CountedPair]:
+        """Return up to `limit` pairs whose text holds `containing`, best first."""
         joint = " " if " " in containing else ""
-        entries = (
+        matches = (
             (count, pair)
             for pair, count in self._counts.items()
             if count and containing in joint.join(pair) and self._is_allowed(pair)
         )
-        return [(*pair, count) for count, pair in heapq.nlargest(limit, entries)]
+        return [(*pair, count) for count, pair in heapq.nlargest(limit, matches)]
 
     def holders(self, left: str, right: str) -> list[int]:
-        pair = left, right
-        listed = self._positions.get(pair, []) if self._is_allowed(pair) else []
-        found = (at for at in listed if self._stands_at(pair, at))
-        return [bisect_right(self._word_starts, at) - 1 for at in found]
+        """Return the index of the word for each occurrence of the pair, in ascending order."""
+        pair = (left, right)
+        if not self._is_allowed(pair):
+            return []
+        positions = (at for at in self._positions.get(pair, []) if self._stands_at(pair, at))
+        return [bisect_right(self._word_starts, at) - 1 for at in positions]
 
     def symbols(self, word: int) -> list[str]:
-        at, found = self._word_starts[word], []
+        """Return the present symbols of the word with this index."""
+        symbols = []
+        at = self._word_starts[word]
         while self._symbols[at]:
-            found.append(self._symbols[at])
+            symbols.append(self._symbols[at])
             at += self._lengths[at]
-        return found
+        return symbols
 
     def alphabet(self) -> list[str]:
+        """Return the symbols that the words had before any merge."""
         return list(self._alphabet)

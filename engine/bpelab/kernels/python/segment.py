@@ -1,4 +1,10 @@
-"""The segment kernel in Python."""
+"""The segment kernel in Python: applying merges to a text, word by word.
+
+>>> merges = [("l", "o"), ("lo", "w</w>")]
+>>> segmenter = Segmenter(merges, "</w>", False, "@@", {}, "lines", None, cache_words=100)
+>>> segmenter.segment("low slow lower", dropout=0, draw=None)
+'low s@@ low lo@@ w@@ e@@ r'
+"""
 
 import copy
 import random
@@ -7,21 +13,35 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Self
 
-from bpelab.kernels import Draw, Isolate, Layout, Pair, Resplits
+from bpelab.kernels.protocols import Draw, Isolate, Layout, Pair, Resplits, UnitTally
 from bpelab.kernels.python.encode import encode
 from bpelab.kernels.rules import (
-    ENDERS,
+    LINE_SEPARATORS,
     MAX_DROPOUT_CHARACTERS,
     TOO_LONG_FOR_DROPOUT,
     check_length,
     unpack,
+    word_delimiters,
     word_pattern,
 )
 
-_LONGEST_CACHED = 64
+_LONGEST_CACHED_WORD = 64  # characters
+_CACHE_ENTRY_COST = 4  # an entry here takes the memory of this many native ones
+
+
+def _extra_spaces_pattern(layout: Layout) -> re.Pattern[str]:
+    """Return the pattern for two or more spaces between the words of a line, which become one."""
+    if layout == "line":
+        return re.compile("  +")
+    delimiters = word_delimiters(layout == "columns")
+    # It starts with a plain space and only then looks behind, which makes the search much faster.
+    first_space = f" (?<=[^{delimiters}{LINE_SEPARATORS}] )"
+    return re.compile(f"{first_space} ++(?=[^{delimiters}])")
 
 
 class Segmenter:
+    """Segments text, and remembers the words that it has seen. See `protocols.Segmenter`."""
+
     def __init__(
         self,
         merges: Sequence[Pair],
@@ -33,93 +53,126 @@ class Segmenter:
         isolate: Isolate | None,
         cache_words: int,
     ) -> None:
-        self.saw_tab = self.saw_separator = False
+        # Backwards, so that a merge that is listed twice keeps its first rank.
         self._ranks = {pair: rank for rank, pair in reversed(list(enumerate(merges)))}
-        self._end, self._separate, self._separator = end, separate, separator
-        self._resplits, self._layout, self._isolate = resplits, layout, isolate
-        self._cache: dict[str, str] = {}
-        self._cache_words = cache_words // 4  # an entry is that much larger than a native one
+        self._end = end
+        self._is_end_separate = separate
+        self._separator = separator
+        self._resplits = resplits
+        self._layout = layout
+        self._isolate = isolate
+        self._extra_spaces = _extra_spaces_pattern(layout)
         if layout == "line":
-            self._words, self._spaces = re.compile("[^ ]+"), re.compile("  +")
+            self._word_pattern = re.compile("[^ ]+")
         else:
-            edges = " \r\n\t" if layout == "columns" else " \r\n"
-            self._words = word_pattern(layout == "columns")
-            self._spaces = re.compile(f" (?<=[^{edges}{ENDERS}] ) ++(?=[^{edges}])")
+            self._word_pattern = word_pattern(layout == "columns")
+        self._start_afresh(cache_words)
+
+    def _start_afresh(self, cache_words: int) -> None:
+        """Set all that changes during segmenting, and so can't be shared between threads."""
+        self.saw_tab = False
+        self.saw_separator = False
+        self._cache: dict[str, str] = {}
+        self._cache_limit = cache_words // _CACHE_ENTRY_COST
 
     def sibling(self, cache_words: int) -> Self:
-        twin = copy.copy(self)
-        twin._cache, twin._cache_words = {}, cache_words // 4
-        twin.saw_tab = twin.saw_separator = False
-        return twin
+        """Return a segmenter for another thread, with the same merges and a cache of its own."""
+        sibling = copy.copy(self)
+        sibling._start_afresh(cache_words)
+        return sibling
 
     def _encode(self, word: str, dropout: float, draw: Draw | None) -> list[str]:
+        """Apply the merges and then the vocabulary filter to a word; return its units' texts."""
         if len(word) == 1:
             return [word]
         if dropout and len(word) > MAX_DROPOUT_CHARACTERS:
             raise ValueError(TOO_LONG_FOR_DROPOUT)
-        start = [*word, self._end] if self._separate else [*word[:-1], word[-1] + self._end]
-        symbols = encode(start, self._ranks, dropout, draw)
+        if self._is_end_separate:
+            characters = [*word, self._end]
+        else:
+            characters = [*word[:-1], word[-1] + self._end]
+        symbols = encode(characters, self._ranks, dropout, draw)
         texts = [*symbols[:-1], symbols[-1].removesuffix(self._end)]
-        if not texts[-1]:  # a bare word-end marker
+        if not texts[-1]:  # the word-end marker was left by itself
             del symbols[-1], texts[-1]
         if not self._resplits:
             return texts
         units: list[str] = []
-        for place, (symbol, text) in enumerate(zip(symbols, texts, strict=True), 1):
-            cuts = self._resplits.get((symbol, place == len(symbols)), ())
+        for number, (symbol, text) in enumerate(zip(symbols, texts, strict=True), 1):
+            is_final = number == len(symbols)
+            cuts = self._resplits.get((symbol, is_final), ())
             units += [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
         return units
 
     def units(self, word: str, dropout: float = 0, draw: Draw | None = None) -> list[str]:
-        """The word's units, without separators."""
+        """Return the word's units, without separators. What a glossary protects stays whole."""
+        parts = self._isolate(word) if self._isolate else None
+        if not parts:
+            return self._encode(word, dropout, draw)
         units: list[str] = []
-        for piece, protected in (self._isolate and self._isolate(word)) or [(word, False)]:
-            units += [piece] if protected else self._encode(piece, dropout, draw)
+        for part, is_protected in parts:
+            if is_protected:
+                units.append(part)
+            else:
+                units += self._encode(part, dropout, draw)
         return units
 
-    def _print(self, word: str, dropout: float, draw: Draw | None) -> str:
+    def _segment_word(self, word: str, dropout: float, draw: Draw | None) -> str:
+        """Return the word as it is printed, with separators, and remember that."""
         check_length(word)
-        self.saw_tab |= "\t" in word
-        self.saw_separator |= bool(self._separator) and word.endswith(self._separator)
+        if "\t" in word:
+            self.saw_tab = True
+        if self._separator and word.endswith(self._separator):
+            self.saw_separator = True
         printed = f"{self._separator} ".join(self.units(word, dropout, draw))
-        if not dropout and len(word) <= _LONGEST_CACHED:
-            if len(self._cache) >= self._cache_words:
-                self._cache.clear()
+        if not dropout and len(word) <= _LONGEST_CACHED_WORD:
+            if len(self._cache) >= self._cache_limit:
+                self._cache.clear()  # the frequent words are back within a few lines
             self._cache[word] = printed
         return printed
 
     def segment(self, text: str, dropout: float, draw: Draw | None) -> str:
+        """Return the text with the separator and a space at each cut."""
         text.encode()  # refuses a lone surrogate, as the native kernel does
         if dropout and draw is None:
             draw = random.Random().random
         cache = {} if dropout else self._cache
-        head = tail = ""
+        leading = trailing = ""
         if self._layout == "line":
             body = text.strip("\r\n ")
             start = text.index(body)
-            head, text, tail = text[:start], body, text[start + len(body) :]
-        body = self._words.sub(
-            lambda found: cache.get(found[0]) or self._print(found[0], dropout, draw),
-            self._spaces.sub(" ", text),
+            leading = text[:start]
+            trailing = text[start + len(body) :]
+            text = body
+        segmented = self._word_pattern.sub(
+            lambda word: cache.get(word[0]) or self._segment_word(word[0], dropout, draw),
+            self._extra_spaces.sub(" ", text),
         )
-        return head + body + tail
+        return leading + segmented + trailing
 
     def segment_block(self, block: bytes, dropout: float, draw: Draw | None) -> tuple[bytes, int]:
-        return self.segment(block.decode(), dropout, draw).encode(), block.count(b"\n")
+        """Return the segmented block, and its number of line feeds."""
+        segmented = self.segment(block.decode(), dropout, draw)
+        return segmented.encode(), block.count(b"\n")
 
-    def tally(self, words: bytes, counts: bytes) -> list[tuple[str, bool, int, int]]:
-        totals: dict[tuple[str, bool], int] = {}
-        whole: dict[tuple[str, bool], int] = {}
+    def tally(self, words: bytes, counts: bytes) -> list[UnitTally]:
+        """Segment a word list and count its units: (text, is_final, count, whole_word_count)."""
+        unit_counts: dict[tuple[str, bool], int] = {}
+        whole_word_counts: dict[tuple[str, bool], int] = {}
         for word, count in unpack(words, counts):
-            units = self.units(word)
-            for place, text in enumerate(units, 1):
-                unit = text, place == len(units)
-                totals[unit] = totals.get(unit, 0) + count
-            if len(units) == 1:
-                whole[word, True] = count
-        return [(*unit, count, whole.get(unit, 0)) for unit, count in totals.items()]
+            texts = self.units(word)
+            for number, text in enumerate(texts, 1):
+                unit = (text, number == len(texts))
+                unit_counts[unit] = unit_counts.get(unit, 0) + count
+            if len(texts) == 1:
+                whole_word_counts[word, True] = count
+        return [
+            (*unit, count, whole_word_counts.get(unit, 0)) for unit, count in unit_counts.items()
+        ]
 
 
 def restore_block(block: bytes, separator: str) -> tuple[bytes, int]:
-    restored = re.sub(rf"{re.escape(separator)}(?: |(?=[\r\n])|\Z)", "", block.decode())
+    """Return the block with its segmentation undone, and its number of line feeds."""
+    space_or_line_end = r"(?: |(?=[\r\n])|\Z)"
+    restored = re.sub(re.escape(separator) + space_or_line_end, "", block.decode())
     return restored.encode(), block.count(b"\n")

@@ -13,6 +13,7 @@ import pytest
 
 from bpelab import BpeError, Segmenter, count_words, segment_files
 from bpelab.corpus import dask as on_cluster
+from bpelab.corpus import dask_runner
 from bpelab.corpus.counting import ReadOptions, count_corpus
 from bpelab.corpus.segmenting import SegmentingJob, run_job
 from tests import generators
@@ -35,7 +36,7 @@ def client():
 
 @pytest.fixture(autouse=True)
 def shards(monkeypatch):
-    monkeypatch.setattr(on_cluster, "SPAN_BYTES", 1500)
+    monkeypatch.setattr(dask_runner, "SPAN_BYTES", 1500)
     put("codes", CODES_FILE)
     for number, text in enumerate(TEXTS):
         data = text.encode("utf-8-sig" if number == 2 else "utf-8")
@@ -226,7 +227,7 @@ def test_a_worker_without_our_bpelab_is_named_before_any_work(cli, package, faul
 
 
 def test_a_worker_of_another_version_that_joins_late_refuses_its_task(client, monkeypatch):
-    monkeypatch.setattr(on_cluster, "__version__", "99")
+    monkeypatch.setattr(dask_runner, "own_version", lambda: "99")
     with pytest.raises(BpeError, match="install bpelab 99 there"):
         count_words("in", client=client)
 

@@ -1,0 +1,160 @@
+"""The contract that the Python kernels and the native ones both keep.
+
+A *word list* is two buffers: `words`, the distinct words in UTF-8, each followed by LF, and
+`counts`, as many native 64-bit integers. A *block* is UTF-8 text that ends between two words.
+A kernel raises ValueError for invalid UTF-8 or an overlong word.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, Protocol, Self
+
+Pair = tuple[str, str]
+CountedPair = tuple[str, str, int]  # left symbol, right symbol, count
+
+# Returns a random number from 0 to 1, for dropout.
+Draw = Callable[[], float]
+# Divides a word into (part, is protected) as the glossaries say; returns nothing to leave it whole.
+Isolate = Callable[[str], Sequence[tuple[str, bool]]]
+# Maps (symbol, is final) to the characters before which the vocabulary filter cuts it again.
+Resplits = dict[tuple[str, bool], list[int]]
+# What separates words. "lines": spaces and line ends. "columns": those and tabs.
+# "line": spaces alone, since the text is taken as one line.
+Layout = Literal["lines", "columns", "line"]
+
+# The fields of a row of `Segmenter.tally`. It is a plain tuple, which is the quickest to make and
+# to unpack: `for text, is_final, count, whole_word_count in rows`.
+UnitText = str  # without a separator or a word-end marker
+IsFinal = bool  # whether the unit ends a word
+UnitCount = int  # all its occurrences
+WholeWordCount = int  # the occurrences in which it is a word by itself
+UnitTally = tuple[UnitText, IsFinal, UnitCount, WholeWordCount]
+
+
+class Counter(Protocol):
+    """Counts words, for one thread at a time.
+
+    A `position` says where something stands in the whole input. With it, counters that saw
+    different blocks can agree on which word came first.
+    """
+
+    def add(self, block: bytes, position: int, /) -> int:
+        """Count the words of a block, and return its number of line feeds."""
+
+    def add_counts(self, words: bytes, counts: bytes, position: int, /) -> None:
+        """Add a word list, whose words stand at `position`, `position + 1` and so on."""
+
+    def absorb(self, other: Self, /) -> None:
+        """Add all that another counter has counted."""
+
+    def result(self) -> tuple[bytes, bytes]:
+        """Return the word list, in order of first occurrence."""
+
+
+class Learner(Protocol):
+    """Holds words as symbols, and merges pairs of them.
+
+    The best pair has the highest count; of pairs that tie, the greatest (left, right) wins.
+    A `budget` bounds the positions that a call visits, and so its time. A call may therefore stop
+    early, but always makes one step if there is one to make.
+    """
+
+    @property
+    def tokens(self) -> int:
+        """The number of symbols in the running text, after the merges so far."""
+
+    def add(self, words: bytes, counts: bytes, /) -> None:
+        """Add a word list. All words must be added before the first merge."""
+
+    def learn(self, limit: int, min_frequency: int, budget: int, /) -> list[CountedPair]:
+        """Merge the best pair up to `limit` times, while its count is `min_frequency` or more.
+
+        Return the merges, each with the count that it had.
+        """
+
+    def replay(self, merges: Sequence[Pair], budget: int, /) -> list[int]:
+        """Make the given merges in order, and return the count of each one that was made."""
+
+    def undo(self, limit: int, budget: int, /) -> int:
+        """Take back up to `limit` of the latest merges, and return how many were taken back."""
+
+    def top(self, limit: int, containing: str, /) -> list[CountedPair]:
+        """Return up to `limit` pairs whose text holds `containing`, best first.
+
+        A pair's text is `leftright`, or `left right` if `containing` has a space.
+        """
+
+    def holders(self, left: str, right: str, /) -> list[int]:
+        """Return the index of the word for each occurrence of the pair, in ascending order."""
+
+    def symbols(self, word: int, /) -> list[str]:
+        """Return the present symbols of the word with this index."""
+
+    def alphabet(self) -> list[str]:
+        """Return the symbols that the words had before any merge, in order of first occurrence."""
+
+
+class Segmenter(Protocol):
+    """Applies merges to text, for one thread at a time.
+
+    `dropout` is the chance that a merge is skipped. Its random numbers come from `draw`, or from
+    an unseeded generator if that is None.
+    """
+
+    @property
+    def saw_tab(self) -> bool:
+        """Whether any word so far had a tab in it."""
+
+    @property
+    def saw_separator(self) -> bool:
+        """Whether any word so far already ended in the separator."""
+
+    def sibling(self, cache_words: int, /) -> Self:
+        """Return a segmenter for another thread, with the same merges and a cache of its own."""
+
+    def segment(self, text: str, dropout: float, draw: Draw | None, /) -> str:
+        """Return the text with the separator and a space at each cut."""
+
+    def segment_block(
+        self, block: bytes, dropout: float, draw: Draw | None, /
+    ) -> tuple[bytes, int]:
+        """Return the segmented block, and its number of line feeds."""
+
+    def tally(self, words: bytes, counts: bytes, /) -> list[UnitTally]:
+        """Segment a word list and count its units, in order of first occurrence."""
+
+
+class Kernels(Protocol):
+    """A module that has all the kernels: `bpelab.kernels.python` or `bpelab.kernels._native`."""
+
+    def Counter(self, columns: bool, /) -> Counter:
+        """Make an empty counter. With `columns`, a tab separates words too."""
+
+    def rank_words(self, words: bytes, counts: bytes, /) -> tuple[bytes, bytes]:
+        """Sort a word list by falling count. Words that tie keep their order."""
+
+    def restore_block(self, block: bytes, separator: str, /) -> tuple[bytes, int]:
+        """Return the block with its segmentation undone, and its number of line feeds."""
+
+    def Learner(self, end: str, floor: int, undoable: bool, /) -> Learner:
+        """Make a learner with no words.
+
+        `end` is the marker that joins each word's last character, or "". Pairs with a count under
+        `floor` need not be kept. Only an `undoable` learner can take merges back.
+        """
+
+    def Segmenter(
+        self,
+        merges: Sequence[Pair],
+        end: str,
+        separate: bool,
+        separator: str,
+        resplits: Resplits,
+        layout: Layout,
+        isolate: Isolate | None,
+        cache_words: int,
+    ) -> Segmenter:
+        """Make a segmenter for merges that are in order of rank.
+
+        The word-end marker `end` joins a word's last character, or with `separate` is a symbol by
+        itself. The cuts of up to `cache_words` words are remembered.
+        """
