@@ -1,4 +1,4 @@
-"""A merge table, and how a word looks to it."""
+"""A merge table: the public `Codes`. What its symbols mean is up to its scheme (`schemes/`)."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -8,14 +8,12 @@ from itertools import chain
 from typing import Literal
 
 from bpelab.errors import BpeError
-from bpelab.schemes import byte_level as bytelevel
 from bpelab.support.arguments import check_counts, check_texts
 
 Pair = tuple[str, str]
 
 END = "</w>"
 START = "<w>"
-PIECE_SPACE = "▁"
 SEPARATOR = "@@"
 
 
@@ -26,14 +24,10 @@ class Convention(Enum):
     SEPARATE = "separate"
     TEXTBOOK = "textbook"
 
-    @property
-    def _end(self) -> str:
-        return "" if self is Convention.TEXTBOOK else END
-
 
 @dataclass(frozen=True)
 class Dialect:
-    """What other tools do to a word before they merge."""
+    """What a reader found out about a table's own tool. `schemes.registry` makes a scheme of it."""
 
     alphabet: Literal["characters", "bytes", "pieces"] = "characters"
     start_marker: bool = False
@@ -44,7 +38,7 @@ class Dialect:
     missing_tokens: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
 
-PLAIN = Dialect()
+_PLAIN = Dialect()
 
 
 def _as_pairs(merges: Iterable[Pair]) -> tuple[Pair, ...]:
@@ -70,7 +64,7 @@ class Codes:
     convention: Convention = Convention.ATTACHED
     frequencies: tuple[int, ...] = field(default=(), repr=False, compare=False)
     format: str = field(default="", compare=False, kw_only=True)
-    _dialect: Dialect = field(default=PLAIN, repr=False, kw_only=True)
+    _dialect: Dialect = field(default=_PLAIN, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if not isinstance(self.convention, Convention):
@@ -117,7 +111,7 @@ def unchecked_codes(merges: tuple[Pair, ...], frequencies: tuple[int, ...]) -> C
 
 
 def relabelled(
-    codes: Codes, convention: Convention, format: str, dialect: Dialect = PLAIN
+    codes: Codes, convention: Convention, format: str, dialect: Dialect = _PLAIN
 ) -> Codes:
     """The same merges, taken as another kind of table."""
     empty = Codes((), convention, format=format, _dialect=dialect)
@@ -130,11 +124,8 @@ def ranks_of(codes: Codes) -> dict[Pair, int]:
 
 
 def dialect_of(codes: Codes) -> Dialect:
+    """The table's dialect. It is kept out of the public class."""
     return codes._dialect
-
-
-def end_of(convention: Convention) -> str:
-    return convention._end
 
 
 def select(codes: Codes, ranks: list[int]) -> Codes:
@@ -142,61 +133,3 @@ def select(codes: Codes, ranks: list[int]) -> Codes:
     frequencies = tuple(codes.frequencies[rank] for rank in ranks) if codes.frequencies else ()
     merges = tuple(codes.merges[rank] for rank in ranks)
     return replace(codes, merges=merges, frequencies=frequencies)
-
-
-def spell(word: str, codes: Codes) -> list[str]:
-    """The symbols that a word starts as.
-
-    Tables that mark the space before a word get the word as it stands in mid-sentence.
-    """
-    dialect = dialect_of(codes)
-    if dialect.alphabet == "bytes":
-        lead = " " if codes.convention is Convention.TEXTBOOK else ""
-        word = bytelevel.from_bytes((lead + word).encode())
-    elif dialect.alphabet == "pieces":
-        word = PIECE_SPACE + word
-    symbols = [char.lower()[0] for char in word] if dialect.lowercase else list(word)
-    if codes.convention is Convention.ATTACHED:
-        symbols[-1] += END
-    elif codes.convention is Convention.SEPARATE:
-        symbols.append(END)
-    return [START, *symbols] if dialect.start_marker else symbols
-
-
-def bare(symbol: str, codes: Codes) -> str:
-    """The symbol without its word-start and word-end markers."""
-    symbol = symbol.removesuffix(end_of(codes.convention))
-    return symbol.removeprefix(START) if dialect_of(codes).start_marker else symbol
-
-
-def is_atom(symbol: str, codes: Codes) -> bool:
-    """Whether a word can start out with this symbol, before any merge."""
-    if codes.convention is Convention.ATTACHED:
-        return len(symbol.removesuffix(END)) == 1
-    return (
-        len(symbol) == 1
-        or (symbol == END and codes.convention is Convention.SEPARATE)
-        or (symbol == START and dialect_of(codes).start_marker)
-    )
-
-
-def require_characters(codes: Codes, file: str | None = None) -> None:
-    """Refuse the tables that only their own tools can apply to text."""
-    alphabet = dialect_of(codes).alphabet
-    if alphabet != "characters":
-        kind = "byte-level merges" if alphabet == "bytes" else "SentencePiece-style merges"
-        source = f" ({codes.format})" if codes.format else ""
-        is_guess = codes.format.endswith("merges.txt")
-        advice = ". If they are subword-nmt's, add --codes-format subword-nmt" if is_guess else ""
-        raise BpeError(
-            f"these are {kind}{source}, not subword-nmt codes: applying them takes their own "
-            "tool's normaliser and pre-tokeniser. They can be inspected, checked and explained"
-            + advice,
-            file,
-        )
-
-
-def require_plain(codes: Codes, purpose: str, file: str | None = None) -> None:
-    require_characters(codes, file)
-    if dialect_of(codes) != PLAIN:
-        raise BpeError(f"{purpose} needs codes with no word-start marker or case folding", file)

@@ -19,7 +19,7 @@ from bpelab.errors import BpeError, Cancelled
 from bpelab.io.inputs import Inputs, listed
 from bpelab.support.arguments import check_text, quantity, real_number, whole_number
 from bpelab.support.limits import start_thread
-from bpelab.training.learner import Settings, starting_table
+from bpelab.training.learner import LearningLimits, learning_alphabet, starting_table
 from bpelab.training.stepper import Stepper, WordsPage
 from bpelab.words import WordCounts
 
@@ -124,10 +124,10 @@ class Engine:
         table = starting_table(codes, convention, "codes")
         symbols = whole_number(symbols, "symbols")
         min_frequency = whole_number(min_frequency, "min_frequency")
-        settings = Settings(symbols, min_frequency, table.convention)
+        limits = LearningLimits(symbols, min_frequency)
         cursor = max(0, whole_number(cursor, "cursor"))
         ranks = [quantity(rank, "a chosen rank") for rank in chosen]
-        return await self._run(lambda: self._load(source, settings, table, cursor, ranks))
+        return await self._run(lambda: self._load(source, limits, table, cursor, ranks))
 
     async def step(self, merges: int = 1) -> Snapshot:
         """Make the next merges, or with a negative number take some back."""
@@ -316,27 +316,24 @@ class Engine:
     def _load(
         self,
         corpus: WordCounts | Inputs,
-        settings: Settings,
+        limits: LearningLimits,
         codes: Codes,
         cursor: int,
         chosen: Iterable[int],
     ) -> Iterator[float | None]:
+        spelling = learning_alphabet(codes)
         counted = [corpus] if isinstance(corpus, WordCounts) else []
         if not isinstance(corpus, WordCounts):
             yield from self._count(corpus, counted)
         stepper = self._stepper
         start = self._loading or 0.0
         self._loading = start
-        if (
-            stepper is None
-            or stepper.words is not counted[0]
-            or stepper.settings.convention is not settings.convention
-        ):
-            stepper = Stepper(counted[0], settings)
+        if stepper is None or stepper.words is not counted[0] or stepper.spelling != spelling:
+            stepper = Stepper(counted[0], spelling)
             for share in stepper.prepare():
                 self._loading = start + (1 - start) * share
                 yield None
-        yield from stepper.adopt(codes, chosen, settings)
+        yield from stepper.adopt(codes, chosen, limits)
         self._stepper = stepper
         yield from stepper.seek(cursor)
 

@@ -7,22 +7,15 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from bpelab import kernels
-from bpelab.codes import (
-    PLAIN,
-    SEPARATOR,
-    Codes,
-    Convention,
-    dialect_of,
-    end_of,
-    require_characters,
-    require_plain,
-)
+from bpelab.codes import SEPARATOR, Codes
 from bpelab.encoding.glossary import Glossary
-from bpelab.encoding.vocabulary_filter import VocabularySplitter, printed
+from bpelab.encoding.vocabulary_filter import Makers, VocabularyFilter
 from bpelab.encoding.vocabulary_fit import fitted
 from bpelab.errors import BpeError, warn
 from bpelab.kernels.rules import DROPOUT_LIMIT, is_dropout_refusal
+from bpelab.schemes.base import Task
 from bpelab.support.arguments import check_text, check_type, real_number, wrong_type
+from bpelab.tokenizer import Tokenizer
 from bpelab.vocabulary import Vocabulary
 from bpelab.words import WordCounts, packed
 
@@ -30,6 +23,7 @@ if TYPE_CHECKING:
     from random import Random
 
 CACHE_WORDS = 1_000_000  # for each of up to two threads; more threads share it
+_PICKLE_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -44,26 +38,32 @@ class SegmenterConfig:
     layout: kernels.Layout = "lines"
 
     @property
+    def tokenizer(self) -> Tokenizer:
+        """The tokeniser that is applied."""
+        return Tokenizer.of(self.codes, self.separator)
+
+    @property
     def calls_python(self) -> bool:
-        return bool(self.glossaries or self.protect or dialect_of(self.codes) != PLAIN)
+        """Whether the kernel calls back into Python for every new word."""
+        has_glossary = bool(self.glossaries or self.protect)
+        return has_glossary or not self.tokenizer.alphabet.kernels_can_spell
 
     def kernel(self, source: kernels.Kernels | None = None) -> kernels.Segmenter:
-        codes = self.codes
-        require_characters(codes)
+        """Build a segment kernel, by default of the kernels in use."""
         check_text(self.separator, "the separator")
+        tokenizer = self.tokenizer
+        tokenizer.require(Task.FILTER if self.kept else Task.APPLY)
         isolate: kernels.Isolate | None = None
         if self.glossaries or self.protect:
             isolate = Glossary(self.glossaries, self.protect)
-        if dialect_of(codes) != PLAIN:
-            isolate = partial(_cut_in_python, codes, isolate)
-        if self.kept:
-            require_plain(codes, "the vocabulary filter")
+        if not tokenizer.alphabet.kernels_can_spell:
+            isolate = partial(_cut_in_python, tokenizer, isolate)
         return (source or kernels.active()).Segmenter(
-            codes.merges,
-            end_of(codes.convention),
-            codes.convention is Convention.SEPARATE,
+            self.codes.merges,
+            tokenizer.alphabet.end,
+            tokenizer.alphabet.has_separate_end,
             self.separator,
-            VocabularySplitter(codes).resplits(self.kept, self.separator) if self.kept else {},
+            VocabularyFilter(Makers(tokenizer), self.kept).resplits() if self.kept else {},
             self.layout,
             isolate,
             CACHE_WORDS,
@@ -71,24 +71,34 @@ class SegmenterConfig:
 
 
 def _cut_in_python(
-    codes: Codes, glossary: kernels.Isolate | None, word: str
+    tokenizer: Tokenizer, glossary: kernels.Isolate | None, word: str
 ) -> list[tuple[str, bool]]:
-    """The kernels know no word-start marker or case folding, and get such words ready cut."""
-    from bpelab.encoding.trace import units_of
+    """Cut a word that the kernels can't spell, and give them its units as protected parts."""
+    units = []
+    for part, is_protected in (glossary and glossary(word)) or [(word, False)]:
+        if is_protected:
+            units.append(part)
+        else:
+            units += tokenizer.alphabet.unit_texts(part, tokenizer.tokens(part))
+    return [(unit, True) for unit in units]
 
-    return [
-        (unit, True)
-        for piece, protected in (glossary and glossary(word)) or [(word, False)]
-        for unit in ([piece] if protected else units_of(piece, codes))
-    ]
+
+def plain_kernel(tokenizer: Tokenizer) -> kernels.Segmenter:
+    """A segment kernel that applies the tokeniser, with no filter and no glossary."""
+    return SegmenterConfig(tokenizer.codes, tokenizer.notation.separator).kernel()
 
 
-def vocabulary_of(words: WordCounts, recipe: SegmenterConfig) -> Vocabulary:
+def tally_units(words: WordCounts, tokenizer: Tokenizer) -> list[tuple[str, bool, int, int]]:
+    """Each unit of the segmented words: (text, is final, count, count as a whole word)."""
+    return plain_kernel(tokenizer).tally(*packed(words))
+
+
+def vocabulary_of(words: WordCounts, tokenizer: Tokenizer) -> Vocabulary:
     """What `apply-bpe | get-vocab` gives, without a pass over the text."""
     counts: dict[str, int] = {}
-    for text, final, count, _ in recipe.kernel().tally(*packed(words)):
-        form = printed((text, final), recipe.separator)
-        counts[form] = counts.get(form, 0) + count
+    for text, is_final, count, _ in tally_units(words, tokenizer):
+        printed = tokenizer.notation.printed((text, is_final))
+        counts[printed] = counts.get(printed, 0) + count
     return Vocabulary(dict(sorted(counts.items(), key=lambda entry: -entry[1])))
 
 
@@ -110,7 +120,7 @@ def check_dropout(dropout: float, codes: Codes) -> None:
     if not 0 <= dropout <= 1:
         raise BpeError(f"dropout is a probability, from 0 to 1, not {dropout:g}")
     if dropout:
-        require_plain(codes, "dropout")
+        Tokenizer.of(codes).require(Task.DROPOUT)
 
 
 class PerThread(threading.local):
@@ -150,18 +160,34 @@ class Segmenter:
             check_type(vocabulary, Vocabulary, "vocabulary")
         if threshold is not None:
             real_number(threshold, "threshold")
-        kept = kept_units(fitted(vocabulary, codes, separator), threshold)
+        kept = kept_units(fitted(vocabulary, Tokenizer.of(codes, separator)), threshold)
         layout: kernels.Layout = "columns" if columns else "lines"
-        self.__setstate__(
-            SegmenterConfig(codes, separator, kept, (*glossaries,), (*protect,), layout)
-        )
+        self._build(SegmenterConfig(codes, separator, kept, (*glossaries,), (*protect,), layout))
 
-    def __getstate__(self) -> SegmenterConfig:
-        return self._config
+    def _build(self, config: SegmenterConfig) -> None:
+        self._config = config
+        self._local = PerThread(config.kernel())
 
-    def __setstate__(self, recipe: Any) -> None:
-        self._config: SegmenterConfig = recipe
-        self._local = PerThread(self._config.kernel())
+    def __getstate__(self) -> dict[str, Any]:
+        config = self._config
+        return {
+            "version": _PICKLE_VERSION,
+            "codes": config.codes,
+            "separator": config.separator,
+            "kept": config.kept,
+            "glossaries": config.glossaries,
+            "protect": config.protect,
+            "layout": config.layout,
+        }
+
+    def __setstate__(self, state: SegmenterConfig | dict[str, Any]) -> None:
+        if isinstance(state, SegmenterConfig):  # as release 0.1 pickled it
+            self._build(state)
+            return
+        settings = dict(state)
+        if settings.pop("version") > _PICKLE_VERSION:
+            raise BpeError("this Segmenter was pickled by a later release: upgrade bpelab")
+        self._build(SegmenterConfig(**settings))
 
     def segment(self, text: str, *, dropout: float = 0.0, rng: "Random | None" = None) -> str:
         """Segment a line or many. With `dropout`, each merge is skipped that often, by `rng`."""
@@ -178,10 +204,12 @@ class Segmenter:
 
 
 def config_of(segmenter: Segmenter) -> SegmenterConfig:
+    """The segmenter's configuration. It is kept out of the public class."""
     return segmenter._config
 
 
 def kernel_of(segmenter: Segmenter) -> kernels.Segmenter:
+    """This thread's kernel of the segmenter."""
     return segmenter._local.kernel
 
 

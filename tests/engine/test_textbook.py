@@ -2,6 +2,7 @@
 
 from bpelab import Convention, Segmenter, learn, restore
 from bpelab.encoding.trace import trace
+from bpelab.tokenizer import Tokenizer
 from bpelab.training.string_compression import compress, expand
 
 WORDS = {"highest": 3, "lowest": 4, "star": 1, "low": 2, "bed": 1, "bell": 1}
@@ -19,7 +20,7 @@ def test_best_becomes_b_est_and_comes_back(each_kernel):
     codes = learn(WORDS, convention=Convention.TEXTBOOK)
     assert Segmenter(codes).segment("best") == "b@@ est"
     assert restore("b@@ est") == "best"
-    found = trace("best", codes)
+    found = trace("best", Tokenizer.of(codes))
     assert [step.symbols for step in found.steps] == [("b", "e", "st"), ("b", "est")]
     assert [(miss.pair, miss.winner.pair) for miss in found.misses] == [(("b", "e"), ("e", "st"))]
 

@@ -3,8 +3,9 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from bpelab.codes import SEPARATOR, Codes, dialect_of, ranks_of
-from bpelab.segmenter import SegmenterConfig
+from bpelab.codes import ranks_of
+from bpelab.segmenter import plain_kernel
+from bpelab.tokenizer import Tokenizer
 from bpelab.words import WordCounts, counts_of, packed, ranked
 
 
@@ -36,7 +37,9 @@ def _longest_rising(numbers: list[int]) -> int:
     return len(ends)
 
 
-def compare(a: Codes, b: Codes) -> Comparison:
+def compare(first: Tokenizer, second: Tokenizer) -> Comparison:
+    """Compare two tokenisers' merges: A is the first, and B the second."""
+    a, b = first.codes, second.codes
     in_a, in_b = ranks_of(a), ranks_of(b)
     shared = sorted((rank, in_b[pair]) for pair, rank in in_a.items() if pair in in_b)
     differing = (at for at, (x, y) in enumerate(zip(a.merges, b.merges, strict=False)) if x != y)
@@ -47,26 +50,20 @@ def compare(a: Codes, b: Codes) -> Comparison:
         moved=sorted(((x, y) for x, y in shared if x != y), key=lambda r: -abs(r[0] - r[1])),
         reordered=len(shared) - _longest_rising([rank for _, rank in shared]),
         diverges_at=next(differing, None if len(a) == len(b) else min(len(a), len(b))),
-        same_convention=a.convention is b.convention and dialect_of(a) == dialect_of(b),
+        same_convention=first.alphabet == second.alphabet,
     )
 
 
-def changed_words(
-    a: Codes, b: Codes, words: WordCounts, limit: int, separator: str = SEPARATOR
-) -> WordChanges:
-    """The words that the two tables segment differently."""
+def changed_words(a: Tokenizer, b: Tokenizer, words: WordCounts, limit: int) -> WordChanges:
+    """The words that two tokenisers segment differently, with the `limit` commonest."""
     words = ranked(words)
     text, counts = packed(words)[0], counts_of(words)
-    plain, under_a, under_b = (
-        block.split(b"\n")
-        for block in (
-            text,
-            *(
-                SegmenterConfig(codes, separator).kernel().segment_block(text, 0, None)[0]
-                for codes in (a, b)
-            ),
-        )
-    )
+
+    def segmented(tokenizer: Tokenizer) -> list[bytes]:
+        output, _ = plain_kernel(tokenizer).segment_block(text, 0, None)
+        return output.split(b"\n")
+
+    plain, under_a, under_b = text.split(b"\n"), segmented(a), segmented(b)
     changed = [at for at in range(len(words)) if under_a[at] != under_b[at]]
     return WordChanges(
         len(changed),

@@ -8,10 +8,9 @@ from functools import cached_property
 
 from bpelab.analysis.queries import Query
 from bpelab.analysis.summary import script_of
-from bpelab.analysis.usage import first_makers
-from bpelab.codes import END, Codes, Convention, bare, dialect_of
+from bpelab.encoding.reachability import first_makers
 from bpelab.errors import BpeError
-from bpelab.support.display import decoded
+from bpelab.tokenizer import Tokenizer
 
 REGEX_SECONDS = 1.5
 
@@ -42,28 +41,21 @@ def _matcher(pattern: str) -> Callable[[str], bool]:
 class MergeIndex:
     """Look-ups into one table, each built when it is first needed."""
 
-    def __init__(self, codes: Codes) -> None:
-        self.codes = codes
-
-    def _readable(self, symbol: str) -> str:
-        mark = END if bare(symbol, self.codes) != symbol else ""
-        return decoded(symbol, self.codes).replace(" ", "␣") + mark
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer = tokenizer
+        self.codes = tokenizer.codes
 
     @cached_property
-    def _results(self) -> list[str]:
-        results = [left + right for left, right in self.codes.merges]
-        is_plain = dialect_of(self.codes).alphabet == "characters"
-        return results if is_plain else list(map(self._readable, results))
+    def _results(self) -> Sequence[str]:
+        return self.tokenizer.alphabet.readable(list(map("".join, self.codes.merges)))
 
     @cached_property
     def _pairs(self) -> list[str]:
-        if dialect_of(self.codes).alphabet == "characters":
-            return list(map(" ".join, self.codes.merges))
-        return [" ".join(map(self._readable, pair)) for pair in self.codes.merges]
+        return list(map(" ".join, map(self.tokenizer.alphabet.readable, self.codes.merges)))
 
     @cached_property
     def _texts(self) -> list[str]:
-        return [decoded(left + right, self.codes) for left, right in self.codes.merges]
+        return list(map(self.tokenizer.alphabet.text, map("".join, self.codes.merges)))
 
     @cached_property
     def _makers(self) -> dict[str, int]:
@@ -95,11 +87,11 @@ class MergeIndex:
         return [rank for rank, row in enumerate(rows) if text in row]
 
     def _tests(self, query: Query, flagged: Collection[int]) -> Iterable[Callable[[int], bool]]:
-        merges, has_ends = self.codes.merges, self.codes.convention is not Convention.TEXTBOOK
+        merges, ends_word = self.codes.merges, self.tokenizer.alphabet.ends_word
         if query.finding:
             yield flagged.__contains__
         if query.final is not None:
-            yield lambda rank: (has_ends and merges[rank][1].endswith(END)) == query.final
+            yield lambda rank: ends_word(merges[rank][1]) == query.final
         if query.digits is not None:
             yield lambda rank: any(map(str.isdigit, self._texts[rank])) == query.digits
         if query.script:

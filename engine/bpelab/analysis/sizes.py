@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bpelab.analysis.unit_graph import Ints, Layers, UnitGraph, ints
+from bpelab.analysis.unit_graph import Intervals, Ints, UnitGraph, ints
 
 README_THRESHOLD = 50
 _VOLT_STEP, _RENYI_ORDER = 1000, 2.5
@@ -25,17 +25,17 @@ def threshold_rules(highest_count: int) -> list[Rule]:
 
 
 class SizeCurve:
-    """`types[k]` and `tokens[k]` for every k, from the layers of a walk with the key -k."""
+    """`types[k]` and `tokens[k]` for every k, from the intervals of a walk with the key -k."""
 
-    def __init__(self, graph: UnitGraph, layers: Layers) -> None:
-        self._size = len(graph.codes) + 1
+    def __init__(self, graph: UnitGraph, intervals: Intervals) -> None:
+        self._size = len(graph.tokenizer.codes) + 1
         # A type's count changes when an entry appears, and when its parent replaces it.
-        appears = np.maximum(-layers.high, 0)
-        times = np.minimum(np.concatenate([appears, -layers.low]), self._size)
-        keys = np.tile(graph.form[layers.node], 2) * (self._size + 1) + times
+        appears = np.maximum(-intervals.high, 0)
+        times = np.minimum(np.concatenate([appears, -intervals.low]), self._size)
+        keys = np.tile(graph.type[intervals.node], 2) * (self._size + 1) + times
         order = np.argsort(keys)
         # Each type's changes add up to zero, so one running sum serves for all of them.
-        running = np.concatenate([layers.weight, -layers.weight])[order].cumsum()
+        running = np.concatenate([intervals.weight, -intervals.weight])[order].cumsum()
         last = np.flatnonzero(np.diff(keys[order], append=-1))
         forms, self._times = np.divmod(keys[order][last], self._size + 1)
         self._after = running[last]

@@ -7,8 +7,8 @@ from typing import SupportsInt
 import numpy as np
 from numpy.typing import NDArray
 
-from bpelab.analysis.unit_graph import INFINITY, NO_NODE, Ints, Layers, UnitGraph, walk
-from bpelab.encoding.trace import Filter
+from bpelab.analysis.unit_graph import INFINITY, NO_NODE, Intervals, Ints, UnitGraph, walk
+from bpelab.encoding.vocabulary_filter import VocabularyFilter
 from bpelab.vocabulary import Vocabulary
 
 UNLISTED = -1
@@ -68,11 +68,11 @@ class ThresholdCurve:
         self._given = given
         self.is_given = given is not None
         if given is None:
-            own = graph.by_form(text.counts)
-            self.listed = np.where(own > 0, own, UNLISTED)[graph.form]
+            own = graph.by_type(text.counts)
+            self.listed = np.where(own > 0, own, UNLISTED)[graph.type]
             self._lines = np.sort(own[own > 0])
         else:
-            self.listed = np.array([given.get(form, UNLISTED) for form in graph.forms], np.int64)
+            self.listed = np.array([given.get(form, UNLISTED) for form in graph.printed], np.int64)
             self._lines = np.sort(np.array(list(given.values()), np.int64))
         self.highest = int(self._lines[-1]) if len(self._lines) else UNLISTED
 
@@ -81,11 +81,11 @@ class ThresholdCurve:
         return self.graph.filter_halves(self.merges)
 
     @cached_property
-    def _layers(self) -> Layers:
+    def _intervals(self) -> Intervals:
         return walk(self.text.counts, self._halves, self.listed)
 
     @cached_property
-    def _held_layers(self) -> Layers | None:
+    def _held_intervals(self) -> Intervals | None:
         return walk(self.held_out.counts, self._halves, self.listed) if self.held_out else None
 
     def _active(self, threshold: int | None) -> int | None:
@@ -93,19 +93,19 @@ class ThresholdCurve:
         return None if threshold is None or max(threshold, 0) > self.highest else max(threshold, 0)
 
     def output(self, threshold: int | None) -> Ints:
-        """How often each type occurs in the output, by `graph.form`."""
+        """How often each type occurs in the output, by `graph.type`."""
         active, size = self._active(threshold), len(self.graph)
-        counts = self.text.counts if active is None else self._layers.counts_at(active, size)
-        return self.graph.by_form(counts)
+        counts = self.text.counts if active is None else self._intervals.counts_at(active, size)
+        return self.graph.by_type(counts)
 
     def held_output(self, threshold: int | None) -> Ints | None:
-        if self.held_out is None or self._held_layers is None:
+        if self.held_out is None or self._held_intervals is None:
             return None
         active, size = self._active(threshold), len(self.graph)
         counts = (
-            self.held_out.counts if active is None else self._held_layers.counts_at(active, size)
+            self.held_out.counts if active is None else self._held_intervals.counts_at(active, size)
         )
-        return self.graph.by_form(counts)
+        return self.graph.by_type(counts)
 
     def is_split(self, threshold: int | None) -> NDArray[np.bool_]:
         floor = UNLISTED if (active := self._active(threshold)) is None else active
@@ -114,13 +114,13 @@ class ThresholdCurve:
     def changed(self, before: int | None, after: int | None) -> Ints:
         """The units whose outcome differs between two thresholds."""
         masks = [
-            self._layers.at(-1 if t is None else t) for t in map(self._active, (before, after))
+            self._intervals.at(-1 if t is None else t) for t in map(self._active, (before, after))
         ]
-        return self._layers.root[np.not_equal(masks[0], masks[1])]
+        return self._intervals.root[np.not_equal(masks[0], masks[1])]
 
     def figures(self, threshold: int | None) -> Figures:
         output, floor = self.output(threshold), min(threshold or 0, INFINITY)
-        tokens, words = int(output.sum()), self.text.counts[self.graph.final].sum()
+        tokens, words = int(output.sum()), self.text.counts[self.graph.is_final].sum()
         whole_words = unknown_tokens = unknown_types = None
         if self.text.whole is not None:
             whole_words = _share(self.text.whole[~self.is_split(threshold)].sum(), words)
@@ -145,7 +145,7 @@ class ThresholdCurve:
     @cached_property
     def steps(self) -> tuple[Ints, Ints, Ints]:
         """Each threshold from which the output changes, starting at 1; its types; its tokens."""
-        layers, graph = self._layers, self.graph
+        intervals, graph = self._intervals, self.graph
         marks = np.unique(np.append(self._lines[(self._lines > 0)], 0) + 1)
         marks = marks[marks <= max(self.highest, 1)]
 
@@ -157,13 +157,13 @@ class ThresholdCurve:
 
         # All of a node's intervals end at its own count, so their union is one interval.
         low, high = np.full(len(graph), INFINITY), np.full(len(graph), -INFINITY)
-        np.minimum.at(low, layers.node, layers.low)
-        high[layers.node] = layers.high
-        twin = np.flatnonzero(graph.form != np.arange(len(graph)))
-        other = graph.form[twin]
+        np.minimum.at(low, intervals.node, intervals.low)
+        high[intervals.node] = intervals.high
+        twin = np.flatnonzero(graph.type != np.arange(len(graph)))
+        other = graph.type[twin]
         both = np.maximum(low[twin], low[other]), np.minimum(high[twin], high[other])
         types = covering(low, high, np.ones_like(low)) - covering(*both, np.ones_like(twin))
-        return marks, types, covering(layers.low, layers.high, layers.weight)
+        return marks, types, covering(intervals.low, intervals.high, intervals.weight)
 
     def threshold_for(self, size: int) -> int | None:
         """The lowest threshold, and so the fewest tokens, that gives at most `size` types."""
@@ -176,17 +176,17 @@ class ThresholdCurve:
         """The counts that the filter reads: the given ones, or those of the unfiltered output."""
         if self._given is not None:
             return self._given
-        counts = zip(self.graph.forms, self.listed.tolist(), strict=True)
+        counts = zip(self.graph.printed, self.listed.tolist(), strict=True)
         return {form: count for form, count in counts if count != UNLISTED}
 
     def output_vocabulary(self, threshold: int | None) -> Vocabulary:
         """The units of the filtered output, commonest first: what a model's dictionary lists."""
         counts = self.output(threshold)
         order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        return Vocabulary({self.graph.forms[node]: int(counts[node]) for node in order})
+        return Vocabulary({self.graph.printed[node]: int(counts[node]) for node in order})
 
-    def filter(self, threshold: int | None) -> Filter | None:
+    def filter(self, threshold: int | None) -> VocabularyFilter | None:
         """The filter at this threshold, for tracing words."""
         if (active := self._active(threshold)) is None:
             return None
-        return Filter(self.graph.splitter, _Kept(self.vocabulary, active), self.graph.separator)
+        return VocabularyFilter(self.graph.makers, _Kept(self.vocabulary, active))

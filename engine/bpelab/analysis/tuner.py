@@ -7,13 +7,14 @@ import numpy as np
 
 from bpelab.analysis.sizes import SizeCurve
 from bpelab.analysis.thresholds import Figures, Text, ThresholdCurve
-from bpelab.analysis.unit_graph import Ints, Layers, UnitGraph, ints, totals, walk
-from bpelab.analysis.usage import stay_whole
-from bpelab.codes import Codes, require_plain
-from bpelab.encoding.vocabulary_filter import Unit, parse_unit, printed
+from bpelab.analysis.unit_graph import Intervals, Ints, UnitGraph, ints, totals, walk
+from bpelab.encoding.reachability import LONGEST_QUICK_UNIT, stay_whole
 from bpelab.errors import BpeError
-from bpelab.segmenter import SegmenterConfig, vocabulary_of
+from bpelab.schemes.base import Task
+from bpelab.schemes.notation import Notation, Unit
+from bpelab.segmenter import plain_kernel, vocabulary_of
 from bpelab.support.display import visible
+from bpelab.tokenizer import Tokenizer
 from bpelab.vocabulary import Vocabulary
 from bpelab.words import MAX_COUNT, WordCounts, packed
 
@@ -23,11 +24,11 @@ SHARP_INFLATION = 0.10
 UNVERIFIED = "With no corpus, this holds if the vocabulary is get-vocab of unfiltered output."
 
 
-def _tally_of(vocabulary: Vocabulary, separator: str) -> Tally:
+def _tally_of(vocabulary: Vocabulary, notation: Notation) -> Tally:
     if not vocabulary.has_counts:
         raise BpeError("the vocabulary has no counts, so there is no threshold to tune")
     counts = vocabulary.counts
-    tally = [(*parse_unit(form, separator), n, 0) for form, n in counts.items() if n]
+    tally = [(*notation.parse(form), n, 0) for form, n in counts.items() if n]
     if not tally:
         raise BpeError("the vocabulary is empty, so there is no threshold to tune")
     if sum(len(text) * count for text, _, count, _ in tally) > MAX_COUNT:
@@ -44,22 +45,24 @@ class Tuner:
 
     def __init__(
         self,
-        codes: Codes,
-        separator: str,
+        tokenizer: Tokenizer,
         words: WordCounts | None,
         vocabulary: Vocabulary | None = None,
         held_out: WordCounts | None = None,
     ) -> None:
-        require_plain(codes, "tuning")
-        self.codes, self.words, self.held_out = codes, words, held_out
+        tokenizer.require(Task.TUNE)
+        self.tokenizer = tokenizer
+        self.codes = tokenizer.codes
+        self.words = words
+        self.held_out = held_out
         self.problems: list[str] = []
-        kernel = SegmenterConfig(codes).kernel() if words is not None or held_out else None
+        kernel = plain_kernel(tokenizer) if words is not None or held_out else None
         if kernel and words is not None:
             tally = kernel.tally(*packed(words))
         else:
-            tally = _tally_of(vocabulary or Vocabulary({}), separator)
+            tally = _tally_of(vocabulary or Vocabulary({}), tokenizer.notation)
         held = kernel.tally(*packed(held_out)) if kernel and held_out else []
-        self.graph = UnitGraph(codes, separator, (unit[:2] for unit in [*tally, *held]))
+        self.graph = UnitGraph(tokenizer, (unit[:2] for unit in [*tally, *held]))
         self._counts, self._whole = self._spread(tally, 2), self._spread(tally, 3)
         self._held_counts = self._spread(held, 2) if held else None
         self._given = dict(vocabulary.counts) if vocabulary and vocabulary.has_counts else None
@@ -74,10 +77,12 @@ class Tuner:
         return totals(nodes, ints(int(unit[column]) for unit in tally), len(self.graph))
 
     def _check_units(self, units: list[Unit]) -> None:
-        units = [unit for unit in units if unit[0].isprintable() and len(unit[0]) < 10_000]
-        wholes = stay_whole(units, self.codes)
+        units = [
+            unit for unit in units if unit[0].isprintable() and len(unit[0]) < LONGEST_QUICK_UNIT
+        ]
+        wholes = stay_whole(units, self.tokenizer)
         if foreign := [unit for unit, whole in zip(units, wholes, strict=True) if not whole]:
-            example = visible(printed(foreign[0], self.graph.separator))[:30]
+            example = visible(self.tokenizer.notation.printed(foreign[0]))[:30]
             self.problems.append(
                 f"The vocabulary doesn't belong to these codes: they can't make {len(foreign):,} "
                 f"of its {len(units):,} units, such as {example}."
@@ -88,8 +93,8 @@ class Tuner:
             lack = "has no counts" if vocabulary else "is empty"
             self.problems.append(f"The vocabulary {lack}, so the corpus's own is used instead.")
             return
-        counts = self.graph.by_form(self._counts).tolist()
-        own = {form: count for form, count in zip(self.graph.forms, counts, strict=True) if count}
+        counts = self.graph.by_type(self._counts).tolist()
+        own = {form: count for form, count in zip(self.graph.printed, counts, strict=True) if count}
         listed = {form: count for form, count in self._given.items() if count}
         if differing := len({form for form, _ in own.items() ^ listed.items()}):
             self.problems.append(
@@ -97,22 +102,26 @@ class Tuner:
                 "units have other counts there. It is used as it is."
             )
 
-    def _history(self, counts: Ints) -> Layers:
+    def _history(self, counts: Ints) -> Intervals:
         return walk(counts, self.graph.made_from, -self.graph.made_at)
 
     @cached_property
-    def _layers(self) -> Layers:
+    def _intervals(self) -> Intervals:
         return self._history(self._counts)
 
     @cached_property
-    def _held_layers(self) -> Layers | None:
+    def _held_intervals(self) -> Intervals | None:
         return None if self._held_counts is None else self._history(self._held_counts)
 
     def _at(self, merges: int) -> ThresholdCurve:
         graph, counts, held = self.graph, self._counts, self._held_counts
         if is_cut := merges < len(self.codes):
-            counts = self._layers.counts_at(-merges, len(graph))
-            held = self._held_layers.counts_at(-merges, len(graph)) if self._held_layers else None
+            counts = self._intervals.counts_at(-merges, len(graph))
+            held = (
+                self._held_intervals.counts_at(-merges, len(graph))
+                if self._held_intervals
+                else None
+            )
         whole = None if self.words is None else np.where(graph.made_at <= merges, self._whole, 0)
         return ThresholdCurve(
             graph,
@@ -127,7 +136,7 @@ class Tuner:
 
     @cached_property
     def sizes(self) -> SizeCurve:
-        return SizeCurve(self.graph, self._layers)
+        return SizeCurve(self.graph, self._intervals)
 
     def by_merges(self, points: list[int], threshold: int | None) -> Iterator[tuple[int, int]]:
         """Types and tokens at each merge count. With a filter, each point takes a walk."""
@@ -159,9 +168,7 @@ class Tuner:
         if merges >= len(self.codes) and self._given is not None:
             return Vocabulary(self._given)
         if self.words is not None:
-            return vocabulary_of(
-                self.words, SegmenterConfig(self.codes.cut(merges), self.graph.separator)
-            )
+            return vocabulary_of(self.words, self.tokenizer.cut(merges))
         return self.at(merges).output_vocabulary(None)
 
 
@@ -176,7 +183,7 @@ def setting_warning(before: Figures, after: Figures, highest: int) -> str | None
 def overlap(settings: list[tuple[ThresholdCurve, int | None]]) -> tuple[int, int]:
     """How many types all the languages' outputs share, and how many they have together."""
     sets = [
-        {curve.graph.forms[node] for node in np.flatnonzero(curve.output(threshold)).tolist()}
+        {curve.graph.printed[node] for node in np.flatnonzero(curve.output(threshold)).tolist()}
         for curve, threshold in settings
     ]
     return len(set.intersection(*sets)), len(set.union(*sets))

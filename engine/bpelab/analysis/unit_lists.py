@@ -7,7 +7,7 @@ import numpy as np
 from bpelab.analysis.queries import Listing
 from bpelab.analysis.thresholds import ThresholdCurve
 from bpelab.analysis.unit_graph import INFINITY, Ints, ints
-from bpelab.encoding.vocabulary_filter import Unit
+from bpelab.schemes.notation import Unit
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class UnitList:
                 self._changed[curve.changed(previous[1], threshold)] = True
         nodes = np.flatnonzero(self._counts)
         if containing:
-            nodes = ints(n for n in nodes.tolist() if containing in curve.graph.forms[n])
+            nodes = ints(n for n in nodes.tolist() if containing in curve.graph.printed[n])
         self._nodes = nodes[np.lexsort((-self._counts[nodes], ~self._changed[nodes]))]
 
     @staticmethod
@@ -58,5 +58,5 @@ class UnitList:
     def __getitem__(self, row: int) -> UnitRow:
         node, by = self._nodes[row], self._filter
         unit = self._curve.graph.units[node]
-        parts = by.splitter.split(unit, by.kept, by.separator, self._curve.merges) if by else [unit]
+        parts = by.split(unit, self._curve.merges) if by else [unit]
         return UnitRow(unit, int(self._counts[node]), parts, bool(self._changed[node]))

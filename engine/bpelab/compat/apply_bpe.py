@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import IO, Any
 
-from bpelab.codes import Codes, Convention, Pair, ranks_of, require_characters, require_plain
+from bpelab.codes import Codes, Convention, Pair, ranks_of
 from bpelab.compat import _command, _encode
 from bpelab.compat._encode import encode, isolate_glossary
 from bpelab.compat._files import counted_rows, line_batches, name_of, read_text, stream_of, text_of
@@ -22,7 +22,9 @@ from bpelab.io.atomic import writing
 from bpelab.io.overwrite import is_in_place, refuse_overwriting
 from bpelab.io.stream import STDIN, Path
 from bpelab.kernels import python
+from bpelab.schemes.base import Task
 from bpelab.segmenter import PerThread, SegmenterConfig, check_dropout, kept_units, refusal
+from bpelab.tokenizer import Tokenizer
 from bpelab.vocabulary import Vocabulary
 
 __all__ = ["BPE", "create_parser", "encode", "isolate_glossary", "read_vocabulary"]
@@ -51,7 +53,7 @@ def _parse_codes(file: IO[str]) -> Codes:
         return Codes()
     stream = stream_of("\n".join(lines), name_of(file))
     table = parse_table(stream, sniff(stream))
-    require_characters(table, stream.name)
+    Tokenizer.of(table).require(Task.APPLY, stream.name)
     return table
 
 
@@ -127,7 +129,7 @@ class BPE:
         return re.compile(f"^({'|'.join(self.glossaries)})$")
 
     def _ranks(self) -> dict[Pair, int]:
-        require_plain(self._codes, "subword-nmt's form of the table")
+        Tokenizer.of(self._codes).require(Task.WRITE)
         return ranks_of(self._codes)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -375,7 +377,7 @@ def _run(options: argparse.Namespace, *, universal_newlines: bool = False) -> No
     if not is_in_place(options.output, [options.input]):
         refuse_overwriting([options.output], [options.input])
     table = read_codes(options.codes)
-    require_characters(table, options.codes)
+    Tokenizer.of(table).require(Task.APPLY, options.codes)
     check_dropout(options.dropout, table)
     if not table:
         warn(f"{options.codes} has no merges, so every word is split into characters")

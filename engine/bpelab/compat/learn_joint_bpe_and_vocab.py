@@ -13,7 +13,8 @@ from bpelab.formats import merge_list
 from bpelab.formats.vocabulary import render_vocabulary
 from bpelab.io.atomic import writing
 from bpelab.io.overwrite import refuse_overwriting, refuse_shared_outputs
-from bpelab.segmenter import SegmenterConfig, vocabulary_of
+from bpelab.segmenter import vocabulary_of
+from bpelab.tokenizer import Tokenizer
 from bpelab.words import combine
 
 __all__ = ["create_parser", "learn_joint_bpe_and_vocab"]
@@ -30,7 +31,7 @@ def _learn(options: argparse.Namespace, inputs: Sequence[str]) -> list[str]:
     """Return the text of the codes, and then that of each input's vocabulary."""
     languages = [count_words(path) for path in inputs]
     codes = learn_with(options, combine(languages))
-    recipe = SegmenterConfig(codes, options.separator)
+    recipe = Tokenizer.of(codes, options.separator)
     vocabularies = [render_vocabulary(vocabulary_of(words, recipe)) for words in languages]
     return [merge_list.render(codes), *vocabularies]
 

@@ -1,19 +1,21 @@
 """Why a word splits as it does, merge by merge."""
 
 from collections import deque
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate, pairwise, takewhile
+from itertools import accumulate, pairwise
 
-from bpelab.codes import START, Codes, Pair, dialect_of, end_of, ranks_of, spell
-from bpelab.encoding.vocabulary_filter import Unit, VocabularySplitter
-from bpelab.kernels.python.encode import encode, rounds
-from bpelab.kernels.rules import word_pattern
-from bpelab.support.display import decoded
+from bpelab.codes import Codes, Pair, ranks_of
+from bpelab.encoding.vocabulary_filter import VocabularyFilter
+from bpelab.kernels.python.encode import rounds
+from bpelab.schemes.notation import Unit
+from bpelab.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True)
 class Step:
+    """One merge that fired, and the word's symbols after it."""
+
     rank: int  # from 0; people see it from 1
     pair: Pair
     symbols: tuple[str, ...]
@@ -30,6 +32,8 @@ class Miss:
 
 @dataclass(frozen=True)
 class Trace:
+    """The whole way of one word, from its first symbols to the texts of its units."""
+
     word: str
     start: tuple[str, ...]
     steps: tuple[Step, ...]
@@ -37,77 +41,55 @@ class Trace:
     splits: tuple[tuple[Unit, tuple[Unit, ...]], ...]  # by the vocabulary filter
     units: tuple[str, ...]
 
-    def segmented(self, separator: str) -> str:
-        return f"{separator} ".join(self.units)
 
-
-@dataclass(frozen=True)
-class Filter:
-    splitter: VocabularySplitter
-    kept: Container[str]
-    separator: str
-
-
-def words_in(text: str) -> list[str]:
-    return word_pattern().findall(text)
-
-
-def _texts(word: str, symbols: list[str], codes: Codes) -> list[str]:
-    """The symbols as parts of the word, in the word's own case and with no markers."""
-    dialect = dialect_of(codes)
-    if dialect.alphabet != "characters":
-        return [decoded(symbol, codes) for symbol in symbols]
-    sizes = [len(symbol) for symbol in symbols]
-    sizes[0] -= len(START) if dialect.start_marker else 0
-    sizes[-1] -= len(end_of(codes.convention))
-    return [word[start:end] for start, end in pairwise([0, *accumulate(sizes)]) if start < end]
-
-
-def units_of(word: str, codes: Codes) -> list[str]:
-    return _texts(word, encode(spell(word, codes), ranks_of(codes)), codes)
-
-
-def steps_of(word: str, codes: Codes, merges: int | None = None) -> Iterator[Step]:
+def _steps(word: str, tokenizer: Tokenizer, merges: int) -> Iterator[Step]:
     """A table that is cut makes the same steps as the whole one, up to the first it lacks."""
-    limit = len(codes) if merges is None else merges
-    made = rounds(spell(word, codes), ranks_of(codes))
-    for rank, symbols in takewhile(lambda step: step[0] < limit, made):
+    codes = tokenizer.codes
+    for rank, symbols in rounds(tokenizer.alphabet.spell(word), ranks_of(codes)):
+        if rank >= merges:
+            return
         yield Step(rank, codes.merges[rank], tuple(symbols))
 
 
-def symbols_at(word: str, codes: Codes, merges: int) -> tuple[str, ...]:
-    last = deque(steps_of(word, codes, merges), maxlen=1)
-    return last[0].symbols if last else tuple(spell(word, codes))
+def symbols_at(word: str, tokenizer: Tokenizer, merges: int) -> tuple[str, ...]:
+    """The word's symbols under the first `merges` merges."""
+    last = deque(_steps(word, tokenizer, merges), maxlen=1)
+    return last[0].symbols if last else tuple(tokenizer.alphabet.spell(word))
 
 
-def _misses(before: tuple[str, ...], step: Step, codes: Codes, limit: int) -> Iterator[Miss]:
+def _misses(before: tuple[str, ...], step: Step, codes: Codes, merges: int) -> Iterator[Miss]:
+    """The listed pairs that stood in the word before this step, and that it broke up."""
     ranks = ranks_of(codes)
-    edges = {0, *accumulate(map(len, step.symbols))}
-    starts = [0, *accumulate(map(len, before))]
+    edges_after = {0, *accumulate(map(len, step.symbols))}
+    edges = [0, *accumulate(map(len, before))]
     for at, pair in enumerate(pairwise(before)):
-        is_broken = starts[at] not in edges or starts[at + 2] not in edges
-        if is_broken and pair != step.pair and ranks.get(pair, limit) < limit:
+        is_broken = edges[at] not in edges_after or edges[at + 2] not in edges_after
+        if is_broken and pair != step.pair and ranks.get(pair, merges) < merges:
             yield Miss(ranks[pair], pair, step)
 
 
-def trace(word: str, codes: Codes, merges: int | None = None, by: Filter | None = None) -> Trace:
+def trace(
+    word: str,
+    tokenizer: Tokenizer,
+    merges: int | None = None,
+    filter: VocabularyFilter | None = None,
+) -> Trace:
     """Trace a word under the first `merges` merges, and then through a vocabulary filter."""
-    limit = len(codes) if merges is None else merges
-    start, steps = tuple(spell(word, codes)), tuple(steps_of(word, codes, limit))
+    if merges is None:
+        merges = len(tokenizer.codes)
+    start = tuple(tokenizer.alphabet.spell(word))
+    steps = tuple(_steps(word, tokenizer, merges))
     states = [start, *(step.symbols for step in steps)]
     fired = {step.pair for step in steps}
     misses = {
         miss.pair: miss
         for before, step in zip(states, steps, strict=False)
-        for miss in _misses(before, step, codes, limit)
+        for miss in _misses(before, step, tokenizer.codes, merges)
         if miss.pair not in fired
     }
-    texts = _texts(word, list(states[-1]), codes)
+    texts = tokenizer.alphabet.unit_texts(word, states[-1])
     units = [(text, place == len(texts)) for place, text in enumerate(texts, 1)]
-    outcomes = [
-        (unit, tuple(by.splitter.split(unit, by.kept, by.separator, limit) if by else [unit]))
-        for unit in units
-    ]
+    outcomes = [(unit, tuple(filter.split(unit, merges) if filter else [unit])) for unit in units]
     return Trace(
         word,
         start,

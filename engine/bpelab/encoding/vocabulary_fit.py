@@ -2,21 +2,24 @@
 
 from collections.abc import Collection
 
-from bpelab.codes import END, PIECE_SPACE, SEPARATOR, Codes, bare
+from bpelab.codes import Convention
 from bpelab.errors import warn
+from bpelab.schemes.alphabet import Alphabet
+from bpelab.schemes.notation import Notation
+from bpelab.tokenizer import Tokenizer
 from bpelab.vocabulary import Vocabulary
 
-_OTHER_SUFFIXES = (SEPARATOR, "￭", END)
-_OTHER_PREFIXES = ("￭", PIECE_SPACE, "Ġ", "##")
+_OTHER_SUFFIXES = ("@@", "￭", "</w>")
+_OTHER_PREFIXES = ("￭", "▁", "Ġ", "##")
 _ENOUGH_UNITS = 20  # a shorter list may just happen to have no unit from inside a word
 
 
-def _respelled(vocabulary: Vocabulary, separator: str) -> Vocabulary:
+def _respelled(vocabulary: Vocabulary, notation: Notation) -> Vocabulary:
     """Turn the symbols that GPT's id maps list (`th`, `the</w>`) into units (`th@@`, `the`)."""
-    symbols = vocabulary.counts
-    if vocabulary.has_counts or 10 * sum(symbol.endswith(END) for symbol in symbols) < len(symbols):
+    symbols, alphabet = vocabulary.counts, Alphabet(Convention.ATTACHED)
+    if vocabulary.has_counts or 10 * sum(map(alphabet.ends_word, symbols)) < len(symbols):
         return vocabulary
-    units = (s.removesuffix(END) if s.endswith(END) else s + separator for s in symbols)
+    units = (notation.printed(alphabet.unit(symbol)) for symbol in symbols)
     return Vocabulary(dict.fromkeys(filter(None, units), 0), has_counts=False)
 
 
@@ -31,10 +34,11 @@ def _other_marker(units: Collection[str]) -> str | None:
     return commonest if 10 * uses[commonest] >= len(units) else None
 
 
-def _misfit(units: Collection[str], codes: Codes, separator: str) -> str | None:
+def _misfit(units: Collection[str], tokenizer: Tokenizer) -> str | None:
     """Say what shows that the vocabulary wasn't made with these codes and this separator."""
+    codes, separator, bare = tokenizer.codes, tokenizer.notation.separator, tokenizer.alphabet.bare
     if not any(unit.endswith(separator) for unit in units):
-        made = {bare(left + right, codes) for left, right in codes.merges}
+        made = {bare(left + right) for left, right in codes.merges}
         foreign = [unit for unit in units if len(unit) > 1 and unit not in made]
         if foreign and (marker := _other_marker(units)):
             return (
@@ -46,7 +50,7 @@ def _misfit(units: Collection[str], codes: Codes, separator: str) -> str | None:
                 f"no unit of the vocabulary ends in the separator '{separator}', and the merges "
                 "make few of them, so most words are split into characters"
             )
-    results = (bare(left + right, codes) for left, right in codes.merges)
+    results = (bare(left + right) for left, right in codes.merges)
     if any(result in units or result + separator in units for result in results):
         return None
     if all(len(unit.removesuffix(separator)) <= 1 for unit in units):
@@ -54,11 +58,11 @@ def _misfit(units: Collection[str], codes: Codes, separator: str) -> str | None:
     return "the merges make no unit of the vocabulary, so every word is split into characters"
 
 
-def fitted(vocabulary: Vocabulary | None, codes: Codes, separator: str) -> Vocabulary | None:
+def fitted(vocabulary: Vocabulary | None, tokenizer: Tokenizer) -> Vocabulary | None:
     """Return the vocabulary as the filter takes it, with a warning if it doesn't fit the codes."""
     if not vocabulary:
         return vocabulary
-    vocabulary = _respelled(vocabulary, separator)
-    if codes and (problem := _misfit(vocabulary.counts.keys(), codes, separator)):
+    vocabulary = _respelled(vocabulary, tokenizer.notation)
+    if tokenizer.codes and (problem := _misfit(vocabulary.counts.keys(), tokenizer)):
         warn(problem)
     return vocabulary

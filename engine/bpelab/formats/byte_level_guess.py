@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from enum import Enum
 
 from bpelab.codes import END, Pair
-from bpelab.schemes import byte_level as bytelevel
+from bpelab.schemes import byte_level
 
 _SAMPLE = 5000
 _ENOUGH_MERGES = 100
@@ -40,7 +40,7 @@ def _marks_spaces(results: list[str]) -> bool:
 
 def _utf8_characters(results: list[str]) -> int:
     """Count the distinct characters that only bytes would spell so; 0 if this isn't UTF-8."""
-    wide = [bytelevel.to_bytes(result) for result in results if not result.isascii()]
+    wide = [byte_level.to_bytes(result) for result in results if not result.isascii()]
     is_part_of_utf8 = re.compile(_PART_OF_UTF8).fullmatch
     fitting = [symbol for symbol in wide if is_part_of_utf8(symbol)]
     if 10 * len(fitting) < 9 * len(wide):
@@ -53,7 +53,7 @@ def evidence_of_bytes(merges: Sequence[Pair], has_end: bool) -> Evidence:
     """Weigh the signs that the merges are byte-level. `has_end` says that they use `</w>`."""
     results = [left + right for left, right in merges[:_SAMPLE]]
     text = " ".join(results)
-    if text.isascii() or re.search(f"[^ {bytelevel.CHARACTER_CLASS}]", text):
+    if text.isascii() or re.search(f"[^ {byte_level.CHARACTER_CLASS}]", text):
         return Evidence.NONE
     characters = _utf8_characters(results)
     if has_end:

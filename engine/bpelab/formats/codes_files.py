@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from bpelab.approximation import skipped_steps
-from bpelab.codes import Codes, Convention, ranks_of, require_plain, select
+from bpelab.codes import Codes, Convention, ranks_of, select
 from bpelab.errors import BpeError, warn, warnings_to
 from bpelab.formats import merge_list
 from bpelab.formats.byte_level_guess import uses_end
@@ -11,6 +10,9 @@ from bpelab.formats.rows import fields, is_count
 from bpelab.formats.sniff import Kind, first_rows, sniff, wrong_content
 from bpelab.io.atomic import write_text
 from bpelab.io.stream import Path, Stream, open_stream
+from bpelab.schemes.base import Task
+from bpelab.support.display import enumerated
+from bpelab.tokenizer import Tokenizer
 
 TABLE_FORMATS = ("subword-nmt", "textbook", "fastbpe", "huggingface")
 _KINDS = {
@@ -114,12 +116,12 @@ def _is_recognised(text: str, codes: Codes) -> bool:
 
 
 def _for_fastbpe(codes: Codes) -> str:
-    from bpelab.analysis.usage import can_fire
+    from bpelab.encoding.reachability import can_fire
 
     if codes.convention is not Convention.ATTACHED:
         raise BpeError("fastBPE attaches the word-end marker to the last letter; these codes don't")
     # fastBPE aborts on two merges that make one string. At most one of them can ever fire.
-    fires, chosen = can_fire(codes), dict[str, int]()
+    fires, chosen = can_fire(Tokenizer.of(codes)), dict[str, int]()
     for rank, (left, right) in enumerate(codes.merges):
         if fires[rank] or left + right not in chosen:
             chosen[left + right] = rank
@@ -135,12 +137,12 @@ def _for_fastbpe(codes: Codes) -> str:
 
 
 def _for_huggingface(codes: Codes, characters: str) -> str:
-    from bpelab.analysis.usage import out_of_order
+    from bpelab.encoding.reachability import out_of_order
     from bpelab.formats import huggingface
 
     if codes.convention is Convention.SEPARATE:
         raise BpeError("tokenizer.json can't have the word-end marker as a symbol of its own")
-    if early := out_of_order(codes):
+    if early := out_of_order(Tokenizer.of(codes)):
         warn(
             f"merge {early[0] + 1:,} is listed before one of its parts ({len(early):,} in all), "
             "so tokenizers may segment some words differently"
@@ -150,16 +152,17 @@ def _for_huggingface(codes: Codes, characters: str) -> str:
     distinct = _without_repeats(codes)
     if repeats := len(codes) - len(distinct):
         warn(f"tokenizer.json takes each merge once: left out {repeats:,} that repeat earlier ones")
-    return huggingface.render(distinct, characters)
+    return huggingface.render(Tokenizer.of(distinct).numbered(characters))
 
 
 def render_codes(codes: Codes, format: str | None = None, characters: str = "") -> str:
     """The table's text in a format, with a warning for whatever the format can't carry."""
-    require_plain(codes, "writing a table")
+    tokenizer = Tokenizer.of(codes)
+    tokenizer.require(Task.WRITE)
     if format not in (None, *TABLE_FORMATS):
         raise BpeError(f"a merge table can be written as {', '.join(TABLE_FORMATS)}; not {format}")
-    if steps := skipped_steps(codes):
-        warn(f"only the merges are written, without the tokenizer's {steps}")
+    if steps := tokenizer.scheme.skipped_steps:
+        warn(f"only the merges are written, without the tokenizer's {enumerated(steps)}")
     if format == "huggingface":
         return _for_huggingface(codes, characters)
     for rank, (left, right) in enumerate(codes.merges, 1):

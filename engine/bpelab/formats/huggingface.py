@@ -3,11 +3,11 @@
 import json
 from typing import Any, Literal
 
-from bpelab.codes import END, PIECE_SPACE, Codes, Convention, Dialect, Pair, end_of
+from bpelab.codes import END, Codes, Convention, Dialect, Pair
 from bpelab.errors import BpeError
 from bpelab.io.json_text import load_json
-
-__all__ = ["FORMAT", "load_json", "parse", "render"]
+from bpelab.schemes.sentencepiece import PIECE_SPACE
+from bpelab.tokenizer import UNKNOWN, Tokenizer
 
 FORMAT = "Hugging Face tokenizer.json"
 # Words end at spaces and line ends alone. WhitespaceSplit would also eat tabs and no-break spaces.
@@ -150,15 +150,9 @@ def parse(text: str, file: str) -> Codes:
     )
 
 
-def render(codes: Codes, characters: str = "") -> str:
-    """Write a tokenizer.json for codes that have no repeats.
-
-    Characters that are in no merge come from `characters`.
-    """
-    end = end_of(codes.convention)
-    symbols = [symbol for left, right in codes.merges for symbol in (left, right, left + right)]
-    alphabet = sorted({*characters, *"".join(symbol.removesuffix(end) for symbol in symbols)})
-    entries = ["<unk>", *(char + mark for char in alphabet for mark in ("", end)), *symbols]
+def render(tokenizer: Tokenizer) -> str:
+    """Write a tokenizer.json. The tokeniser must have ids, and no merge twice."""
+    end = tokenizer.alphabet.end
     document: dict[str, object] = {
         "version": "1.0",
         "truncation": None,
@@ -171,14 +165,14 @@ def render(codes: Codes, characters: str = "") -> str:
         "model": {
             "type": "BPE",
             "dropout": None,
-            "unk_token": "<unk>",  # without one, unknown characters vanish and neighbours merge
+            "unk_token": UNKNOWN,  # without one, unknown characters vanish and neighbours merge
             "continuing_subword_prefix": None,
             "end_of_word_suffix": end or None,
             "fuse_unk": False,
             "byte_fallback": False,
             "ignore_merges": False,
-            "vocab": {entry: number for number, entry in enumerate(dict.fromkeys(entries))},
-            "merges": codes.merges,
+            "vocab": tokenizer.ids,
+            "merges": tokenizer.codes.merges,
         },
     }
     return json.dumps(document, ensure_ascii=False) + "\n"

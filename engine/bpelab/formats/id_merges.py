@@ -9,7 +9,7 @@ from bpelab.errors import BpeError
 from bpelab.formats.ranked_tokens import MAX_TOKENS
 from bpelab.formats.rows import Row, fields, is_count, read_blocks, rows_of, unexpected
 from bpelab.io.stream import Stream
-from bpelab.schemes import byte_level as bytelevel
+from bpelab.schemes import byte_level
 
 _SURROGATES = range(0xD800, 0xE000)
 # Each merge can double a token's length, so 40 lines could otherwise spell a terabyte.
@@ -69,7 +69,7 @@ def parse_minbpe(stream: Stream) -> Codes:
     (specials,) = _numbers(row, 1, "the number of special tokens", file)
     for _ in _take(rows, specials, "its last special token", file):
         pass
-    table = _Table({byte: bytelevel.from_bytes(bytes([byte])) for byte in range(256)}, file)
+    table = _Table({byte: byte_level.from_bytes(bytes([byte])) for byte in range(256)}, file)
     for result, row in enumerate(rows, 256):
         left, right = _numbers(row, 2, "two token ids", file)
         table.add(left, right, result, row.number)

@@ -11,7 +11,6 @@ from bpelab.codes import (
     Convention,
     Dialect,
     Pair,
-    is_atom,
     relabelled,
     unchecked_codes,
 )
@@ -29,6 +28,7 @@ from bpelab.formats.rows import (
     unexpected,
 )
 from bpelab.io.stream import CHUNK, Stream
+from bpelab.schemes.registry import scheme_of
 
 MAX_LINES = 4_000_000
 FORMATS = ("subword-nmt", "textbook", "fastbpe", "byte-level")
@@ -186,7 +186,8 @@ def _unmade_symbols(codes: Codes) -> list[str]:
     """The symbols of several characters that merges use, but that no merge makes."""
     parts = set(chain.from_iterable(codes.merges))
     made = {left + right for left, right in codes.merges}
-    return sorted(symbol for symbol in parts - made if not is_atom(symbol, codes))
+    is_atom = scheme_of(codes).alphabet.is_atom
+    return sorted(symbol for symbol in parts - made if not is_atom(symbol))
 
 
 def _guess_headerless(codes: Codes, file: str) -> Codes:

@@ -7,7 +7,7 @@ from bpelab.errors import warn
 from bpelab.formats.ranked_tokens import LONGEST_TOKEN, MAX_TOKENS, recover_merges
 from bpelab.formats.rows import fields, is_count, read_blocks, rows_of, unexpected
 from bpelab.io.stream import Stream
-from bpelab.schemes import byte_level as bytelevel
+from bpelab.schemes import byte_level
 
 
 def parse(stream: Stream) -> Codes:
@@ -22,7 +22,7 @@ def parse(stream: Stream) -> Codes:
                 raise ValueError(row.text)
         except ValueError as error:
             raise unexpected(row, "a base64 token and its rank", file) from error
-        tokens.append((int(rank), bytelevel.from_bytes(token)))
+        tokens.append((int(rank), byte_level.from_bytes(token)))
     merges, unmade = recover_merges([token for _, token in sorted(tokens)], file)
     if unmade:
         warn(f"{file}: no merge makes {unmade:,} of its tokens, which are left out")

@@ -7,10 +7,11 @@ import msgspec
 
 from bpelab.codes import Codes, Convention, Dialect, dialect_of
 from bpelab.storage import schema
+from bpelab.training.learner import LearningLimits
 from bpelab.vocabulary import Vocabulary
 from bpelab.words import WordCounts
 from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
-from bpelab.workspace.model import Checkpoint, ExportPlan, LearningLimits, Workspace
+from bpelab.workspace.model import Checkpoint, ExportPlan, Workspace
 from bpelab.workspace.open_tokenizer import Exported, OpenTokenizer, Pin
 from bpelab.workspace.places import Place
 

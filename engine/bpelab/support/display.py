@@ -1,10 +1,8 @@
 """Users' text as it may safely be shown on a terminal."""
 
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
-
-from bpelab.codes import END, PIECE_SPACE, Codes, bare, dialect_of
-from bpelab.schemes import byte_level as bytelevel
 
 # Python calls these printable, but they draw nothing or change their neighbour's width.
 _HIDDEN = frozenset("\u034f\u115f\u1160\u17b4\u17b5\u3164\uffa0").union(
@@ -76,24 +74,10 @@ def visible_symbol(text: str) -> str:
     return f"◌{shown}" if shown and unicodedata.category(shown[0])[0] == "M" else shown
 
 
-def decoded(symbol: str, codes: Codes) -> str:
-    """The text that a symbol stands for, without markers. Stray bytes become lone surrogates."""
-    text, alphabet = bare(symbol, codes), dialect_of(codes).alphabet
-    if alphabet == "bytes":
-        return bytelevel.to_bytes(text).decode("utf-8", "surrogateescape")
-    return text.replace(PIECE_SPACE, " ") if alphabet == "pieces" else text
-
-
-def show_symbol(symbol: str, codes: Codes) -> str:
-    """A symbol of this table for people to read: `Ġthe` is `␣the`, and stray bytes are hex."""
-    if dialect_of(codes).alphabet != "characters":
-        symbol = decoded(symbol, codes) + (END if bare(symbol, codes) != symbol else "")
-    return visible_symbol(symbol.replace(" ", "␣"))
-
-
-def show_symbols(symbols: tuple[str, ...], codes: Codes) -> str:
-    """Several symbols for people to read, with spaces between them."""
-    return " ".join(show_symbol(symbol, codes) for symbol in symbols)
+def enumerated(items: Sequence[str]) -> str:
+    """One or more items as `a, b and c`, safe to show."""
+    *others, last = map(visible, items)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def plural(count: int, noun: str) -> str:

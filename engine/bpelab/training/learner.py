@@ -6,19 +6,30 @@ from dataclasses import dataclass
 from sys import intern
 
 from bpelab import kernels
-from bpelab.codes import SEPARATOR, Codes, Convention, end_of, ranks_of, require_plain
+from bpelab.codes import Codes, Convention, ranks_of
 from bpelab.errors import BpeError
 from bpelab.kernels import CountedPair
+from bpelab.schemes.alphabet import Alphabet
+from bpelab.schemes.base import Task
 from bpelab.support.arguments import check_type, whole_number, wrong_type
+from bpelab.tokenizer import Tokenizer
 from bpelab.words import MAX_COUNT, WordCounts, packed, slices
+
+MERGES_PER_CALL = 2000  # the most that a kernel is asked for at once
+_REPLAYS_PER_CALL = 500
 
 
 @dataclass(frozen=True)
-class Settings:
-    symbols: int = 10_000
+class LearningLimits:
+    """When learning stops."""
+
+    merge_limit: int = 10_000
     min_frequency: int = 2
-    convention: Convention = Convention.ATTACHED
-    separator: str = SEPARATOR
+
+    @property
+    def least_count(self) -> int:
+        """The minimum frequency, within what a kernel can take."""
+        return min(max(self.min_frequency, 1), MAX_COUNT)
 
 
 def slice_budget() -> int:
@@ -26,10 +37,11 @@ def slice_budget() -> int:
     return 150_000 if kernels.active_name() == "native" else 3_000
 
 
-def new_learner(convention: Convention, floor: int, undoable: bool) -> kernels.Learner:
-    if convention is Convention.SEPARATE:
-        raise BpeError("codes with a separate word-end symbol (0.1) can be applied, not learned")
-    return kernels.active().Learner(end_of(convention), min(max(floor, 1), MAX_COUNT), undoable)
+def learning_alphabet(codes: Codes) -> Alphabet:
+    """The alphabet in which to learn on from these codes. Those that can't be are refused."""
+    tokenizer = Tokenizer.of(codes)
+    tokenizer.require(Task.LEARN)
+    return tokenizer.alphabet
 
 
 def feed(learner: kernels.Learner, words: WordCounts) -> Iterator[float]:
@@ -49,26 +61,28 @@ class Learning:
     """One run of learning, from nothing or on from the table `base`."""
 
     def __init__(self, words: WordCounts, min_frequency: int, base: Codes) -> None:
-        require_plain(base, "learning on")
+        self.alphabet = learning_alphabet(base)
         self._base = base
-        self._min_frequency = min(max(min_frequency, 1), MAX_COUNT)
+        self._min_frequency = LearningLimits(min_frequency=min_frequency).least_count
         self._merges = list(base.merges)
         self._frequencies = array("q")
         # The base's merges are made however rare they are here, so no pair may be dropped.
-        self._learner = new_learner(base.convention, 1 if base else min_frequency, False)
+        floor = 1 if base else self._min_frequency
+        self._learner = kernels.active().Learner(self.alphabet.end, floor, False)
         for _ in feed(self._learner, words):
             pass
         while (done := len(self._frequencies)) < len(base):
-            ahead = base.merges[done : done + 500]
+            ahead = base.merges[done : done + _REPLAYS_PER_CALL]
             self._frequencies.extend(self._learner.replay(ahead, slice_budget()))
 
-    def alphabet(self) -> list[str]:
+    def letters(self) -> list[str]:
+        """The symbols that the words start as."""
         return self._learner.alphabet()
 
     def run(self, symbols: int) -> Iterator[list[CountedPair]]:
         """Learn up to `symbols` merges, yielding them a slice at a time."""
         listed, budget = ranks_of(self._base), slice_budget()
-        while (wanted := min(len(self._base) + symbols - len(self._merges), 2000)) > 0:
+        while (wanted := min(len(self._base) + symbols - len(self._merges), MERGES_PER_CALL)) > 0:
             merges = self._learner.learn(wanted, self._min_frequency, budget)
             if not merges:
                 return
@@ -80,6 +94,7 @@ class Learning:
             yield merges
 
     def finish(self) -> Codes:
+        """End the run, and return the base's merges and the learned ones."""
         del self._learner  # its memory is free again before the table takes more
         return Codes(tuple(self._merges), self._base.convention, tuple(self._frequencies))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bpelab.codes import END, Codes, Convention
+from bpelab.codes import Codes
 from bpelab.errors import warn
 from bpelab.io.stream import Progress
 from bpelab.training.learner import Learning
@@ -36,13 +36,12 @@ def learn_with_log(
         warn(UNSPACED_HINT)
     learning = Learning(words, min_frequency, base)
     if total_symbols:
-        alphabet = learning.alphabet()
-        has_ends = base.convention is not Convention.TEXTBOOK
-        final = sum(has_ends and symbol.endswith(END) for symbol in alphabet)
-        say(f"Number of word-internal characters: {len(alphabet) - final}")
+        letters = learning.letters()
+        final = sum(map(learning.alphabet.ends_word, letters))
+        say(f"Number of word-internal characters: {len(letters) - final}")
         say(f"Number of word-final characters: {final}")
-        say(f"Reducing number of merge operations by {len(alphabet) + len(base)}")
-        symbols -= len(alphabet) + len(base)
+        say(f"Reducing number of merge operations by {len(letters) + len(base)}")
+        symbols -= len(letters) + len(base)
         if symbols <= 0:
             warn("the characters alone use up the total number of symbols: no merges are learned")
     done = 0

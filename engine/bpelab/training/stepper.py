@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from bpelab import kernels
-from bpelab.codes import Codes, Pair, require_plain
+from bpelab.codes import Codes, Pair
 from bpelab.errors import BpeError
-from bpelab.training.learner import Settings, feed, new_learner, slice_budget
-from bpelab.words import MAX_COUNT, WordCounts, containing, counts_of, ranked
+from bpelab.schemes.alphabet import Alphabet
+from bpelab.training.learner import MERGES_PER_CALL, LearningLimits, feed, slice_budget
+from bpelab.words import WordCounts, containing, counts_of, ranked
 
 _TERMS = 40
 _FEW_WORDS = 50  # so few stay in the order in which they were written
@@ -29,16 +30,17 @@ class WordsPage:
 class Stepper:
     """`merges[:cursor]` are in force. Long work is a generator, which yields between slices."""
 
-    def __init__(self, words: WordCounts, settings: Settings) -> None:
+    def __init__(self, words: WordCounts, spelling: Alphabet) -> None:
         self.words = words
         self._listed = words if len(words) <= _FEW_WORDS else ranked(words)
-        self.settings = settings
+        self.spelling = spelling
+        self.limits = LearningLimits()
         self.merges: list[Pair] = []
         self.frequencies: list[int] = []  # of the merges that have been made on these words
         self.chosen: frozenset[int] = frozenset()
         self.cursor = 0
         self.alphabet: tuple[str, ...] = ()
-        self.learner: kernels.Learner = new_learner(settings.convention, 1, True)
+        self.learner: kernels.Learner = kernels.active().Learner(spelling.end, 1, True)
         self._budget = slice_budget()
         self._codes: Codes | None = None
         self._exhausted = False
@@ -53,7 +55,7 @@ class Stepper:
     def codes(self) -> Codes:
         if self._codes is None:
             merges, frequencies = tuple(self.merges), tuple(self.frequencies)
-            self._codes = Codes(merges, self.settings.convention, frequencies)
+            self._codes = Codes(merges, self.spelling.convention, frequencies)
         return self._codes
 
     @property
@@ -61,20 +63,21 @@ class Stepper:
         """Why no merge can follow, if none can."""
         if self.cursor < len(self.merges):
             return None
-        if self.cursor >= self.settings.symbols:
-            return f"the limit of {self.settings.symbols:,} merges is reached"
-        least = max(self.settings.min_frequency, 1)
+        if self.cursor >= self.limits.merge_limit:
+            return f"the limit of {self.limits.merge_limit:,} merges is reached"
+        least = self.limits.least_count
         return f"no pair has frequency >= {least}" if self._exhausted else None
 
-    def adopt(self, codes: Codes, chosen: Iterable[int], settings: Settings) -> Iterator[None]:
+    def adopt(self, codes: Codes, chosen: Iterable[int], limits: LearningLimits) -> Iterator[None]:
         """Take another table for the same words, keeping the merges in force that both share."""
-        require_plain(codes, "learning")
         pairs = zip(self.merges[: self.cursor], codes.merges, strict=False)
         shared = sum(1 for _ in takewhile(lambda both: both[0] == both[1], pairs))
         yield from self.seek(shared)
         del self.frequencies[shared:]
         self.merges, self._codes = list(codes.merges), codes
-        self.chosen, self.settings, self._exhausted = frozenset(chosen), settings, False
+        self.chosen = frozenset(chosen)
+        self.limits = limits
+        self._exhausted = False
 
     def seek(self, target: int) -> Iterator[None]:
         """Move to `target`, learning what isn't known yet, or as far as learning goes."""
@@ -83,9 +86,9 @@ class Stepper:
             if target < self.cursor:
                 self.cursor -= self.learner.undo(self.cursor - target, self._budget)
             elif self.cursor < len(self.merges):
-                self._replay(self.merges[self.cursor : min(target, self.cursor + 2000)])
+                self._replay(self.merges[self.cursor : min(target, self.cursor + MERGES_PER_CALL)])
             else:
-                self._learn(min(target, self.settings.symbols) - self.cursor)
+                self._learn(min(target, self.limits.merge_limit) - self.cursor)
             yield
 
     def _replay(self, merges: list[Pair]) -> None:
@@ -94,8 +97,8 @@ class Stepper:
         self.cursor += len(counts)
 
     def _learn(self, limit: int) -> None:
-        least = min(max(self.settings.min_frequency, 1), MAX_COUNT)
-        learned = self.learner.learn(min(limit, 2000), least, self._budget)
+        least = self.limits.least_count
+        learned = self.learner.learn(min(limit, MERGES_PER_CALL), least, self._budget)
         self._exhausted = not learned
         if learned:
             self.merges += [(left, right) for left, right, _ in learned]
@@ -108,7 +111,7 @@ class Stepper:
             raise BpeError(f"the pair {' '.join(pair)!r} stands nowhere in the corpus now")
         if self.merges[self.cursor : self.cursor + 1] != [pair]:
             *best, count = self.learner.top(1, "")[0]
-            is_own = tuple(best) != pair or count < self.settings.min_frequency
+            is_own = tuple(best) != pair or count < self.limits.min_frequency
             self.chosen = frozenset(rank for rank in self.chosen if rank < self.cursor)
             self.chosen |= {self.cursor} if is_own else set()
             self.merges[self.cursor :] = [pair]

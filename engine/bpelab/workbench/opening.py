@@ -5,18 +5,19 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from bpelab.codes import PLAIN, Codes, Convention, dialect_of
+from bpelab.codes import Codes, Convention
 from bpelab.errors import BpeError, warn
 from bpelab.formats.codes_files import parse_table, parse_table_as
 from bpelab.formats.sniff import TABLES, Kind
 from bpelab.formats.vocabulary import parse_vocabulary
 from bpelab.io.stamps import stamps_of
+from bpelab.schemes.base import Task
 from bpelab.training.log import UNSPACED_HINT
 from bpelab.words import looks_unspaced, ranked, slices
 from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.roles import TEXTBOOK, OpenFile, Request, Role, open_item, role_of
 from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
-from bpelab.workspace.model import LearningLimits, Workspace
+from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
 from bpelab.workspace.places import ScreenName
 
@@ -161,7 +162,7 @@ def _first_screen(workspace: Workspace, contents: _Contents) -> ScreenName:
     if workspace.active.is_blank:
         return "learn"
     is_comparing = bool(contents.tokenizers) and workspace.compared is not None
-    can_tune = bool(workspace.languages) and dialect_of(workspace.active.codes) == PLAIN
+    can_tune = bool(workspace.languages) and workspace.tokenizer.can(Task.TUNE)
     return "tune" if can_tune and not is_comparing else "inspect"
 
 
@@ -178,12 +179,11 @@ def _with_contents(base: Workspace, contents: _Contents) -> Workspace:
 
 
 def _blank_workspace(request: Request) -> Workspace:
-    settings = request.settings
-    convention = Convention.TEXTBOOK if request.items == TEXTBOOK else settings.convention
+    convention = Convention.TEXTBOOK if request.items == TEXTBOOK else request.convention
     return Workspace(
         tokenizers=(OpenTokenizer(Codes((), convention)),),
-        limits=LearningLimits(settings.symbols, settings.min_frequency),
-        separator=settings.separator,
+        limits=request.limits,
+        separator=request.separator,
     )
 
 
@@ -198,7 +198,7 @@ def open_workspace(
     request: Request, loader: CorpusLoader, base: Workspace | None = None
 ) -> Workspace:
     """Open the request's items; with `base`, add them to what that has."""
-    loader = replace(loader, separator=request.settings.separator)
+    loader = replace(loader, separator=request.separator)
     with ExitStack() as stack:
         files = [open_item(role, value, request, stack) for role, value in request.items]
         for file in files:

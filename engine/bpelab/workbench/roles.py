@@ -5,11 +5,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Literal
 
+from bpelab.codes import SEPARATOR, Convention
 from bpelab.errors import BpeError, warn
 from bpelab.formats.sniff import HEAD_BYTES, TABLES, VOCABULARIES, Kind, sniff, wrong_kind
 from bpelab.io.inputs import expand
 from bpelab.io.stream import STDIN, Stream, open_stream
-from bpelab.training.learner import Settings
+from bpelab.training.learner import LearningLimits
 from bpelab.workbench.samples import sample_path
 
 Role = Literal["auto", "corpus", "counts", "codes", "vocabulary", "held-out", "sample", "typed"]
@@ -22,7 +23,9 @@ class Request:
     """Each item is a role and a path, a sample's name or the typed words."""
 
     items: tuple[tuple[Role, str], ...]
-    settings: Settings = field(default_factory=Settings)
+    limits: LearningLimits = field(default_factory=LearningLimits)
+    convention: Convention = Convention.ATTACHED  # of merges that are yet to be learned
+    separator: str = SEPARATOR
     encoding: str | None = None
     dict_input: bool = False  # `text count` files are word-count lists, even beside codes
     codes_format: str | None = None  # of the merge tables, if it is not to be guessed
@@ -56,12 +59,12 @@ def open_item(role: Role, value: str, request: Request, stack: ExitStack) -> Ope
     kind = None
     if request.encoding and is_file and role != "sample":  # which applies to the corpus alone
         try:
-            kind = sniff(stream, request.settings.separator)
+            kind = sniff(stream, request.separator)
         except BpeError:
             kind = Kind.TEXT
         if kind is Kind.TEXT or role in ("corpus", "counts", "held-out"):
             stream, kind = stack.enter_context(open_stream(paths[0], request.encoding)), None
-    kind = kind or sniff(stream, request.settings.separator)
+    kind = kind or sniff(stream, request.separator)
     if len(paths) > 1 and kind not in (Kind.TEXT, Kind.COUNTS, Kind.EMPTY, Kind.ID_PAIRS):
         raise wrong_kind(kind, f"a part of the corpus {name}", paths[0])
     if role == "sample":

@@ -34,9 +34,9 @@ def segment_corpus(
 
     A text that is no longer the one that was counted would not have them, and is refused.
     """
-    separator = curve.graph.separator
+    separator = curve.graph.tokenizer.notation.separator
     segmenter = Segmenter(
-        curve.graph.codes.cut(curve.merges),
+        curve.graph.tokenizer.codes.cut(curve.merges),
         separator=separator,
         vocabulary=None if threshold is None else Vocabulary(curve.vocabulary),
         threshold=threshold,

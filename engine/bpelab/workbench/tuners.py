@@ -4,10 +4,24 @@ import threading
 
 from bpelab.analysis.thresholds import ThresholdCurve
 from bpelab.analysis.tuner import Tuner
-from bpelab.codes import require_plain
+from bpelab.codes import Codes
 from bpelab.errors import BpeError
+from bpelab.schemes.base import Task
 from bpelab.support.memo import Memo
+from bpelab.tokenizer import Tokenizer
+from bpelab.vocabulary import Vocabulary
+from bpelab.words import WordCounts
 from bpelab.workspace.model import Workspace
+
+
+def _new_tuner(
+    codes: Codes,
+    separator: str,
+    words: WordCounts | None,
+    vocabulary: Vocabulary | None,
+    held_out: WordCounts | None,
+) -> Tuner:
+    return Tuner(Tokenizer.of(codes, separator), words, vocabulary, held_out)
 
 
 class Tuners:
@@ -20,11 +34,11 @@ class Tuners:
     def tuner(self, workspace: Workspace, index: int) -> Tuner:
         """The tuner of one language, under the active tokeniser."""
         codes, language = workspace.active.codes, workspace.languages[index]
-        require_plain(codes, "tuning")
+        workspace.tokenizer.require(Task.TUNE)
         if language.words is None and language.given_units is None:
             raise BpeError(f"{workspace.language_names[index]} could not be read")
         with self._lock:
-            memo = self._memos.setdefault(index, Memo(Tuner))
+            memo = self._memos.setdefault(index, Memo(_new_tuner))
         return memo(
             codes,
             workspace.separator,

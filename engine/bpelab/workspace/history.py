@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from bpelab.codes import Codes, Convention
-from bpelab.workspace.model import Checkpoint, LearningLimits, Workspace
+from bpelab.training.learner import LearningLimits
+from bpelab.workspace.model import Checkpoint, Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
 
 UNDO_STEPS = 20  # each can hold a whole table, which is saved with the workspace

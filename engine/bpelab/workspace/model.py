@@ -3,19 +3,13 @@
 from dataclasses import dataclass, field, replace
 
 from bpelab.codes import SEPARATOR, Codes
+from bpelab.tokenizer import Tokenizer
+from bpelab.training.learner import LearningLimits
 from bpelab.words import WordCounts
 from bpelab.workspace.languages import DEFAULT_THRESHOLD, Language, Source, Threshold
 from bpelab.workspace.names import distinct_names
 from bpelab.workspace.open_tokenizer import OpenTokenizer, Pin
 from bpelab.workspace.places import Place
-
-
-@dataclass(frozen=True)
-class LearningLimits:
-    """When learning stops."""
-
-    merge_limit: int = 10_000
-    min_frequency: int = 2
 
 
 @dataclass(frozen=True)
@@ -54,14 +48,6 @@ class Workspace:
     unfinished_export: ExportPlan | None = None
 
     @property
-    def table(self) -> OpenTokenizer:  # TEMPORARY
-        return self.active
-
-    @property
-    def learning(self) -> bool:  # TEMPORARY
-        return self.is_learning
-
-    @property
     def active(self) -> OpenTokenizer:
         """The tokeniser that is learned, tuned and exported."""
         return self.tokenizers[self.active_index]
@@ -70,6 +56,16 @@ class Workspace:
     def compared(self) -> OpenTokenizer | None:
         """The tokeniser that the active one is compared with."""
         return None if self.compared_index is None else self.tokenizers[self.compared_index]
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        """The active tokeniser as analyses take it, with all its merges."""
+        return Tokenizer.of(self.active.codes, self.separator)
+
+    @property
+    def compared_tokenizer(self) -> Tokenizer | None:
+        """The compared tokeniser as analyses take it."""
+        return Tokenizer.of(self.compared.codes, self.separator) if self.compared else None
 
     @property
     def language(self) -> Language | None:

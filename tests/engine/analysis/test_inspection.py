@@ -6,20 +6,27 @@ from bpelab import BpeError, Codes, Convention, Segmenter, WordCounts
 from bpelab.analysis import merge_search as search
 from bpelab.analysis.comparison import changed_words, compare
 from bpelab.analysis.health import check, unseen_characters
-from bpelab.analysis.merge_search import MergeIndex, Query
+from bpelab.analysis.merge_search import MergeIndex
+from bpelab.analysis.queries import Query
 from bpelab.analysis.summary import summarise
-from bpelab.analysis.usage import can_fire, prune, usage_in
-from bpelab.encoding.trace import steps_of
+from bpelab.analysis.usage import prune, usage_in
+from bpelab.encoding.reachability import can_fire
+from bpelab.encoding.trace import trace
+from bpelab.tokenizer import Tokenizer
 from tests import generators
 from tests.oracles import reference_apply, tokens_of
 
 
 def table(*merges, **settings):
-    return Codes(tuple(tuple(merge.split(" ")) for merge in merges), **settings)
+    return Tokenizer.of(Codes(tuple(tuple(merge.split(" ")) for merge in merges), **settings))
+
+
+def steps_of(word, codes):
+    return trace(word, Tokenizer.of(codes)).steps
 
 
 def findings(codes, usage=None):
-    return [(f.kind, f.rank, f.is_fault) for f in check(codes, "@@", usage)]
+    return [(f.kind, f.rank, f.is_fault) for f in check(codes, usage)]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +65,7 @@ def test_a_merge_can_fire_exactly_if_some_word_uses_it(seed, convention):
     results = ["".join(pair).removesuffix("</w>") for pair in codes.merges]
     words = [*tokens_of(text), *results, *(f"{result}z" for result in results)]
     fired = {step.rank for word in words for step in steps_of(word, codes)}
-    assert can_fire(codes) == [rank in fired for rank in range(len(codes))]
+    assert can_fire(Tokenizer.of(codes)) == [rank in fired for rank in range(len(codes))]
 
 
 @pytest.mark.parametrize("seed", range(15))
@@ -68,7 +75,7 @@ def test_pruning_keeps_the_segmentation_and_only_the_merges_that_fire(seed):
     codes, file = generators.odd_table(
         rng, text, rng.choice([Convention.ATTACHED, Convention.SEPARATE])
     )
-    pruned = prune(codes, WordCounts.of(tokens_of(text[:60])))
+    pruned = prune(Tokenizer.of(codes), WordCounts.of(tokens_of(text[:60])))
     assert Segmenter(pruned).segment(text[:60]) == reference_apply(file, text[:60])
     assert set(pruned.merges) == {
         s.pair for word in tokens_of(text[:60]) for s in steps_of(word, codes)

@@ -20,6 +20,7 @@ from bpelab.analysis.lengths import LineLengths
 from bpelab.analysis.tuner import Tuner, overlap
 from bpelab.analysis.unit_lists import UnitList
 from bpelab.encoding.vocabulary_filter import printed
+from bpelab.tokenizer import Tokenizer
 from bpelab.workbench.samples import sample_path
 from tests import generators
 from tests.oracles import reference_apply, reference_vocabulary, tokens_of
@@ -64,7 +65,9 @@ def test_every_figure_on_odd_tables_and_foreign_vocabularies(seed, each_kernel):
         rng, reference_vocabulary(reference_apply(file, text))
     ) * (seed % 2)
     counts = [WordCounts.of(tokens_of(source)) for source in (text, held_out)]
-    tuner = Tuner(codes, "@@", counts[0], as_vocabulary(given) if given else None, counts[1])
+    tuner = Tuner(
+        Tokenizer.of(codes), counts[0], as_vocabulary(given) if given else None, counts[1]
+    )
     for merges in {len(codes), *rng.sample(range(len(codes)), 2)}:
         own = reference_vocabulary(reference_apply(file, text, merges=merges))
         listed, curve = given if given and merges == len(codes) else own, tuner.at(merges)
@@ -96,7 +99,10 @@ def test_the_figures_equal_our_own_output_in_every_convention_even_from_a_vocabu
     text = generators.text(rng, rng.choice(["ab", "abcde"]))
     codes, _ = generators.odd_table(rng, text, convention)
     whole = Vocabulary(tokens_of(Segmenter(codes).segment(text)))
-    tuners = Tuner(codes, "@@", WordCounts.of(tokens_of(text))), Tuner(codes, "@@", None, whole)
+    tuners = (
+        Tuner(Tokenizer.of(codes), WordCounts.of(tokens_of(text))),
+        Tuner(Tokenizer.of(codes), None, whole),
+    )
     for merges in range(0, len(codes) + 1, 2):
         own = Vocabulary(tokens_of(Segmenter(codes.cut(merges)).segment(text)))
         threshold = rng.choice(list(own.counts.values()))
@@ -116,7 +122,7 @@ def test_every_distinct_threshold_on_the_reference_corpus(shared):
     file, words = (shared / "snmt/bpe.ref").read_text(), count_words(shared / "snmt/corpus.en")
     listed = reference_vocabulary((shared / "snmt/corpus.bpe.ref.en").read_text())
     vocabulary, codes = as_vocabulary(listed), read_codes(shared / "snmt/bpe.ref")
-    tuners = Tuner(codes, "@@", words), Tuner(codes, "@@", None, vocabulary)
+    tuners = Tuner(Tokenizer.of(codes), words), Tuner(Tokenizer.of(codes), None, vocabulary)
     distinct = "\n".join(word for word, _ in words)
     for threshold in sorted({1, *(count + 1 for count in vocabulary.counts.values())}):
         output = Counter()
@@ -139,7 +145,7 @@ def test_every_distinct_threshold_on_the_reference_corpus(shared):
 @pytest.fixture(scope="module")
 def english():
     words = count_words(sample_path("english"))
-    return Tuner(learn(words, 150), "@@", words)
+    return Tuner(Tokenizer.of(learn(words, 150)), words)
 
 
 @pytest.mark.parametrize("size", [40, 80, 120, 170, 10_000])
@@ -160,7 +166,7 @@ def test_the_published_rules_equal_their_formulas():
     }
     counts |= {"".join(random.Random(n).choices("abcdefgh", k=9)): 150 for n in range(700)}
     words = WordCounts.of(counts)
-    tuner = Tuner(learn(words, 2200), "@@", words)
+    tuner = Tuner(Tokenizer.of(learn(words, 2200)), words)
     outputs = [tuner.at(k).output(None) for k in range(2201)]
     sizes = [output[output > 0].tolist() for output in outputs]
 
@@ -189,7 +195,7 @@ def test_a_small_corpus_meets_no_rule_that_needs_a_large_one(english):
 
 def test_the_units_that_the_last_move_changed_come_first():
     words = count_words(sample_path("chinese"))
-    curve = Tuner(learn(words), "@@", words).at(10_000)
+    curve = Tuner(Tokenizer.of(learn(words)), words).at(10_000)
     units = UnitList(curve, 5, "split", (curve, 4))
     rows = [units[at] for at in range(len(units))]
     changed = [row.is_changed for row in rows]
@@ -203,7 +209,7 @@ def test_the_units_that_the_last_move_changed_come_first():
 def test_two_languages_overlap_in_the_types_that_both_output():
     codes = learn({"ab": 9})
     tuners = [
-        Tuner(codes, "@@", WordCounts.of(counts))
+        Tuner(Tokenizer.of(codes), WordCounts.of(counts))
         for counts in ({"ab": 1, "c": 1}, {"ab": 1, "de": 1})
     ]
     assert overlap([(tuner.at(1), 1) for tuner in tuners]) == (1, 4)
@@ -213,17 +219,17 @@ def test_a_vocabulary_that_does_not_fit_is_reported(english):
     codes, foreign = english.codes, Vocabulary({"zebra": 5, "the": 9})
     assert (
         "can't make 1 of its 2 units, such as zebra"
-        in Tuner(codes, "@@", None, foreign).problems[0]
+        in Tuner(Tokenizer.of(codes), None, foreign).problems[0]
     )
-    assert "doesn't belong" in Tuner(codes, "@@", english.words, foreign).problems[0]
-    assert Tuner(codes, "@@", english.words, english.vocabulary_at(150)).problems == []
+    assert "doesn't belong" in Tuner(Tokenizer.of(codes), english.words, foreign).problems[0]
+    assert Tuner(Tokenizer.of(codes), english.words, english.vocabulary_at(150)).problems == []
     for vocabulary, reason in (
         (Vocabulary({}), "is empty"),
         (Vocabulary({"a": 0}, False), "has no counts"),
     ):
-        assert reason in Tuner(codes, "@@", english.words, vocabulary).problems[0]
+        assert reason in Tuner(Tokenizer.of(codes), english.words, vocabulary).problems[0]
         with pytest.raises(BpeError, match=reason):
-            Tuner(codes, "@@", None, vocabulary)
+            Tuner(Tokenizer.of(codes), None, vocabulary)
 
 
 def test_line_lengths_count_tokens_across_blocks():

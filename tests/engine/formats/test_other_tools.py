@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from bpelab import Segmenter, count_words, read_codes, write_codes
-from bpelab.codes import spell
 from bpelab.encoding.trace import symbols_at, trace
-from bpelab.schemes import byte_level as bytelevel
+from bpelab.schemes import byte_level
+from bpelab.tokenizer import Tokenizer
 from tests.oracles import reference_apply
 
 pytestmark = [pytest.mark.oracle, pytest.mark.filterwarnings("ignore::bpelab.BpeWarning")]
@@ -26,7 +26,7 @@ def words(shared):
 
 
 def ours(word, codes):
-    return list(symbols_at(word, codes, len(codes)))
+    return list(symbols_at(word, Tokenizer.of(codes), len(codes)))
 
 
 @pytest.mark.parametrize("name", ["tiny_bpe.tokenizer.json", "pairs.tokenizer.json"])
@@ -37,10 +37,16 @@ def test_tokenizer_json_is_traced_as_tokenizers_does(shared, words, name):
         tool("tokenizers").Tokenizer.from_str(json.dumps(document)).model,
         read_codes(shared / "hf" / name),
     )
-    known = [word for word in words if set(spell(word, codes)) <= document["model"]["vocab"].keys()]
+    known = [
+        word
+        for word in words
+        if set(Tokenizer.of(codes).alphabet.spell(word)) <= document["model"]["vocab"].keys()
+    ]
     assert len(known) > 2000
     for word in known:
-        assert ours(word, codes) == [t.value for t in model.tokenize("".join(spell(word, codes)))]
+        assert ours(word, codes) == [
+            t.value for t in model.tokenize("".join(Tokenizer.of(codes).alphabet.spell(word)))
+        ]
 
 
 @pytest.mark.parametrize("name", ["gpt2-trainedby", "whisper-multi-noheader", "torchtune", "clip"])
@@ -72,7 +78,7 @@ def test_tiktoken_is_traced_as_tiktoken_does(shared, words, name):
     codes = read_codes(shared / "bytelevel" / name)
     for word in words:
         expected = encoding.decode_tokens_bytes(encoding.encode(f" {word}"))
-        assert list(map(bytelevel.to_bytes, ours(word, codes))) == expected
+        assert list(map(byte_level.to_bytes, ours(word, codes))) == expected
 
 
 def test_sentencepiece_is_traced_as_sentencepiece_does(shared, words):
@@ -98,7 +104,11 @@ def test_lua_codes_are_applied_as_pyonmttok_does(shared, words, name):
     segmenter = Segmenter(codes, separator="")
     for word in words:
         expected = tokenizer.tokenize(word)[0]
-        assert list(trace(word, codes).units) == segmenter.segment(word).split(" ") == expected
+        assert (
+            list(trace(word, Tokenizer.of(codes)).units)
+            == segmenter.segment(word).split(" ")
+            == expected
+        )
 
 
 @pytest.fixture(params=["snmt/bpe.ref", "codes/fastbpe-biogpt.codes"])
@@ -134,6 +144,14 @@ def test_our_export_segments_alike_in_tokenizers(export):
         )
         assert " ".join(units) == segmented
         assert tokenizer.decode(encoding.ids) == line
+
+
+def test_the_ids_of_an_export_are_those_that_tokenizers_gives(export):
+    lines, _ = export("huggingface")
+    theirs = tool("tokenizers").Tokenizer.from_file("out")
+    ours = Tokenizer.of(read_codes("out")).numbered("".join(lines).replace(" ", ""))
+    for line in [*lines[:200], "an unknown 非 character"]:
+        assert ours.encode(line) == theirs.encode(line).ids
 
 
 def test_an_export_with_repeats_keeps_the_first_rank_in_tokenizers():

@@ -15,10 +15,10 @@ from bpelab import (
     read_vocabulary,
     write_codes,
 )
-from bpelab.approximation import approximation_note
 from bpelab.errors import warnings_to
 from bpelab.formats.codes_files import TABLE_FORMATS
 from bpelab.formats.vocabulary import VOCABULARY_FORMATS, render_vocabulary
+from bpelab.tokenizer import Tokenizer
 from tests import generators
 from tests.conftest import put
 from tests.oracles import reference_apply, tokens_of
@@ -56,7 +56,7 @@ def test_a_written_table_segments_as_before(format, convention):
         needs_flag = any("--codes-format fastbpe" in message for message in warned)
         read = read_codes("table", format="fastbpe" if needs_flag else None)
         assert Segmenter(read).segment(text) == Segmenter(codes).segment(text), (seed, alphabet)
-        assert approximation_note(read) is None
+        assert not Tokenizer.of(read).scheme.skipped_steps
 
 
 @pytest.mark.parametrize("format", VOCABULARY_FORMATS)

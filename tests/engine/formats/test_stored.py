@@ -14,12 +14,13 @@ from bpelab.analysis.queries import Query
 from bpelab.storage.count_cache import CountCache
 from bpelab.storage.state_folder import StateFolder
 from bpelab.storage.workspace_file import WorkspaceWriter, parse_workspace
+from bpelab.training.learner import LearningLimits
 from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.opening import open_workspace
 from bpelab.workbench.refresh import resume
 from bpelab.workbench.roles import Request
 from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
-from bpelab.workspace.model import Checkpoint, ExportPlan, LearningLimits, Workspace
+from bpelab.workspace.model import Checkpoint, ExportPlan, Workspace
 from bpelab.workspace.open_tokenizer import Exported, OpenTokenizer, Pin
 from bpelab.workspace.places import InspectPlace, LearnPlace, Place, TunePlace
 from tests.conftest import C, put

@@ -18,7 +18,7 @@ from bpelab import (
     write_codes,
 )
 from bpelab.formats.vocabulary import render_vocabulary
-from bpelab.support.display import show_symbols
+from bpelab.tokenizer import Tokenizer
 from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.opening import open_workspace
 from bpelab.workbench.roles import Request
@@ -69,7 +69,7 @@ def opened(*paths):
 
 @pytest.mark.parametrize("name", TABLES)
 def test_each_real_table_opens_as_what_it_is_compressed_or_not(shared, name):
-    codes, (format, size) = opened(shared / name).table.codes, TABLES[name]
+    codes, (format, size) = opened(shared / name).active.codes, TABLES[name]
     assert codes.format == format
     if size is None:
         size = (shared / name).read_bytes().count(b"\n") - ("v02" in name or "lua" in name)
@@ -107,7 +107,7 @@ def test_the_merges_recovered_from_tiktoken_are_gpt2s(shared):
     assert recovered == read_codes(shared / "bytelevel/gpt2-trainedby.merges.txt").cut(
         len(recovered)
     )
-    assert show_symbols(("Ġthe", "âĢ", "Ã©"), recovered) == "␣the \\xe2\\x80 é"
+    assert Tokenizer.of(recovered).alphabet.show("Ġthe", "âĢ", "Ã©") == "␣the \\xe2\\x80 é"
 
 
 def test_latin_letters_with_dots_and_macrons_are_not_taken_for_bytes():

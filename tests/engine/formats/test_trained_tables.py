@@ -11,7 +11,8 @@ import pytest
 
 from bpelab import Segmenter, count_words, learn, read_codes, write_codes
 from bpelab.encoding.trace import symbols_at
-from bpelab.schemes import byte_level as bytelevel
+from bpelab.schemes.byte_level import to_bytes
+from bpelab.tokenizer import Tokenizer
 from tests.conftest import ROOT, put
 from tests.oracles import reference_apply
 
@@ -34,7 +35,7 @@ def corpus():
 
 
 def symbols(word, codes):
-    return list(symbols_at(word, codes, len(codes)))
+    return list(symbols_at(word, Tokenizer.of(codes), len(codes)))
 
 
 def segmented(codes):
@@ -70,7 +71,7 @@ def test_a_byte_level_table_merges_as_tokenizers_does(byte_level, name):
 
 
 def test_a_tiktoken_table_merges_as_tiktoken_does(byte_level):
-    ranks = {bytelevel.to_bytes(token): rank for token, rank in byte_level.get_vocab().items()}
+    ranks = {to_bytes(token): rank for token, rank in byte_level.get_vocab().items()}
     rows = [b"%b %d\n" % (base64.b64encode(t), ranks[t]) for t in sorted(ranks, key=ranks.get)]
     codes = read_codes(put("table.tiktoken", b"".join(rows)))
     encoding = tool("tiktoken").Encoding(
@@ -78,7 +79,7 @@ def test_a_tiktoken_table_merges_as_tiktoken_does(byte_level):
     )
     for word in [*WORDS, *NEW_WORDS]:
         expected = encoding.decode_tokens_bytes(encoding.encode(f" {word}"))
-        assert list(map(bytelevel.to_bytes, symbols(word, codes))) == expected
+        assert list(map(to_bytes, symbols(word, codes))) == expected
 
 
 def test_a_character_level_tokenizer_json_segments_as_tokenizers_does():

@@ -6,6 +6,7 @@ import pytest
 from bpelab import Codes, Convention, Segmenter, Vocabulary, WordCounts, restore
 from bpelab.encoding.trace import trace
 from bpelab.segmenter import SegmenterConfig, vocabulary_of
+from bpelab.tokenizer import Tokenizer
 from tests import generators
 from tests.oracles import reference_apply, reference_vocabulary, tokens_of
 
@@ -46,7 +47,7 @@ def test_a_vocabulary_from_word_counts_equals_get_vocab_of_the_output(seed):
     rng = random.Random(seed)
     text = generators.text(rng)
     codes, file = generators.odd_table(rng, text)
-    counts = vocabulary_of(WordCounts.of(tokens_of(text)), SegmenterConfig(codes)).counts
+    counts = vocabulary_of(WordCounts.of(tokens_of(text)), Tokenizer.of(codes)).counts
     listed = "".join(f"{unit} {count}\n" for unit, count in counts.items())
     assert listed == reference_vocabulary(reference_apply(file, text))
 
@@ -59,7 +60,7 @@ def test_a_trace_ends_where_the_kernel_does(seed):
     cut = rng.randrange(len(codes) + 1)
     segmenter = Segmenter(codes.cut(cut))
     for word in tokens_of(text):
-        assert trace(word, codes, cut).segmented("@@") == segmenter.segment(word)
+        assert "@@ ".join(trace(word, Tokenizer.of(codes), cut).units) == segmenter.segment(word)
 
 
 def test_the_filter_with_a_separate_marker_splits_every_unlisted_unit_and_leaves_none_empty():

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bpelab import BpeError, read_codes, read_vocabulary
-from bpelab.schemes import byte_level as bytelevel
+from bpelab.schemes import byte_level
 from tests.conftest import C, put
 from tests.oracles import reference_apply
 
@@ -219,7 +219,7 @@ def test_a_minbpe_model_has_the_merges_that_minbpe_lists(shared):
     listed = (shared / "wild/minbpe-tamil.vocab").read_text().split("\n")[256:-1]
     assert len(listed) == len(codes)
     for (left, right), line in zip(codes.merges, listed, strict=True):
-        token = bytelevel.to_bytes(left + right).decode(errors="replace")
+        token = byte_level.to_bytes(left + right).decode(errors="replace")
         assert f"-> [{token}]" in line
 
 

@@ -6,8 +6,9 @@ from contextlib import asynccontextmanager
 from textual.events import Key
 from textual.keys import _character_to_key, key_to_character
 
+from bpelab import Convention
 from bpelab.storage.state_folder import StateFolder
-from bpelab.training.learner import Settings
+from bpelab.training.learner import LearningLimits
 from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.roles import TEXTBOOK, Request
 from bpelab_tui.app import Workbench
@@ -16,10 +17,10 @@ from bpelab_tui.state.app import Launch
 PATIENCE = 3000
 
 
-def make_app(*items, resume=False, **settings):
+def make_app(*items, resume=False, symbols=10_000, convention=Convention.ATTACHED):
     """An item is a path, or a role and its value."""
     items = tuple(item if isinstance(item, tuple) else ("auto", str(item)) for item in items)
-    request = Request(items or TEXTBOOK, Settings(**settings))
+    request = Request(items or TEXTBOOK, LearningLimits(symbols), convention)
     return Workbench(Launch(request, CorpusLoader(), StateFolder().latest() if resume else None))
 
 

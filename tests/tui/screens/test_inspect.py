@@ -3,7 +3,8 @@ from itertools import pairwise
 
 import pytest
 
-from bpelab.codes import dialect_of, spell
+from bpelab.codes import dialect_of
+from bpelab.tokenizer import Tokenizer
 from tests.conftest import C, put
 from tests.engine.formats.test_tables import TABLES
 from tests.oracles import merged
@@ -12,7 +13,10 @@ from tests.tui.screens.pilot import using
 
 def segmented_by_hand(word, codes):
     """The word as the test box shows it, by the plain rule: the lowest rank merges first."""
-    symbols, ranks = spell(word, codes), {p: r for r, p in reversed(list(enumerate(codes.merges)))}
+    symbols, ranks = (
+        Tokenizer.of(codes).alphabet.spell(word),
+        {p: r for r, p in reversed(list(enumerate(codes.merges)))},
+    )
     while listed := [pair for pair in pairwise(symbols) if pair in ranks]:
         symbols = merged(symbols, min(listed, key=ranks.get))
     texts = [re.sub("</?w>", "", symbol) for symbol in symbols]

@@ -39,7 +39,7 @@ def test_every_ending_saves_and_restores_the_terminal(ending, status):
         assert terminal.exit_status() == status
         assert terminal.is_restored
         assert termios.tcgetattr(terminal.process.child_fd)[3] & termios.ECHO
-    assert saved().table.cursor == 2
+    assert saved().active.cursor == 2
 
 
 def test_a_crash_restores_the_terminal_and_keeps_the_work():
@@ -51,7 +51,7 @@ def test_a_crash_restores_the_terminal_and_keeps_the_work():
         terminal.until("merge 0")
         terminal.type(RIGHT, "merge 1")
         terminal.send("y")
-        assert (terminal.exit_status(), terminal.is_restored, saved().table.cursor) == (1, True, 1)
+        assert (terminal.exit_status(), terminal.is_restored, saved().active.cursor) == (1, True, 1)
 
 
 def test_a_file_that_fails_late_gets_one_line_in_the_shell():
@@ -97,8 +97,8 @@ def test_a_terminal_that_stops_reading_stops_neither_learning_nor_saving_nor_an_
     with Terminal([*AUSTEN, "-s", "3000"], size=(200, 60)) as terminal:
         terminal.until("done")
         # Saving lags a moment, so the finished state must be on disk before it is left.
-        terminal.until(lambda: saved() and saved().table.cursor == 3000)
-        terminal.type("g0\r", lambda: saved().table.cursor == 0 and "pace" in terminal.text)
+        terminal.until(lambda: saved() and saved().active.cursor == 3000)
+        terminal.type("g0\r", lambda: saved().active.cursor == 0 and "pace" in terminal.text)
         terminal.send("\x0c" * 40 + "- ")  # from here on, nothing is read
 
         def happens(condition):
@@ -108,7 +108,7 @@ def test_a_terminal_that_stops_reading_stops_neither_learning_nor_saving_nor_an_
                 time.sleep(0.1)
             return condition()
 
-        assert happens(lambda: saved().table.cursor == 3000 and not saved().learning)
+        assert happens(lambda: saved().active.cursor == 3000 and not saved().is_learning)
         terminal.send("e")
         assert happens(lambda: terminal.send(ENTER) or os.path.exists("austen.3000.codes"))
 
@@ -137,7 +137,7 @@ run()
 def test_a_kill_in_the_middle_of_saving_leaves_the_old_workspace_or_the_new(moment):
     with Terminal([*AUSTEN, "-s", "50"]) as terminal:
         terminal.until("done")
-        terminal.type("g20\r", lambda: saved() and saved().table.cursor == 20)
+        terminal.type("g20\r", lambda: saved() and saved().active.cursor == 20)
         terminal.send("q")
         terminal.exit_status()
     with Terminal([sys.executable, "-c", KILLED_WHILE_SAVING, moment, "--resume"]) as terminal:
@@ -147,7 +147,7 @@ def test_a_kill_in_the_middle_of_saving_leaves_the_old_workspace_or_the_new(mome
         assert terminal.process.signalstatus == signal.SIGKILL
     complaints = []
     with warnings_to(complaints.append):
-        assert saved().table.cursor == {"before": 20, "after": 21}[moment]
+        assert saved().active.cursor == {"before": 20, "after": 21}[moment]
     assert complaints == []
 
 

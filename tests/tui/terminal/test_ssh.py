@@ -103,7 +103,7 @@ def test_a_dropped_connection_in_mid_learning_costs_nothing(ssh, cli):
         terminal.process.kill(signal.SIGKILL)
         terminal.until(lambda: has_gone(int(Path("pid").read_text())))
     cut_off = StateFolder().latest()[0]
-    assert seen <= cut_off.table.cursor < 400 and cut_off.learning
+    assert seen <= cut_off.active.cursor < 400 and cut_off.is_learning
 
     with Terminal(ssh("--resume")) as terminal:
         terminal.until("playing")

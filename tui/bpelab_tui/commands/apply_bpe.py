@@ -4,17 +4,19 @@ import argparse
 import os
 from typing import Any
 
-from bpelab.approximation import approximation_note
-from bpelab.codes import Codes, require_characters
+from bpelab.codes import Codes
 from bpelab.corpus.segmenting import SegmentingJob, run_job
 from bpelab.errors import warn
 from bpelab.formats.codes_files import read_codes
 from bpelab.io.atomic import writing
+from bpelab.schemes.base import Task
 from bpelab.segmenter import Segmenter
+from bpelab.tokenizer import Tokenizer
 from bpelab.vocabulary import Vocabulary
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
 from bpelab_tui.commands.shared.console import meter, say
+from bpelab_tui.wording.approximation import approximation_note
 
 EXAMPLE = """\
 bpelab apply-bpe -c codes < train.tok > train.bpe
@@ -88,10 +90,11 @@ def cut(codes: Codes, merges: int) -> Codes:
 
 def _segmenter(options: argparse.Namespace) -> Segmenter:
     codes = read_codes(options.codes, format=options.codes_format)
-    require_characters(codes, options.codes)
+    tokenizer = Tokenizer.of(codes, options.separator)
+    tokenizer.require(Task.APPLY, options.codes)
     if not codes:
         warn(f"{options.codes} has no merges, so every word is split into characters")
-    if note := approximation_note(codes):
+    if note := approximation_note(tokenizer):
         warn(f"{options.codes}: {note}")
     listed = []
     if options.protect_file:

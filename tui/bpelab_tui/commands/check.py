@@ -8,17 +8,17 @@ import argparse
 from collections.abc import Iterator
 from itertools import groupby
 
-from bpelab.analysis.health import KINDS, Finding, check, unseen_characters
-from bpelab.analysis.summary import summarise, summary_rows
-from bpelab.analysis.usage import usage_in
-from bpelab.approximation import approximation_note
-from bpelab.codes import Codes
+from bpelab.analysis.health import Finding
+from bpelab.analysis.inspection import inspect
 from bpelab.formats.codes_files import read_codes
-from bpelab.support.display import plural, show_symbols, visible_symbol
+from bpelab.support.display import plural, visible_symbol
+from bpelab.tokenizer import Tokenizer
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
 from bpelab_tui.commands.shared.console import columns, show, show_json
 from bpelab_tui.commands.shared.corpora import read_corpus, usable_with
+from bpelab_tui.wording.approximation import approximation_note
+from bpelab_tui.wording.tokenizers import GROUPS, finding_detail, summary_rows
 
 EXAMPLE = "bpelab check codes train.tok"
 
@@ -36,13 +36,17 @@ def add_arguments(parser: Parser) -> None:
     flags.add_json(parser)
 
 
-def _finding_lines(codes: Codes, findings: list[Finding], limit: int) -> Iterator[str]:
+def _finding_lines(tokenizer: Tokenizer, findings: list[Finding], limit: int) -> Iterator[str]:
     for kind, group in groupby(findings, lambda finding: finding.kind):
         found = list(group)
         label = "fault" if any(finding.is_fault for finding in found) else "note"
-        yield f"{label}: {KINDS[kind]}: {plural(len(found), 'merge')}"
+        yield f"{label}: {GROUPS[kind]}: {plural(len(found), 'merge')}"
         rows = [
-            (f"{f.rank + 1:,}", show_symbols(codes.merges[f.rank], codes), f.detail)
+            (
+                f"{f.rank + 1:,}",
+                tokenizer.alphabet.show(*tokenizer.codes.merges[f.rank]),
+                finding_detail(f, tokenizer),
+            )
             for f in found[:limit]
         ]
         yield from columns(rows, "><<", "  ")
@@ -61,9 +65,10 @@ def _verdict(findings: list[Finding]) -> str:
 
 def run(options: argparse.Namespace) -> int:
     codes = read_codes(options.codes, format=options.codes_format)
-    words = read_corpus(usable_with(options.corpus, codes), options)
-    findings = check(codes, options.separator, usage_in(words, codes) if words else None)
-    unseen = unseen_characters(codes, words) if words else []
+    tokenizer = Tokenizer.of(codes, options.separator)
+    words = read_corpus(usable_with(options.corpus, tokenizer), options)
+    inspection = inspect(tokenizer, [words] if words else [])
+    findings, unseen = inspection.findings, inspection.unseen
     faults = sum(finding.is_fault for finding in findings)
     if options.json:
         listed = [
@@ -71,7 +76,7 @@ def run(options: argparse.Namespace) -> int:
                 "kind": finding.kind,
                 "rank": finding.rank + 1,
                 "merge": codes.merges[finding.rank],
-                "detail": finding.detail,
+                "detail": finding_detail(finding, tokenizer),
                 "fault": finding.is_fault,
             }
             for finding in findings
@@ -79,14 +84,14 @@ def run(options: argparse.Namespace) -> int:
         about = {"format": codes.format, "merges": len(codes), "faults": faults}
         show_json({**about, "findings": listed, "unseen_characters": dict(unseen)})
         return int(faults > 0)
-    lines = [*columns(summary_rows(codes, summarise(codes)), "<<"), ""]
-    lines += _finding_lines(codes, findings, options.limit)
+    lines = [*columns(summary_rows(tokenizer, inspection.summary), "<<"), ""]
+    lines += _finding_lines(tokenizer, findings, options.limit)
     if unseen:
         lines.append(f"note: in the corpus but in no merge: {plural(len(unseen), 'character')}")
         lines.append(
             "  " + "  ".join(f"{visible_symbol(c)} {n:,}" for c, n in unseen[: options.limit])
         )
-    if words and (note := approximation_note(codes)):
+    if words and (note := approximation_note(tokenizer)):
         lines.append(f"note: {note}")
     show([*lines, _verdict(findings)])
     return int(faults > 0)

@@ -3,7 +3,7 @@
 import argparse
 
 from bpelab.analysis.usage import prune
-from bpelab.codes import Codes, require_plain
+from bpelab.codes import Codes
 from bpelab.errors import warn
 from bpelab.formats import huggingface
 from bpelab.formats.codes_files import TABLE_FORMATS, parse_table_as, render_codes
@@ -12,7 +12,9 @@ from bpelab.formats.vocabulary import parse_vocabulary_file
 from bpelab.formats.vocabulary_writer import VOCABULARY_FORMATS, convert_vocabulary
 from bpelab.io.atomic import write_text
 from bpelab.io.stream import Stream, open_stream
+from bpelab.schemes.base import Task
 from bpelab.support.display import plural
+from bpelab.tokenizer import Tokenizer
 from bpelab.words import packed
 from bpelab_tui.commands import Parser, apply_bpe
 from bpelab_tui.commands.shared import flags
@@ -69,9 +71,9 @@ def run(options: argparse.Namespace) -> None:
             write_text(options.output, _convert_vocabulary(stream, options))
             return
         codes = apply_bpe.cut(parse_table_as(stream, options.codes_format), options.merges)
-    require_plain(codes, "converting", stream.name)
+    Tokenizer.of(codes).require(Task.WRITE, stream.name)
     if words := read_corpus(options.prune, options):
-        before, codes = len(codes), prune(codes, words)
+        before, codes = len(codes), prune(Tokenizer.of(codes), words)
         say(f"dropped {before - len(codes):,} of {plural(before, 'merge')}, which never fire there")
     words = read_corpus(options.alphabet, options) or words
     characters = packed(words)[0].decode().replace("\n", "") if words else ""

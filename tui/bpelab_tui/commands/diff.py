@@ -4,16 +4,17 @@ import argparse
 from collections.abc import Iterator
 
 from bpelab.analysis.comparison import Comparison, WordChanges, changed_words, compare
-from bpelab.approximation import approximation_note
 from bpelab.codes import Codes
 from bpelab.errors import warn
 from bpelab.formats.codes_files import read_codes
-from bpelab.support.display import plural, show_symbols
+from bpelab.support.display import plural
+from bpelab.tokenizer import Tokenizer
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
 from bpelab_tui.commands.shared.console import columns, show, show_json
 from bpelab_tui.commands.shared.corpora import read_corpus, usable_with
 from bpelab_tui.wording import phrases
+from bpelab_tui.wording.approximation import approximation_note
 
 EXAMPLE = "bpelab diff old.codes new.codes dev.tok"
 
@@ -48,13 +49,14 @@ def _as_json(a: Codes, b: Codes, found: Comparison, changes: WordChanges | None)
     }
 
 
-def _lists(a: Codes, b: Codes, found: Comparison, limit: int) -> Iterator[str]:
+def _lists(a: Tokenizer, b: Tokenizer, found: Comparison, limit: int) -> Iterator[str]:
+    def pair(tokenizer: Tokenizer, rank: int) -> str:
+        return tokenizer.alphabet.show(*tokenizer.codes.merges[rank])
+
     lists = {
-        "only in A": [(f"{r + 1:,}", show_symbols(a.merges[r], a)) for r in found.only_a[:limit]],
-        "only in B": [(f"{r + 1:,}", show_symbols(b.merges[r], b)) for r in found.only_b[:limit]],
-        "moved farthest": [
-            (f"{x + 1:,} → {y + 1:,}", show_symbols(a.merges[x], a)) for x, y in found.moved[:limit]
-        ],
+        "only in A": [(f"{rank + 1:,}", pair(a, rank)) for rank in found.only_a[:limit]],
+        "only in B": [(f"{rank + 1:,}", pair(b, rank)) for rank in found.only_b[:limit]],
+        "moved farthest": [(f"{x + 1:,} → {y + 1:,}", pair(a, x)) for x, y in found.moved[:limit]],
     }
     for title, rows in lists.items():
         if rows:
@@ -65,19 +67,20 @@ def run(options: argparse.Namespace) -> None:
     formats = options.codes_format or [None]
     if len(formats) > 2:
         raise argparse.ArgumentTypeError("--codes-format is given once, or once for each table")
-    a, b = read_codes(options.a, format=formats[0]), read_codes(options.b, format=formats[-1])
+    a = Tokenizer.of(read_codes(options.a, format=formats[0]), options.separator)
+    b = Tokenizer.of(read_codes(options.b, format=formats[-1]), options.separator)
     words = read_corpus(usable_with(options.corpus, a, b), options)
-    for path, codes in ((options.a, a), (options.b, b)):
-        if words and (note := approximation_note(codes)):
+    for path, tokenizer in ((options.a, a), (options.b, b)):
+        if words and (note := approximation_note(tokenizer)):
             warn(f"{path}: {note}")
     found = compare(a, b)
-    changes = changed_words(a, b, words, options.limit, options.separator) if words else None
+    changes = changed_words(a, b, words, options.limit) if words else None
     if options.json:
-        show_json(_as_json(a, b, found, changes))
+        show_json(_as_json(a.codes, b.codes, found, changes))
         return
     tables = [
         (label, f"{path}: {codes.format}, {plural(len(codes), 'merge')}")
-        for label, path, codes in (("A", options.a, a), ("B", options.b, b))
+        for label, path, codes in (("A", options.a, a.codes), ("B", options.b, b.codes))
     ]
     lines = columns([*tables, *phrases.comparison(a, b, found, changes)], "<<")
     lines += _lists(a, b, found, options.limit)

@@ -3,20 +3,21 @@
 import argparse
 from collections.abc import Iterator
 
-from bpelab.approximation import approximation_note
-from bpelab.codes import Codes, require_plain
 from bpelab.corpus.counting import count_words
-from bpelab.encoding.trace import Filter, Trace, trace, words_in
-from bpelab.encoding.vocabulary_filter import VocabularySplitter
+from bpelab.encoding.trace import Trace, trace
+from bpelab.encoding.vocabulary_filter import Makers, VocabularyFilter
 from bpelab.encoding.vocabulary_fit import fitted
 from bpelab.errors import BpeError
 from bpelab.formats.codes_files import read_codes
+from bpelab.schemes.base import Task
+from bpelab.schemes.notation import Notation
 from bpelab.segmenter import kept_units
-from bpelab.support.display import show_symbols
+from bpelab.tokenizer import Tokenizer
 from bpelab_tui.commands import Parser, apply_bpe
 from bpelab_tui.commands.shared import flags
 from bpelab_tui.commands.shared.console import columns, show, show_json
 from bpelab_tui.wording import phrases
+from bpelab_tui.wording.approximation import approximation_note
 
 EXAMPLE = "bpelab explain -c codes lowest best"
 _LONGEST_WORD = 2000  # each step repeats the word, so the trace grows with its square
@@ -43,38 +44,44 @@ def _as_json(found: Trace, separator: str, note: str | None) -> dict[str, object
             for miss in found.misses
         ],
         "units": found.units,
-        "segmented": found.segmented(separator),
+        "segmented": Notation(separator).join(found.units),
         "approximate": note is not None,
         "note": note,
     }
 
 
-def _as_lines(found: Trace, codes: Codes, separator: str) -> Iterator[str]:
+def _as_lines(found: Trace, tokenizer: Tokenizer) -> Iterator[str]:
+    spelled = tokenizer.alphabet.show
     yield found.word
-    rows = [(show_symbols(found.start, codes), "")]
-    rows += [(show_symbols(s.symbols, codes), phrases.merge(s.rank, codes)) for s in found.steps]
+    rows = [(spelled(*found.start), "")]
+    rows += [(spelled(*step.symbols), phrases.merge(step.rank, tokenizer)) for step in found.steps]
     yield from columns(rows, "<<", "  ")
-    yield from (f"  {phrases.miss(miss, codes)}" for miss in found.misses)
-    yield from (f"  the vocabulary splits {phrases.split(*s, separator)}" for s in found.splits)
-    sign = "≈" if approximation_note(codes) else "="
-    yield f"  {sign} {phrases.segmented(found, codes, separator)}"
+    for miss in found.misses:
+        yield f"  {phrases.miss(miss, tokenizer)}"
+    for unit, parts in found.splits:
+        yield f"  the vocabulary splits {phrases.split(unit, parts, tokenizer)}"
+    sign = "≈" if approximation_note(tokenizer) else "="
+    yield f"  {sign} {phrases.segmented(found, tokenizer)}"
 
 
 def run(options: argparse.Namespace) -> None:
-    whole = read_codes(options.codes, format=options.codes_format)
-    codes = apply_bpe.cut(whole, options.merges)
-    vocabulary = fitted(apply_bpe.filter_vocabulary(options), whole, options.separator)
-    by = None
+    codes = read_codes(options.codes, format=options.codes_format)
+    tokenizer = Tokenizer.of(apply_bpe.cut(codes, options.merges), options.separator)
+    vocabulary = fitted(apply_bpe.filter_vocabulary(options), tokenizer)
+    filter = None
     if kept := kept_units(vocabulary, options.vocabulary_threshold):
-        require_plain(codes, "the vocabulary filter", options.codes)
-        by = Filter(VocabularySplitter(codes), kept, options.separator)
-    words = words_in(" ".join(options.words)) if options.words else [w for w, _ in count_words("-")]
+        tokenizer.require(Task.FILTER, options.codes)
+        filter = VocabularyFilter(Makers(tokenizer), kept)
+    if options.words:
+        words = tokenizer.words(" ".join(options.words))
+    else:
+        words = [word for word, _ in count_words("-")]
     if any(len(word) > _LONGEST_WORD for word in words):
         raise BpeError(f"a word of more than {_LONGEST_WORD:,} characters is too long to trace")
-    traces = [trace(word, codes, by=by) for word in words]
-    note = approximation_note(codes)
+    traces = [trace(word, tokenizer, filter=filter) for word in words]
+    note = approximation_note(tokenizer)
     if options.json:
         show_json([_as_json(found, options.separator, note) for found in traces])
         return
-    lines = [line for found in traces for line in _as_lines(found, codes, options.separator)]
+    lines = [line for found in traces for line in _as_lines(found, tokenizer)]
     show([*lines, note] if note else lines)

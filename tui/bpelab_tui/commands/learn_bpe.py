@@ -3,14 +3,16 @@
 import argparse
 from collections.abc import Iterable
 
-from bpelab.codes import SEPARATOR, Codes, Convention, require_plain
+from bpelab.codes import SEPARATOR, Codes, Convention
 from bpelab.corpus.counting import Head
 from bpelab.corpus.kind import CorpusKind, corpus_kind
 from bpelab.errors import BpeError, warn
 from bpelab.formats import merge_list
 from bpelab.io.atomic import writing
 from bpelab.io.stream import open_each
+from bpelab.schemes.base import Task
 from bpelab.support.display import plural
+from bpelab.tokenizer import Tokenizer
 from bpelab.training.log import learn_with_log
 from bpelab.words import WordCounts, combine, frequent
 from bpelab_tui.commands import Parser
@@ -62,9 +64,7 @@ def base_of(options: argparse.Namespace) -> Codes:
     from bpelab.formats.codes_files import read_codes
 
     base = read_codes(options.extend, format=options.codes_format)
-    require_plain(base, "--extend", options.extend)
-    if base.convention is Convention.SEPARATE:
-        raise BpeError("version 0.1 codes can be applied, but not learned on", options.extend)
+    Tokenizer.of(base).require(Task.LEARN, options.extend)
     if options.textbook and base.convention is not Convention.TEXTBOOK:
         raise BpeError("these codes mark word ends, which --textbook would not", options.extend)
     return base
@@ -107,7 +107,7 @@ def learn_with(
     if options.extend:
         from bpelab.analysis.comparison import changed_words
 
-        changes = changed_words(base, codes, words, 0)
+        changes = changed_words(Tokenizer.of(base), Tokenizer.of(codes), words, 0)
         say(
             f"added {plural(len(codes) - len(base), 'merge')} to {len(base):,}: {changes.words:,} "
             f"of {plural(len(words), 'distinct word')} now segment differently"

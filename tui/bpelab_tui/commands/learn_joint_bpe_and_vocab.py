@@ -7,7 +7,8 @@ from bpelab.errors import BpeError
 from bpelab.formats import merge_list
 from bpelab.formats.vocabulary import render_vocabulary
 from bpelab.io.atomic import writing
-from bpelab.segmenter import SegmenterConfig, vocabulary_of
+from bpelab.segmenter import vocabulary_of
+from bpelab.tokenizer import Tokenizer
 from bpelab.words import combine
 from bpelab_tui.commands import Parser, learn_bpe
 from bpelab_tui.commands.shared import flags
@@ -48,6 +49,6 @@ def run(options: argparse.Namespace) -> None:
         for words, write in zip(languages, writers, strict=True):
             write(
                 render_vocabulary(
-                    vocabulary_of(words, SegmenterConfig(codes, options.separator))
+                    vocabulary_of(words, Tokenizer.of(codes, options.separator))
                 ).encode()
             )

@@ -14,7 +14,7 @@ import bpelab
 from bpelab import kernels
 from bpelab.codes import Convention
 from bpelab.errors import BpeError
-from bpelab.training.learner import Settings
+from bpelab.training.learner import LearningLimits
 from bpelab.workbench.samples import SAMPLES
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
@@ -81,10 +81,11 @@ def _request(options: argparse.Namespace) -> "Request":
     if options.resume and items:
         raise argparse.ArgumentTypeError("--resume takes no files")
     convention = Convention.TEXTBOOK if options.textbook else Convention.ATTACHED
-    settings = Settings(options.symbols, options.min_frequency, convention, options.separator)
     return Request(
         tuple(items) or TEXTBOOK,
-        settings,
+        LearningLimits(options.symbols, options.min_frequency),
+        convention,
+        options.separator,
         options.encoding,
         options.dict_input,
         options.codes_format,
@@ -92,15 +93,17 @@ def _request(options: argparse.Namespace) -> "Request":
 
 
 def _summary(workspace: "Workspace") -> Iterator[str]:
-    from bpelab.analysis.summary import summarise, summary_rows
+    from bpelab.analysis.summary import summarise
+    from bpelab.tokenizer import Tokenizer
     from bpelab_tui.wording import workspaces as wording
+    from bpelab_tui.wording.tokenizers import summary_rows
 
     for name, tokenizer in zip(workspace.tokenizer_names, workspace.tokenizers, strict=True):
         if tokenizer.is_blank:
             continue
-        in_force = tokenizer.codes.cut(tokenizer.cursor)
+        in_force = Tokenizer.of(tokenizer.codes.cut(tokenizer.cursor))
         rows = summary_rows(in_force, summarise(in_force))
-        if ahead := len(tokenizer.codes) - len(in_force):
+        if ahead := len(tokenizer.codes) - tokenizer.cursor:
             rows.append(("not in force", f"{ahead:,} more"))
         if tokenizer is workspace.active:
             rows += wording.setting_rows(workspace)

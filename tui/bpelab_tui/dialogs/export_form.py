@@ -2,11 +2,11 @@
 
 import os
 
-from bpelab.codes import PLAIN, dialect_of
 from bpelab.errors import BpeError
 from bpelab.formats.codes_files import TABLE_FORMATS
 from bpelab.formats.vocabulary import VOCABULARY_FORMATS
 from bpelab.io.shell import short_path
+from bpelab.schemes.base import Task
 from bpelab.support.display import plural
 from bpelab.workbench.export import check_paths
 from bpelab.workbench.export_paths import default_codes_path, export_paths
@@ -20,7 +20,7 @@ class ExportForm(Form[ExportPlan]):
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        can_filter = bool(workspace.languages) and dialect_of(workspace.active.codes) == PLAIN
+        can_filter = bool(workspace.languages) and workspace.tokenizer.can(Task.FILTER)
         has_text = any(
             language.training and language.training.is_rereadable
             for language in workspace.languages

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from bpelab.codes import Convention
-from bpelab.workspace.model import LearningLimits
+from bpelab.training.learner import LearningLimits
 from bpelab_tui.dialogs.form import Form
 from bpelab_tui.widgets.inputs import Choice, Field, whole_number
 

@@ -168,9 +168,11 @@ async def ask_and_open(app: SessionApp) -> None:
     answer = await ask(app, OpenForm())
     if answer is None:
         return
-    settings = app.launch.request.settings
+    launched = app.launch.request
+    request = Request(
+        (answer.item,), launched.limits, launched.convention, launched.separator, answer.encoding
+    )
     if answer.adds:
-        settings = replace(settings, separator=app.session.workspace.separator)
-        await Opener(app).add(Request((answer.item,), settings, answer.encoding))
+        await Opener(app).add(replace(request, separator=app.session.workspace.separator))
     else:
-        await Opener(app).open(Request((answer.item,), settings, answer.encoding))
+        await Opener(app).open(request)

@@ -12,9 +12,10 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, Protocol
 
-from bpelab.codes import PLAIN, Convention, Pair, dialect_of
+from bpelab.codes import Pair
 from bpelab.engine import Engine
 from bpelab.errors import BpeError
+from bpelab.schemes.base import Task
 from bpelab.support.memo import Memo, are_same
 from bpelab.words import WordCounts, combine
 from bpelab.workspace.history import checkpoint, with_undo_to
@@ -53,7 +54,7 @@ def learning_obstacle(workspace: Workspace) -> str | None:
     codes = workspace.active.codes
     if not workspace.training_words:
         return "Learning needs a corpus. Press o to open one, or to add one to these codes."
-    if dialect_of(codes) != PLAIN or codes.convention is Convention.SEPARATE:
+    if not workspace.tokenizer.can(Task.LEARN):
         return f"{codes.format} tables can be inspected, but their learning can't be replayed here."
     return None
 

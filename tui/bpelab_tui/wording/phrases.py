@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from bpelab.codes import Codes, dialect_of
 from bpelab.encoding.trace import Miss, Trace
-from bpelab.encoding.vocabulary_filter import Unit, printed
-from bpelab.support.display import plural, show_symbols, visible, visible_symbol
+from bpelab.schemes.notation import Unit
+from bpelab.support.display import plural, visible, visible_symbol
+from bpelab.tokenizer import Tokenizer
 from bpelab.training.string_compression import Replacement, expand
 
 if TYPE_CHECKING:
@@ -36,30 +36,34 @@ FIGURES = (
 )
 
 
-def merge(rank: int, codes: Codes) -> str:
-    return f"merge {rank + 1:,}: {show_symbols(codes.merges[rank], codes)}"
+def merge(rank: int, tokenizer: Tokenizer) -> str:
+    """A merge by its number and its pair."""
+    return f"merge {rank + 1:,}: {tokenizer.alphabet.show(*tokenizer.codes.merges[rank])}"
 
 
-def miss(missed: Miss, codes: Codes) -> str:
-    winner = missed.winner
+def miss(missed: Miss, tokenizer: Tokenizer) -> str:
+    """Why a merge did not fire."""
+    show, winner = tokenizer.alphabet.show, missed.winner
     return (
-        f"{show_symbols(missed.pair, codes)} (merge {missed.rank + 1:,}) did not fire: "
-        f"{show_symbols(winner.pair, codes)} (merge {winner.rank + 1:,}) outranks it"
+        f"{show(*missed.pair)} (merge {missed.rank + 1:,}) did not fire: "
+        f"{show(*winner.pair)} (merge {winner.rank + 1:,}) outranks it"
     )
 
 
-def units(parts: Sequence[Unit], separator: str) -> str:
-    return " ".join(visible_symbol(printed(part, separator)) for part in parts)
+def units(parts: Sequence[Unit], tokenizer: Tokenizer) -> str:
+    """Units as they are printed."""
+    return " ".join(visible_symbol(tokenizer.notation.printed(part)) for part in parts)
 
 
-def split(unit: Unit, parts: Sequence[Unit], separator: str) -> str:
-    return f"{units([unit], separator)} → {units(parts, separator)}"
+def split(unit: Unit, parts: Sequence[Unit], tokenizer: Tokenizer) -> str:
+    """A unit, and what the vocabulary filter makes of it."""
+    return f"{units([unit], tokenizer)} → {units(parts, tokenizer)}"
 
 
-def segmented(found: Trace, codes: Codes, separator: str) -> str:
-    """The word as `apply-bpe` writes it; tables that mark spaces have no separator."""
-    joint = visible(separator) if dialect_of(codes).alphabet == "characters" else ""
-    return f"{joint} ".join(visible_symbol(unit.replace(" ", "␣")) for unit in found.units)
+def segmented(found: Trace, tokenizer: Tokenizer) -> str:
+    """The word as the tokeniser writes it, with any space in it shown."""
+    shown = (visible_symbol(text.replace(" ", "␣")) for text in found.units)
+    return visible(tokenizer.notation.join(shown))
 
 
 def compression(text: str, steps: Sequence[Replacement]) -> list[tuple[str, str]]:
@@ -77,14 +81,16 @@ def out_of_reach(setting: str, size: int) -> str:
 
 
 def comparison(
-    a: Codes, b: Codes, found: "Comparison", changes: "WordChanges | None"
+    a: Tokenizer, b: Tokenizer, found: "Comparison", changes: "WordChanges | None"
 ) -> Iterator[tuple[str, str]]:
     if not found.same_convention:
         yield "warning", "they mark words differently, so equal merges may not mean the same"
     if (at := found.diverges_at) is None:
         yield "diverge", "never: the merges are the same"
     else:
-        sides = [show_symbols(t.merges[at], t) if at < len(t) else "its end" for t in (a, b)]
+        sides = [
+            t.alphabet.show(*t.codes.merges[at]) if at < len(t.codes) else "its end" for t in (a, b)
+        ]
         yield "diverge", f"at merge {at + 1:,}: A has {sides[0]}, B has {sides[1]}"
     yield "shared", f"{found.shared:,}"
     yield "only in A", f"{len(found.only_a):,}"

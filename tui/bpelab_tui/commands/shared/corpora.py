@@ -2,11 +2,12 @@
 
 import argparse
 
-from bpelab.codes import Codes, dialect_of
 from bpelab.errors import warn
 from bpelab.formats.sniff import Kind, sniff, wrong_kind
 from bpelab.io.inputs import expand
 from bpelab.io.stream import open_stream
+from bpelab.schemes.base import Task
+from bpelab.tokenizer import Tokenizer
 from bpelab.words import WordCounts
 from bpelab.workbench.corpus_loader import CorpusLoader
 
@@ -25,9 +26,9 @@ def read_corpus(path: str | None, options: argparse.Namespace) -> WordCounts | N
         return loader.load(path, stream, paths, kind is Kind.COUNTS, options.encoding).words
 
 
-def usable_with(path: str | None, *tables: Codes) -> str | None:
+def usable_with(path: str | None, *tokenizers: Tokenizer) -> str | None:
     """The corpus, unless a table splits text into words in a way that only its own tool knows."""
-    if path and any(dialect_of(codes).alphabet != "characters" for codes in tables):
+    if path and not all(tokenizer.can(Task.APPLY) for tokenizer in tokenizers):
         warn("the corpus is left out: byte-level and SentencePiece tables need their own tool")
         return None
     return path

@@ -6,11 +6,12 @@ from dataclasses import asdict
 from bpelab.analysis.sizes import Rule
 from bpelab.analysis.thresholds import Figures
 from bpelab.analysis.tuner import SHARP_INFLATION, UNVERIFIED, Tuner
-from bpelab.codes import require_plain
 from bpelab.errors import BpeError, warn
 from bpelab.formats.codes_files import read_codes
 from bpelab.formats.vocabulary import read_vocabulary
+from bpelab.schemes.base import Task
 from bpelab.support.display import plural
+from bpelab.tokenizer import Tokenizer
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
 from bpelab_tui.commands.shared.console import columns, say, show, show_json
@@ -45,11 +46,12 @@ def tuner_for(options: argparse.Namespace) -> Tuner:
     if not (options.corpus or options.vocabulary):
         raise argparse.ArgumentTypeError("name a corpus, or a vocabulary with --vocabulary")
     codes = read_codes(options.codes, format=options.codes_format)
-    require_plain(codes, "tuning", options.codes)
+    tokenizer = Tokenizer.of(codes, options.separator)
+    tokenizer.require(Task.TUNE, options.codes)
     vocabulary = read_vocabulary(options.vocabulary) if options.vocabulary else None
     words, held_out = (read_corpus(path, options) for path in (options.corpus, options.held_out))
     try:
-        tuner = Tuner(codes, options.separator, words, vocabulary, held_out)
+        tuner = Tuner(tokenizer, words, vocabulary, held_out)
     except BpeError as error:
         raise BpeError(error.reason, options.vocabulary) from error
     for problem in tuner.problems:

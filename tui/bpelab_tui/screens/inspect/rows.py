@@ -4,17 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bpelab.analysis.health import KINDS, USUAL
+from bpelab.analysis.inspection import Inspection
 from bpelab.analysis.queries import Query
-from bpelab.analysis.summary import summary_rows
-from bpelab.codes import Codes, is_atom, ranks_of
-from bpelab.encoding.trace import Trace
+from bpelab.codes import ranks_of
 from bpelab.support.display import plural, visible_symbol
+from bpelab.tokenizer import Tokenizer
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
-from bpelab_tui.screens.inspect.model import GROUPS, Inspection
+from bpelab_tui.screens.inspect.model import Detail
 from bpelab_tui.screens.trace_rows import symbol_line
 from bpelab_tui.widgets.spans import Line, apart, fit, labelled, paragraph, right
 from bpelab_tui.wording import phrases
+from bpelab_tui.wording.tokenizers import GROUPS, finding_detail, summary_rows
 
 _MOST_USERS = 500
 
@@ -36,12 +37,16 @@ def _unlinked(lines: Sequence[Line]) -> list[Linked]:
 class TableColumns:
     """Numbers keep their width; the symbols share the rest."""
 
-    def __init__(self, codes: Codes, facts: Inspection | None, other: OpenTokenizer | None) -> None:
-        self._codes, self._facts = codes, facts
-        self._other = ranks_of(other.codes) if other and facts else None
+    def __init__(
+        self, tokenizer: Tokenizer, inspection: Inspection | None, other: OpenTokenizer | None
+    ) -> None:
+        self._tokenizer = tokenizer
+        self._codes = codes = tokenizer.codes
+        self._inspection = inspection
+        self._other = ranks_of(other.codes) if other and inspection else None
         self._rank = max(4, len(f"{len(codes):,}"))
         numbers = {
-            "use": facts.usage.kept if facts and facts.usage else (),
+            "use": inspection.usage.kept if inspection and inspection.usage else (),
             "freq.": codes.frequencies,
         }
         self._numbers = [
@@ -67,14 +72,14 @@ class TableColumns:
 
     def row(self, rank: int, width: int) -> Line:
         pair = self._codes.merges[rank]
-        findings = self._facts.by_rank.get(rank, ()) if self._facts else ()
+        findings = self._inspection.by_rank.get(rank, ()) if self._inspection else ()
         is_odd = any(finding.kind not in USUAL for finding in findings)
         numbers = [[right(f"{values[rank]:,}", size, "dim")] for _, values, size in self._numbers]
         if self._other is not None:
             there = self._other.get(pair)
             text = "none" if there is None else "=" if there == rank else f"{there + 1:,}"
             numbers.insert(0, [right(text, 8, "dim" if there == rank else "second")])
-        parts = [symbol_line([symbol], self._codes) for symbol in (*pair, "".join(pair))]
+        parts = [symbol_line([symbol], self._tokenizer) for symbol in (*pair, "".join(pair))]
         number = [
             right(f"{rank + 1:,}", self._rank, "dim"),
             ("! " if is_odd else "  ", "warn bold"),
@@ -96,53 +101,52 @@ def describe_query(query: Query) -> str:
     return " · ".join(filter(None, parts))
 
 
-@dataclass(frozen=True)
-class Detail:
-    rank: int
-    tree: list[tuple[str, int | None, tuple[bool, ...]]]
-    users: list[int]
-    examples: list[Trace]
-
-
-def _tree(detail: Detail, codes: Codes, width: int) -> Iterator[Linked]:
+def _tree(detail: Detail, tokenizer: Tokenizer, width: int) -> Iterator[Linked]:
     for symbol, maker, lefts in detail.tree:
         rails = "".join("│ " if is_left else "  " for is_left in lefts[:-1])
         fork = "".join("├ " if is_left else "└ " for is_left in lefts[-1:])
-        line = [(rails + fork, "line"), *symbol_line([symbol], codes)]
+        line = [(rails + fork, "line"), *symbol_line([symbol], tokenizer)]
         if maker is None:
-            yield line + [("  no merge makes it", "warn")] * (not is_atom(symbol, codes)), None
+            yield (
+                line + [("  no merge makes it", "warn")] * (not tokenizer.alphabet.is_atom(symbol)),
+                None,
+            )
         else:
             yield apart(line, [(f" {maker + 1:,}", "second")], width), Link(maker)
 
 
 def merge_rows(
-    detail: Detail, codes: Codes, facts: Inspection | None, separator: str, width: int
+    detail: Detail, tokenizer: Tokenizer, inspection: Inspection | None, width: int
 ) -> list[Linked]:
     rank, users, examples, notes = detail.rank, detail.users, detail.examples, []
+    codes = tokenizer.codes
     if codes.frequencies:
         notes.append(f"frequency {codes.frequencies[rank]:,}")
-    if facts and facts.usage:
-        notes.append(f"fires {facts.usage.fired[rank]:,} times, stays {facts.usage.kept[rank]:,}")
+    if inspection and inspection.usage:
+        notes.append(
+            f"fires {inspection.usage.fired[rank]:,} times, stays {inspection.usage.kept[rank]:,}"
+        )
     rows = _unlinked([line for note in notes for line in paragraph(note, width, "dim")])
-    for finding in facts.by_rank.get(rank, ()) if facts else ():
-        text = f"! {finding.kind.replace('-', ' ')}{f': {finding.detail}' * bool(finding.detail)}"
+    for finding in inspection.by_rank.get(rank, ()) if inspection else ():
+        parts = [finding.kind.replace("-", " "), finding_detail(finding, tokenizer)]
+        text = f"! {': '.join(filter(None, parts))}"
         rows += _unlinked(paragraph(text, width, "bad" if finding.is_fault else "warn"))
-    rows += _tree(detail, codes, width)
+    rows += _tree(detail, tokenizer, width)
     if examples:
         rows.append(([("Example words", "bold")], None))
-        rows += [
-            ([(phrases.segmented(t, codes, separator), "")], Link(word=t.word)) for t in examples
-        ]
+        rows += [([(phrases.segmented(t, tokenizer), "")], Link(word=t.word)) for t in examples]
     heading = f"Built on by {plural(len(users), 'merge')}" if users else "No merge builds on it"
     rows.append(([(heading, "bold" if users else "dim")], None))
     for user in users[:_MOST_USERS]:
-        line = apart(symbol_line(codes.merges[user], codes), [(f" {user + 1:,}", "second")], width)
+        line = apart(
+            symbol_line(codes.merges[user], tokenizer), [(f" {user + 1:,}", "second")], width
+        )
         rows.append((line, Link(user)))
     return rows
 
 
-def _comparison_rows(workspace: Workspace, facts: Inspection, width: int) -> list[Linked]:
-    table, other, found = workspace.active, workspace.compared, facts.comparison
+def _comparison_rows(workspace: Workspace, inspection: Inspection, width: int) -> list[Linked]:
+    table, other, found = workspace.tokenizer, workspace.compared_tokenizer, inspection.comparison
     if other is None or found is None or workspace.compared_index is None:
         return []
     names = workspace.tokenizer_names
@@ -151,9 +155,9 @@ def _comparison_rows(workspace: Workspace, facts: Inspection, width: int) -> lis
     texts = [("A", names[workspace.active_index]), ("B", names[workspace.compared_index])]
     if len(names) > 2:
         texts.append(("others", f"{len(names) - 2}, of which X makes the next one B"))
-    texts += phrases.comparison(table.codes, other.codes, found, facts.changes)
+    texts += phrases.comparison(table, other, found, inspection.changes)
     rows = [(line, links.get(line[0][0].strip())) for line in labelled(texts, width)]
-    for word, count, under_a, under_b in facts.changes.commonest if facts.changes else ():
+    for word, count, under_a, under_b in inspection.changes.commonest if inspection.changes else ():
         line = apart(
             [(under_a, ""), (" / ", "dim"), (under_b, "second")], [(f" {count:,}", "dim")], width
         )
@@ -161,19 +165,25 @@ def _comparison_rows(workspace: Workspace, facts: Inspection, width: int) -> lis
     return [*rows, ([], None)]
 
 
-def summary_lines(workspace: Workspace, facts: Inspection, width: int) -> list[Linked]:
-    rows = _comparison_rows(workspace, facts, width)
-    about = labelled(summary_rows(workspace.active.codes, facts.summary), width)
-    faults = {finding.kind for finding in facts.findings if finding.is_fault}
+def summary_lines(workspace: Workspace, inspection: Inspection, width: int) -> list[Linked]:
+    rows = _comparison_rows(workspace, inspection, width)
+    about = labelled(summary_rows(workspace.tokenizer, inspection.summary), width)
+    faults = {finding.kind for finding in inspection.findings if finding.is_fault}
     health: list[Linked] = []
-    for kind in filter(facts.groups.__contains__, KINDS):
+    for kind in filter(inspection.groups.__contains__, KINDS):
         mark, role = ("", "") if kind in USUAL else ("! ", "bad" if kind in faults else "warn")
-        text = f"{mark}{GROUPS[kind]}: {len(facts.groups[kind]):,}"
+        text = f"{mark}{GROUPS[kind]}: {len(inspection.groups[kind]):,}"
         health += [(line, Link(group=kind)) for line in paragraph(text, width, role)]
-    if facts.unseen:
-        characters = " ".join(visible_symbol(char) for char, _ in facts.unseen[:60])
+    if inspection.unseen:
+        characters = " ".join(visible_symbol(char) for char, _ in inspection.unseen[:60])
         health.append(
-            ([(f"{plural(len(facts.unseen), 'unseen character')} ", ""), (characters, "dim")], None)
+            (
+                [
+                    (f"{plural(len(inspection.unseen), 'unseen character')} ", ""),
+                    (characters, "dim"),
+                ],
+                None,
+            )
         )
     health = health or [([("no findings", "good")], None)]
     return [*rows, *_unlinked(about[:1]), *health, *_unlinked(about[1:])]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import get_args
 
 from textual import on
@@ -11,25 +10,27 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
-from bpelab.analysis.examples import using_merge
+from bpelab.analysis.inspection import Inspection
 from bpelab.analysis.merge_search import MergeIndex
 from bpelab.analysis.queries import Order, Query
 from bpelab.codes import Codes
 from bpelab.errors import BpeError
 from bpelab.support.display import plural
 from bpelab.support.memo import are_same
+from bpelab.tokenizer import Tokenizer
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.places import InspectPlace
 from bpelab_tui.keys import Key, bindings
 from bpelab_tui.screens import trace_rows
 from bpelab_tui.screens.base import WorkbenchScreen
 from bpelab_tui.screens.inspect import rows as inspect_rows
-from bpelab_tui.screens.inspect.model import GROUPS, Inspection, gather, inputs_of
+from bpelab_tui.screens.inspect.model import detail_of, inputs_of, inspect_workspace
 from bpelab_tui.screens.inspect.rows import Link, Linked
 from bpelab_tui.tasks import Latest
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.spans import Line, wrap
 from bpelab_tui.widgets.word_box import WordBox
+from bpelab_tui.wording.tokenizers import GROUPS
 
 
 class InspectScreen(WorkbenchScreen):
@@ -59,9 +60,9 @@ class InspectScreen(WorkbenchScreen):
             Rows(id="detail"),
             Rows(id="summary"),
         )
-        self._index = MergeIndex(Codes())
+        self._index = MergeIndex(Tokenizer.of(Codes()))
         self._inputs: tuple[object, ...] = ()
-        self.facts: Inspection | None = None
+        self.inspection: Inspection | None = None
         self.ranks: Sequence[int] = ()
         self._listed_for: object = None
         self._wanted: int | None = None  # a rank to select, once it is listed
@@ -106,22 +107,27 @@ class InspectScreen(WorkbenchScreen):
         workspace = self.workspace
         inputs = inputs_of(workspace)
         if not are_same(inputs, self._inputs):
-            self._inputs, self.facts, self._trail = inputs, None, []
-            self._index, self.ranks = MergeIndex(workspace.active.codes), ()
+            self._inputs, self.inspection, self._trail = inputs, None, []
+            self._index, self.ranks = MergeIndex(workspace.tokenizer), ()
             self.summary.label("Summary")
             waiting = "Learning… Space stops it here." if self.session.is_learning else "Checking…"
             self._show_linked(self.summary, lambda width: [], waiting)
         self._show_linked(self.test_box.rows, self._trace_rows)
         await self._show_table()
-        if self.facts is None and not self.session.is_learning:
+        if self.inspection is None and not self.session.is_learning:
             self.call_after_refresh(self._gatherer.request)  # the table is painted first
 
     async def _show_table(self) -> None:
-        index, query, facts, rows = self._index, self._query, self.facts, self.table
-        if self._listed_for != (index, query, id(facts)):
-            flagged = facts.groups.get(query.finding, frozenset()) if facts else frozenset()
+        index, query, inspection, rows = self._index, self._query, self.inspection, self.table
+        if self._listed_for != (index, query, id(inspection)):
+            flagged = (
+                inspection.groups.get(query.finding, frozenset()) if inspection else frozenset()
+            )
             find = partial(
-                index.find, query, flagged, facts.usage.kept if facts and facts.usage else ()
+                index.find,
+                query,
+                flagged,
+                inspection.usage.kept if inspection and inspection.usage else (),
             )
             is_same_list = isinstance(self._listed_for, tuple) and self._listed_for[:2] == (
                 index,
@@ -134,8 +140,10 @@ class InspectScreen(WorkbenchScreen):
                 ranks = find() if query == Query() else await self.app.tasks.in_thread(find)
             except BpeError as error:
                 ranks, problem = (), f"{error.reason[:1].upper()}{error.reason[1:]}."
-            self.ranks, self._listed_for = ranks, (index, query, id(facts))
-            columns = inspect_rows.TableColumns(index.codes, facts, self.workspace.compared)
+            self.ranks, self._listed_for = ranks, (index, query, id(inspection))
+            columns = inspect_rows.TableColumns(
+                index.tokenizer, inspection, self.workspace.compared
+            )
             size = f"{len(ranks):,} of " * (len(ranks) < len(index.codes)) + f"{len(index.codes):,}"
             rows.label(f"Merges · {size}", inspect_rows.describe_query(query))
             rows.show(
@@ -151,58 +159,48 @@ class InspectScreen(WorkbenchScreen):
 
     async def _gather(self) -> None:
         workspace, inputs = self.workspace, self._inputs
-        if self.facts is not None:
+        if self.inspection is not None:
             return
         try:
-            facts = await self.app.tasks.in_thread(partial(gather, workspace))
+            inspection = await self.app.tasks.in_thread(partial(inspect_workspace, workspace))
         except BpeError as error:
             self._show_linked(self.summary, lambda width: [], f"It can't be checked: {error}.")
             return
         if self._inputs is inputs and are_same(inputs, inputs_of(workspace)):
-            self.facts = facts
+            self.inspection = inspection
             self.summary.label("Comparison and summary" if workspace.compared else "Summary")
-            layout = partial(inspect_rows.summary_lines, workspace, facts)
+            layout = partial(inspect_rows.summary_lines, workspace, inspection)
             self._show_linked(self.summary, layout)
             self.updater.request()
 
     async def _show_detail(self) -> None:
-        index, rank, facts, rows = self._index, self.rank, self.facts, self.detail
+        index, rank, inspection, rows = self._index, self.rank, self.inspection, self.detail
         if rank is None:
             rows.label("Merge")
             self._show_linked(rows, lambda width: [])
             return
 
-        def look_up() -> inspect_rows.Detail:
-            examples = using_merge(facts.words, index.codes, rank) if facts and facts.words else []
-            tree = list(islice(index.tree(rank), 300))
-            return inspect_rows.Detail(rank, tree, index.builds_on(rank), examples)
-
-        detail, separator = (
-            await self.app.tasks.in_thread(look_up),
-            self.workspace.separator,
-        )
+        detail = await self.app.tasks.in_thread(partial(detail_of, index, rank, inspection))
         self._show_linked(
-            rows, partial(inspect_rows.merge_rows, detail, index.codes, facts, separator)
+            rows, partial(inspect_rows.merge_rows, detail, index.tokenizer, inspection)
         )
         rows.label(f"Merge {rank + 1:,}", "Enter walks · b goes back" if self._trail else "")
         rows.select(0)
 
     def _trace_rows(self, width: int) -> list[Linked]:
-        workspace, separator = self.workspace, self.workspace.separator
-        codes = workspace.active.codes
-        traces = trace_rows.traces_of(workspace.place.test_text, codes, len(codes))
-        results = trace_rows.result_lines(traces, codes, separator, width) if traces else []
-        if traces and workspace.compared:
-            other = workspace.compared.codes
-            under_b = trace_rows.traces_of(workspace.place.test_text, other, len(other))
-            results = [
-                line
-                for name, table, found in (("A", codes, traces), ("B", other, under_b))
-                for text in [trace_rows.segmented_text(found, table, separator)]
-                for line in wrap([[(name, "dim")], [(text, "accent bold")]], width)
-                + trace_rows.approximation_lines(table, width)
-            ]
-        steps = trace_rows.step_rows(traces, codes, separator, width)
+        text = self.workspace.place.test_text
+        tokenizer, other = self.workspace.tokenizer, self.workspace.compared_tokenizer
+        traces = trace_rows.traces_of(text, tokenizer, len(tokenizer.codes))
+        results: list[Line] = []
+        if traces and other:
+            for name, side in (("A", tokenizer), ("B", other)):
+                found = trace_rows.traces_of(text, side, len(side.codes))
+                segmented = trace_rows.segmented_text(found, side)
+                results += wrap([[(name, "dim")], [(segmented, "accent bold")]], width)
+                results += trace_rows.approximation_lines(side, width)
+        elif traces:
+            results = trace_rows.result_lines(traces, tokenizer, width)
+        steps = trace_rows.step_rows(traces, tokenizer, width)
         return [*((line, None) for line in results), *((line, Link(rank)) for line, rank in steps)]
 
     @on(Rows.Moved, "#table")
@@ -267,7 +265,7 @@ class InspectScreen(WorkbenchScreen):
     def action_sort(self) -> None:
         missing = {
             "frequency": not self._index.codes.frequencies,
-            "use": not (self.facts and self.facts.usage),
+            "use": not (self.inspection and self.inspection.usage),
         }
         orders = [order for order in get_args(Order) if not missing.get(order)]
         place = orders.index(self._query.order) if self._query.order in orders else 0
@@ -276,8 +274,8 @@ class InspectScreen(WorkbenchScreen):
     def action_filter(self) -> None:
         from bpelab_tui.dialogs.filter_form import FilterForm
 
-        scripts = [name for name, _ in self.facts.summary.scripts] if self.facts else []
-        groups = {GROUPS[kind]: kind for kind in self.facts.groups} if self.facts else {}
+        scripts = [name for name, _ in self.inspection.summary.scripts] if self.inspection else []
+        groups = {GROUPS[kind]: kind for kind in self.inspection.groups} if self.inspection else {}
         self.app.push_screen(FilterForm(self._query, scripts, groups), self._set_query)
 
     def action_swap(self) -> None:

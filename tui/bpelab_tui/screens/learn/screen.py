@@ -15,6 +15,7 @@ from bpelab.engine import Snapshot
 from bpelab.errors import BpeError
 from bpelab.support.display import plural
 from bpelab.support.memo import Memo
+from bpelab.tokenizer import Tokenizer
 from bpelab.words import WordCounts
 from bpelab.workspace import history
 from bpelab.workspace.model import Workspace
@@ -75,6 +76,7 @@ class LearnScreen(WorkbenchScreen):
         self.merges = Rows(id="merges")
         self._status = TextBlock()
         self._drawn: _Drawn | None = None
+        self._tokenizer = self.workspace.tokenizer  # the one that the panes are drawn with
         self._pager = Memo(TextPager)
 
     @property
@@ -139,6 +141,7 @@ class LearnScreen(WorkbenchScreen):
         viewport = Viewport(self.pairs.index, self.corpus.top, self.corpus.page)
         moment = await moment_of(self.session.engine, place, viewport, cursor)
         now = moment.now
+        self._tokenizer = Tokenizer.of(now.codes, self.workspace.separator)
         has_moved = now.cursor != cursor
         self.show_alone(None)
         if place.shows_text:
@@ -161,13 +164,13 @@ class LearnScreen(WorkbenchScreen):
         self._status.show(lambda width: [])
 
     def _show_words(self, moment: Moment, place: LearnPlace) -> None:
-        page = moment.words
+        page, tokenizer = moment.words, self._tokenizer
 
         def row(index: int, width: int) -> Line:
             at = index - moment.first_word
             if not 0 <= at < len(page.rows):
                 return []
-            return learn_rows.word_row(page, at, moment.now.codes, moment.marked, width)
+            return learn_rows.word_row(page, at, tokenizer, moment.marked, width)
 
         size = plural(page.total, "word")
         if len(f"╭─ Corpus · {size}") >= self.corpus.size.width:
@@ -181,7 +184,7 @@ class LearnScreen(WorkbenchScreen):
         corpus = next((each.training for each in candidates if each.words), None)
         if corpus is None:
             return
-        pager = self._pager(corpus, workspace.separator)
+        pager, tokenizer = self._pager(corpus, workspace.separator), self._tokenizer
         top, width, height = rows.top, rows.row_width, rows.page
         empty = "No line holds that."
         if corpus.is_word_list:
@@ -189,7 +192,9 @@ class LearnScreen(WorkbenchScreen):
 
         def lay_out() -> tuple[int, list[Line]]:
             total, shown = pager.page(top, height, place.corpus_search)
-            return total, learn_rows.running_text(shown, moment.now, moment.marked, width, height)
+            return total, learn_rows.running_text(
+                shown, moment.now, tokenizer, moment.marked, width, height
+            )
 
         try:
             total, lines = await self.app.tasks.in_thread(lay_out)
@@ -204,14 +209,16 @@ class LearnScreen(WorkbenchScreen):
         )
 
     def _show_pairs(self, moment: Moment, place: LearnPlace, has_moved: bool) -> None:
-        rows, pairs, codes = self.pairs, moment.pairs, moment.now.codes
+        rows, pairs, tokenizer = self.pairs, moment.pairs, self._tokenizer
         spelled = ""
         if moment.selected:
-            spelled = learn_rows.sum_text(moment.selected, moment.words, codes, rows.size.width - 4)
+            spelled = learn_rows.sum_text(
+                moment.selected, moment.words, tokenizer, rows.size.width - 4
+            )
         rows.label(learn_rows.heading("Pairs", place.pairs_search), spelled)
         rows.show(
             len(pairs),
-            lambda at, width: learn_rows.pair_rows(pairs, codes, rows.top, at, width),
+            lambda at, width: learn_rows.pair_rows(pairs, tokenizer, rows.top, at, width),
             empty="No pair holds that." if place.pairs_search else "Every word is one symbol.",
         )
         if has_moved:
@@ -221,11 +228,11 @@ class LearnScreen(WorkbenchScreen):
         """Show the merges or the subwords, and return the list. `follows` selects the newest."""
         rows, search = self.merges, place.merges_search
         if place.shows_subwords:
-            name, row = "Subwords", partial(learn_rows.subword_row, now)
+            name, row = "Subwords", partial(learn_rows.subword_row, now, self._tokenizer)
             size = in_force = subword_count(now)
             listed = find_subwords(now, search)
         else:
-            name, row = "Merges", partial(learn_rows.merge_row, now)
+            name, row = "Merges", partial(learn_rows.merge_row, now, self._tokenizer)
             size, in_force = len(now.codes), now.cursor
             listed = find_merges(now, search)
         footing = learn_rows.history_hint(now, self.workspace)
@@ -237,14 +244,13 @@ class LearnScreen(WorkbenchScreen):
         return listed
 
     def _traces(self) -> list[Trace]:
-        table = self.workspace.active
-        return trace_rows.traces_of(self.workspace.place.test_text, table.codes, table.cursor)
+        workspace = self.workspace
+        text = workspace.place.test_text
+        return trace_rows.traces_of(text, workspace.tokenizer, workspace.active.cursor)
 
     def _show_trace(self) -> None:
-        codes, separator = self.workspace.active.codes, self.workspace.separator
-        self.test_box.rows.show_lines(
-            partial(trace_rows.chain_lines, self._traces(), codes, separator)
-        )
+        layout = partial(trace_rows.chain_lines, self._traces(), self.workspace.tokenizer)
+        self.test_box.rows.show_lines(layout)
 
     @on(Rows.Moved, "#pairs, #corpus")
     def _moved(self, event: Rows.Moved) -> None:
@@ -266,8 +272,8 @@ class LearnScreen(WorkbenchScreen):
         return f"in the {rows.id}", getattr(self.place, field), set_text
 
     def copied(self) -> str:
-        separator = self.workspace.separator
-        return " ".join(found.segmented(separator) for found in self._traces())
+        notation = self.workspace.tokenizer.notation
+        return " ".join(notation.join(found.units) for found in self._traces())
 
     def action_play(self) -> None:
         if self.session.is_learning:

@@ -14,9 +14,9 @@ from bpelab.analysis.thresholds import Figures, ThresholdCurve
 from bpelab.analysis.tuner import Tuner, overlap
 from bpelab.analysis.unit_graph import Ints
 from bpelab.analysis.unit_lists import UnitList
-from bpelab.codes import require_plain
 from bpelab.errors import BpeError, Cancelled, warnings_to
 from bpelab.io.stream import Progress
+from bpelab.schemes.base import Task
 from bpelab.workbench.segmented_text import segment_corpus
 from bpelab.workbench.shell_command import NoCommand, ShellCommand, reproducing_command
 from bpelab.workbench.tuners import Tuners
@@ -83,7 +83,7 @@ class TuneModel:
         self._previous: tuple[ThresholdCurve, int | None] | None = None
 
     def tuner(self, workspace: Workspace, language: int) -> Tuner:
-        require_plain(workspace.active.codes, "tuning")
+        workspace.tokenizer.require(Task.TUNE)
         if not workspace.languages:
             raise BpeError("Tuning needs a corpus or a vocabulary. Press o to add one.")
         return self._tuners.tuner(workspace, language)

@@ -8,14 +8,15 @@ from bpelab.analysis.lengths import LineLengths
 from bpelab.analysis.queries import Listing
 from bpelab.analysis.tuner import UNVERIFIED, setting_warning
 from bpelab.analysis.unit_lists import UnitRow
-from bpelab.approximation import approximation_note
 from bpelab.support.display import visible
+from bpelab.tokenizer import Tokenizer
 from bpelab.workbench.shell_command import NoCommand, ShellCommand
 from bpelab.workspace.model import Workspace
 from bpelab_tui.screens.tune.model import Outcome
 from bpelab_tui.widgets.spans import Line, apart, fit, paragraph, right, width_of
 from bpelab_tui.wording import phrases
 from bpelab_tui.wording import workspaces as wording
+from bpelab_tui.wording.approximation import approximation_note
 
 _CHANGE = 8
 
@@ -102,21 +103,21 @@ def unit_header(listing: Listing, width: int) -> Line:
     ]
 
 
-def unit_row(row: UnitRow, listing: Listing, separator: str, width: int) -> Line:
+def unit_row(row: UnitRow, listing: Listing, tokenizer: Tokenizer, width: int) -> Line:
     role = "accent" if row.is_changed else ""
     line = [right(f"{row.count:,}", 7, "dim"), (" • " if row.is_changed else "   ", "accent")]
-    unit = [(phrases.units([row.unit], separator), role)]
+    unit = [(phrases.units([row.unit], tokenizer), role)]
     if listing != "split":
         return [*line, *unit]
     unit = fit(unit, max(unit_columns(width), min(width_of(unit), width // 2)))
-    return [*line, *unit, (" → ", "dim"), (phrases.units(row.becomes, separator), role)]
+    return [*line, *unit, (" → ", "dim"), (phrases.units(row.becomes, tokenizer), role)]
 
 
 def notice_lines(now: Outcome | None, width: int) -> list[Line]:
     if now is None:
         return []
     warning = setting_warning(now.unfiltered, now.after, now.curve.highest)
-    notes = [warning, approximation_note(now.tuner.codes)]
+    notes = [warning, approximation_note(now.tuner.tokenizer)]
     problems = [*filter(None, notes), *now.tuner.problems]
     lines = [line for text in problems for line in paragraph(f"! {text}", width - 2, "warn")]
     if now.tuner.words is None and not now.tuner.problems:

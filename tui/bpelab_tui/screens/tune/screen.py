@@ -165,7 +165,7 @@ class TuneScreen(WorkbenchScreen):
 
     def _show(self, now: Outcome) -> None:
         workspace, listing = now.workspace, self.place.listing
-        codes, separator = workspace.active.codes, workspace.separator
+        codes, tokenizer = workspace.active.codes, now.tuner.tokenizer
         merges = Slider("merges", Scale(0, len(codes)), now.curve.merges)
         threshold = Slider("threshold", threshold_scale(now.curve), now.threshold or 1)
         self.sliders.show([merges, threshold], _SLIDERS.index(self.place.slider))
@@ -179,14 +179,14 @@ class TuneScreen(WorkbenchScreen):
         self._label_units(now)
         self.units.show(
             len(now.units),
-            lambda at, width: tune_rows.unit_row(now.units[at], listing, separator, width),
+            lambda at, width: tune_rows.unit_row(now.units[at], listing, tokenizer, width),
             partial(tune_rows.unit_header, listing),
             "No unit holds that." if self.place.search else _LISTS[listing][1],
         )
         by = now.curve.filter(now.threshold)
-        traces = trace_rows.traces_of(workspace.place.test_text, codes, now.curve.merges, by)
+        traces = trace_rows.traces_of(workspace.place.test_text, tokenizer, now.curve.merges, by)
         self.test_box.rows.show_lines(
-            partial(trace_rows.chain_lines, traces, codes, separator, restores=False)
+            partial(trace_rows.chain_lines, traces, tokenizer, restores=False)
         )
         self._show_tabs()
         self._notice.show(
@@ -222,7 +222,9 @@ class TuneScreen(WorkbenchScreen):
         if words is None or row >= len(now.units):
             return []
         by, unit = now.curve.filter(now.threshold), now.units[row].unit
-        return [t.word for t in holding_unit(words, now.tuner.codes, now.curve.merges, by, unit)]
+        return [
+            t.word for t in holding_unit(words, now.tuner.tokenizer, now.curve.merges, by, unit)
+        ]
 
     async def _update_extras(self) -> None:
         """What may come a moment after the figures, and gives way to the next move."""

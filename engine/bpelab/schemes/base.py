@@ -1,0 +1,43 @@
+"""The `Scheme`: all that a family of BPE does around its merges."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+
+from bpelab.schemes.alphabet import Alphabet
+from bpelab.schemes.notation import Notation
+from bpelab.schemes.pre_tokenizers import PreTokenizer
+
+
+class Task(Enum):
+    """What may be asked of a tokeniser, beyond inspecting it. A value is its name in a sentence."""
+
+    APPLY = "applying"
+    FILTER = "the vocabulary filter"
+    DROPOUT = "dropout"
+    TUNE = "tuning"
+    LEARN = "learning"
+    WRITE = "writing a table"
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """The steps around the merges: text → words → symbols, and symbols → printed units."""
+
+    pre_tokenizer: PreTokenizer
+    alphabet: Alphabet
+    notation: Notation
+    # Why each task that the scheme can't do is refused.
+    obstacles: Mapping[Task, str] = field(default_factory=dict, compare=False)
+    # The steps of the table's own tool that aren't run, so that results are only approximate.
+    skipped_steps: tuple[str, ...] = ()
+
+
+def inspection_only(kind: str, format: str) -> dict[Task, str]:
+    """The obstacles of a family whose merges can be read, but which can't be run on text."""
+    source = f" ({format})" if format else ""
+    reason = (
+        f"these are {kind}{source}, not subword-nmt codes: applying them takes their own "
+        "tool's normaliser and pre-tokeniser. They can be inspected, checked and explained"
+    )
+    return dict.fromkeys(Task, reason)

@@ -1,0 +1,93 @@
+"""The `Tokenizer`: a scheme, its merges and their ids.
+
+text ─pre-tokenise→ words ─spell→ symbols ─merge→ tokens ─number→ ids
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from bpelab.codes import SEPARATOR, Codes, dialect_of, ranks_of
+from bpelab.errors import BpeError
+from bpelab.schemes.alphabet import Alphabet
+from bpelab.schemes.base import Scheme, Task
+from bpelab.schemes.notation import Notation
+from bpelab.schemes.registry import scheme_of
+
+UNKNOWN = "<unk>"
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """All that turns text into tokens. Analyses and screens take one, whatever its family.
+
+    `ids` numbers the tokens, which are spelled as symbols. A codes file has no ids.
+    """
+
+    scheme: Scheme
+    codes: Codes
+    ids: Mapping[str, int] | None = None
+
+    @classmethod
+    def of(cls, codes: Codes, separator: str = SEPARATOR) -> "Tokenizer":
+        """The tokeniser that these merges belong to."""
+        return cls(scheme_of(codes, separator), codes)
+
+    @property
+    def alphabet(self) -> Alphabet:
+        """How it spells words."""
+        return self.scheme.alphabet
+
+    @property
+    def notation(self) -> Notation:
+        """How it prints units."""
+        return self.scheme.notation
+
+    @property
+    def missing_tokens(self) -> tuple[str, ...]:
+        """The symbols that its merges use or make, but that its file gave no id."""
+        return dialect_of(self.codes).missing_tokens
+
+    def cut(self, merges: int) -> "Tokenizer":
+        """The same tokeniser with only its first `merges` merges."""
+        return replace(self, codes=self.codes.cut(merges))
+
+    def can(self, task: Task) -> bool:
+        """Whether it can be used for this task."""
+        return task not in self.scheme.obstacles
+
+    def require(self, task: Task, file: str | None = None) -> None:
+        """Raise BpeError, which names `file` and says why, if it can't be used for this task."""
+        if not self.can(task):
+            raise BpeError(self.scheme.obstacles[task], file)
+
+    def words(self, text: str) -> list[str]:
+        """Divide text into the words inside which it merges."""
+        return self.scheme.pre_tokenizer.words(text)
+
+    def tokens(self, word: str) -> list[str]:
+        """The symbols that are left of a word when no more merges apply."""
+        from bpelab.kernels.python.encode import encode  # most runs use only the native kernels
+
+        return encode(self.alphabet.spell(word), ranks_of(self.codes))
+
+    def numbered(self, characters: str = "") -> "Tokenizer":
+        """Give it ids: `<unk>`, each character inside a word and at its end, then each merge's.
+
+        The characters are those of the merges, and these.
+        """
+        alphabet = self.alphabet
+        symbols = [
+            part for left, right in self.codes.merges for part in (left, right, left + right)
+        ]
+        letters = sorted({*characters, *"".join(map(alphabet.bare, symbols))})
+        forms = [letter + marker for letter in letters for marker in ("", alphabet.end)]
+        tokens = dict.fromkeys([UNKNOWN, *forms, *symbols])
+        return replace(self, ids={token: number for number, token in enumerate(tokens)})
+
+    def encode(self, text: str) -> list[int]:
+        """The ids of the text's tokens. A token that has none gets that of `<unk>`."""
+        self.require(Task.APPLY)
+        if self.ids is None:
+            raise BpeError("these merges have no token ids")
+        tokens = (token for word in self.words(text) for token in self.tokens(word))
+        return [self.ids.get(token, self.ids[UNKNOWN]) for token in tokens]
