@@ -6,7 +6,7 @@ The names in `__all__`, and `bpelab.compat`, are the public API. Every other mod
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+from bpelab.version import __version__ as __version__
 
 __all__ = [
     "BpeError",
@@ -18,6 +18,7 @@ __all__ = [
     "Snapshot",
     "Vocabulary",
     "WordCounts",
+    "WordsPage",
     "count_words",
     "learn",
     "read_codes",
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from bpelab.formats.vocabulary import read_vocabulary
     from bpelab.segmenter import Segmenter
     from bpelab.training.learner import learn
+    from bpelab.training.stepper import WordsPage
     from bpelab.vocabulary import Vocabulary
     from bpelab.words import WordCounts
 else:
@@ -52,6 +54,7 @@ else:
         "Snapshot": "engine",
         "Vocabulary": "vocabulary",
         "WordCounts": "words",
+        "WordsPage": "training.stepper",
         "count_words": "corpus.counting",
         "learn": "training.learner",
         "read_codes": "formats.codes_files",

@@ -9,8 +9,10 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
+from typing_extensions import override
 
 from bpelab.errors import BpeError
 from bpelab.workspace.places import ScreenName
@@ -85,10 +87,26 @@ class Workbench(SessionApp):
     def _workbench_screens(self) -> list[WorkbenchScreen]:
         return [s for s in self.screen_stack if isinstance(s, WorkbenchScreen) and s.is_mounted]
 
+    @property
+    def is_acting(self) -> bool:
+        """Whether a move that was asked for a moment ago is still being made."""
+        return self.session.has_just_moved and self.session.is_moving
+
+    @override
+    def must_wait(self, event: events.Event) -> bool:
+        """Every key waits for a quick move. Enter and clicks also wait for the rows they act on."""
+        is_enter = isinstance(event, events.Key) and event.key == "enter"
+        if (is_enter or isinstance(event, events.MouseDown)) and not self.session.is_learning:
+            is_drawing = any(screen.updater.is_running for screen in self._workbench_screens())
+            return self.is_acting or (is_drawing and self.session.has_just_moved)
+        return self.is_acting
+
+    @override
     def redraw(self) -> None:
         for screen in self._workbench_screens():
             screen.redraw()
 
+    @override
     def redraw_header(self) -> None:
         for screen in self._workbench_screens():
             screen.redraw_header()

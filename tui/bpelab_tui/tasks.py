@@ -23,9 +23,12 @@ class Tasks:
 
     @property
     def is_idle(self) -> bool:
+        """Whether no work is running."""
         return not self._running
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> None:
+        """Run `work` on the event loop. Its errors become messages."""
+
         async def guarded() -> None:
             try:
                 await work
@@ -47,7 +50,10 @@ class Tasks:
         task.add_done_callback(lambda _: work.close())  # in case it was cancelled before its start
 
     async def in_thread(self, work: Callable[[], T]) -> T:
-        """A daemon thread: one that waits on a pipe must not keep the process from leaving."""
+        """Run `work` on a thread, and show its warnings.
+
+        Textual's workers won't do: one that waits on a pipe would keep the process from leaving.
+        """
         result: Future[T] = Future()
         result.set_running_or_notify_cancel()
         warnings: list[str] = []
@@ -69,6 +75,7 @@ class Tasks:
         return value
 
     async def close(self) -> None:
+        """Cancel all work, and wait for it to end."""
         for task in self._running:
             task.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)
@@ -79,13 +86,14 @@ class Latest:
 
     def __init__(self, tasks: Tasks, work: Callable[[], Awaitable[None]]) -> None:
         self._tasks, self._work = tasks, work
-        self._is_running = False
+        self.is_running = False
         self.is_outdated = False  # a run that sees this may as well stop
 
     def request(self) -> None:
+        """Have the work run, now or after the run that is under way."""
         self.is_outdated = True
-        if not self._is_running:
-            self._is_running = True
+        if not self.is_running:
+            self.is_running = True
             self._tasks.spawn(self._run())
 
     async def _run(self) -> None:
@@ -94,4 +102,4 @@ class Latest:
                 self.is_outdated = False
                 await self._work()
         finally:
-            self._is_running = False
+            self.is_running = False

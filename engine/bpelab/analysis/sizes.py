@@ -14,18 +14,21 @@ _VOLT_STEP, _RENYI_ORDER = 1000, 2.5
 
 @dataclass(frozen=True)
 class Rule:
+    """A published rule, and the setting that it picks."""
+
     name: str
     source: str
     value: int | None  # None if no setting qualifies
 
 
 def threshold_rules(highest_count: int) -> list[Rule]:
+    """The published rules for a threshold."""
     value = README_THRESHOLD if highest_count >= README_THRESHOLD else None
     return [Rule("subword-nmt", "its README", value)]
 
 
 class SizeCurve:
-    """`types[k]` and `tokens[k]` for every k, from the intervals of a walk with the key -k."""
+    """`types[k]` and `tokens[k]` for every k, from a walk over merge counts (`unit_graph.py`)."""
 
     def __init__(self, graph: UnitGraph, intervals: Intervals) -> None:
         self._size = len(graph.tokenizer.codes) + 1
@@ -46,7 +49,8 @@ class SizeCurve:
 
     def _summed(self, after: NDArray[Any], before: NDArray[Any]) -> NDArray[Any]:
         """For each k, the sum over all types of a function of their counts."""
-        change = after * 1 - before * 1
+        kind = np.result_type(after, np.int64)  # booleans are summed as numbers
+        change = after.astype(kind) - before.astype(kind)
         sums = np.zeros(self._size + 1, change.dtype)
         np.add.at(sums, self._times, change)
         return sums.cumsum()[:-1]
@@ -72,6 +76,7 @@ class SizeCurve:
         return int((np.log(np.maximum(powers, 1e-300)) / scale).argmax()) or None
 
     def rules(self) -> list[Rule]:
+        """The published rules for a merge count."""
         has_text = bool(self.tokens[0])
         return [
             Rule("Gowda & May", "arXiv 2004.02334", self._gowda_may()),

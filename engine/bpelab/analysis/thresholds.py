@@ -32,7 +32,7 @@ class Figures:
 
 
 @dataclass(frozen=True)
-class Text:
+class NodeCounts:
     """How often each node occurs in the unfiltered output, and as a word left whole."""
 
     counts: Ints
@@ -54,17 +54,23 @@ def _share(part: SupportsInt, whole: SupportsInt) -> float:
 
 
 class ThresholdCurve:
-    """A threshold of None is no filter. Without `given`, the vocabulary is the text's own."""
+    """One language's output at every threshold, for one merge count.
+
+    A threshold of None is no filter. Without `given`, the vocabulary is the text's own.
+    """
 
     def __init__(
         self,
         graph: UnitGraph,
         merges: int,
-        text: Text,
-        held_out: Text | None,
+        text: NodeCounts,
+        held_out: NodeCounts | None,
         given: dict[str, int] | None,
     ) -> None:
-        self.graph, self.merges, self.text, self.held_out = graph, merges, text, held_out
+        self.graph = graph
+        self.merges = merges
+        self.text = text
+        self.held_out = held_out
         self._given = given
         self.is_given = given is not None
         if given is None:
@@ -99,6 +105,7 @@ class ThresholdCurve:
         return self.graph.by_type(counts)
 
     def held_output(self, threshold: int | None) -> Ints | None:
+        """The same for the held-out text, if there is one."""
         if self.held_out is None or self._held_intervals is None:
             return None
         active, size = self._active(threshold), len(self.graph)
@@ -108,6 +115,7 @@ class ThresholdCurve:
         return self.graph.by_type(counts)
 
     def is_split(self, threshold: int | None) -> NDArray[np.bool_]:
+        """Whether the filter splits each node."""
         floor = UNLISTED if (active := self._active(threshold)) is None else active
         return np.asarray((self._halves[:, 0] != NO_NODE) & (self.listed < floor))
 
@@ -119,6 +127,7 @@ class ThresholdCurve:
         return self._intervals.root[np.not_equal(masks[0], masks[1])]
 
     def figures(self, threshold: int | None) -> Figures:
+        """The figures at one threshold."""
         output, floor = self.output(threshold), min(threshold or 0, INFINITY)
         tokens, words = int(output.sum()), self.text.counts[self.graph.is_final].sum()
         whole_words = unknown_tokens = unknown_types = None

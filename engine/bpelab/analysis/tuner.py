@@ -1,30 +1,44 @@
 """One language under one table: the figures for any merge count and threshold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Literal
 
 import numpy as np
 
 from bpelab.analysis.sizes import SizeCurve
-from bpelab.analysis.thresholds import Figures, Text, ThresholdCurve
+from bpelab.analysis.thresholds import Figures, NodeCounts, ThresholdCurve
 from bpelab.analysis.unit_graph import Intervals, Ints, UnitGraph, ints, totals, walk
 from bpelab.encoding.reachability import LONGEST_QUICK_UNIT, stay_whole
 from bpelab.errors import BpeError
 from bpelab.schemes.base import Task
 from bpelab.schemes.notation import Notation, Unit
 from bpelab.segmenter import plain_kernel, vocabulary_of
-from bpelab.support.display import visible
 from bpelab.tokenizer import Tokenizer
 from bpelab.vocabulary import Vocabulary
 from bpelab.words import MAX_COUNT, WordCounts, packed
 
+# Each unit's text, whether it is final, its count, and its count as a whole word.
 Tally = list[tuple[str, bool, int, int]]
 
-SHARP_INFLATION = 0.10
-UNVERIFIED = "With no corpus, this holds if the vocabulary is get-vocab of unfiltered output."
+_CURVES_KEPT = 6
+_FEW_MERGES = 200  # so few that a search tries them all, even with a filter
+_GRID_POINTS = 16
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """How a given vocabulary fails to fit the codes or the corpus."""
+
+    kind: Literal["foreign units", "other counts", "no counts", "empty"]
+    units: int = 0  # how many are at fault
+    of_units: int = 0
+    example: str = ""
 
 
 def _tally_of(vocabulary: Vocabulary, notation: Notation) -> Tally:
+    """The units of the text that a vocabulary was counted from."""
     if not vocabulary.has_counts:
         raise BpeError("the vocabulary has no counts, so there is no threshold to tune")
     counts = vocabulary.counts
@@ -37,8 +51,9 @@ def _tally_of(vocabulary: Vocabulary, notation: Notation) -> Tally:
 
 
 class Tuner:
-    """It needs a corpus, a vocabulary or both. `problems` says where the figures may mislead.
+    """Computes types and tokens for any merge count and threshold, for one language.
 
+    It needs a corpus, a vocabulary or both. `misfit` says where the figures may mislead.
     A given vocabulary is the filter's at the table's full size. At any other size the vocabulary
     is rebuilt, since it belongs to one merge count.
     """
@@ -55,52 +70,55 @@ class Tuner:
         self.codes = tokenizer.codes
         self.words = words
         self.held_out = held_out
-        self.problems: list[str] = []
         kernel = plain_kernel(tokenizer) if words is not None or held_out else None
         if kernel and words is not None:
             tally = kernel.tally(*packed(words))
         else:
             tally = _tally_of(vocabulary or Vocabulary({}), tokenizer.notation)
         held = kernel.tally(*packed(held_out)) if kernel and held_out else []
-        self.graph = UnitGraph(tokenizer, (unit[:2] for unit in [*tally, *held]))
-        self._counts, self._whole = self._spread(tally, 2), self._spread(tally, 3)
-        self._held_counts = self._spread(held, 2) if held else None
+        units = [(text, is_final) for text, is_final, _, _ in tally]
+        held_units = [(text, is_final) for text, is_final, _, _ in held]
+        self.graph = UnitGraph(tokenizer, [*units, *held_units])
+        self._counts = self._by_node(units, (count for _, _, count, _ in tally))
+        self._whole = self._by_node(units, (as_word for _, _, _, as_word in tally))
+        self._held_counts = None
+        if held:
+            self._held_counts = self._by_node(held_units, (count for _, _, count, _ in held))
         self._given = dict(vocabulary.counts) if vocabulary and vocabulary.has_counts else None
+        self.misfit: Misfit | None = None
         if words is None:
-            self._check_units([unit[:2] for unit in tally])
+            self.misfit = self._foreign_units(units)
         elif vocabulary is not None:
-            self._check_counts(vocabulary)
-        self.at = lru_cache(maxsize=6)(self._at)
+            self.misfit = self._other_counts(vocabulary)
+        self.at = lru_cache(maxsize=_CURVES_KEPT)(self._at)
 
-    def _spread(self, tally: Tally, column: int) -> Ints:
-        nodes = ints(self.graph.index[unit[:2]] for unit in tally)
-        return totals(nodes, ints(int(unit[column]) for unit in tally), len(self.graph))
+    def _by_node(self, units: list[Unit], counts: Iterable[int]) -> Ints:
+        nodes = ints(map(self.graph.index.__getitem__, units))
+        return totals(nodes, ints(counts), len(self.graph))
 
-    def _check_units(self, units: list[Unit]) -> None:
+    def _foreign_units(self, units: list[Unit]) -> Misfit | None:
+        """Look for units that the codes can't make."""
         units = [
-            unit for unit in units if unit[0].isprintable() and len(unit[0]) < LONGEST_QUICK_UNIT
+            (text, is_final)
+            for text, is_final in units
+            if text.isprintable() and len(text) < LONGEST_QUICK_UNIT
         ]
         wholes = stay_whole(units, self.tokenizer)
-        if foreign := [unit for unit, whole in zip(units, wholes, strict=True) if not whole]:
-            example = visible(self.tokenizer.notation.printed(foreign[0]))[:30]
-            self.problems.append(
-                f"The vocabulary doesn't belong to these codes: they can't make {len(foreign):,} "
-                f"of its {len(units):,} units, such as {example}."
-            )
+        foreign = [unit for unit, is_whole in zip(units, wholes, strict=True) if not is_whole]
+        if not foreign:
+            return None
+        example = self.tokenizer.notation.printed(foreign[0])
+        return Misfit("foreign units", len(foreign), len(units), example)
 
-    def _check_counts(self, vocabulary: Vocabulary) -> None:
+    def _other_counts(self, vocabulary: Vocabulary) -> Misfit | None:
+        """Look for units whose counts aren't those of the corpus."""
         if self._given is None:
-            lack = "has no counts" if vocabulary else "is empty"
-            self.problems.append(f"The vocabulary {lack}, so the corpus's own is used instead.")
-            return
-        counts = self.graph.by_type(self._counts).tolist()
-        own = {form: count for form, count in zip(self.graph.printed, counts, strict=True) if count}
-        listed = {form: count for form, count in self._given.items() if count}
-        if differing := len({form for form, _ in own.items() ^ listed.items()}):
-            self.problems.append(
-                f"The vocabulary doesn't belong to these codes and this corpus: {differing:,} "
-                "units have other counts there. It is used as it is."
-            )
+            return Misfit("no counts" if vocabulary else "empty")
+        counts = zip(self.graph.printed, self.graph.by_type(self._counts).tolist(), strict=True)
+        own = {unit: count for unit, count in counts if count}
+        listed = {unit: count for unit, count in self._given.items() if count}
+        differing = {unit for unit, _ in own.items() ^ listed.items()}
+        return Misfit("other counts", len(differing)) if differing else None
 
     def _history(self, counts: Ints) -> Intervals:
         return walk(counts, self.graph.made_from, -self.graph.made_at)
@@ -126,16 +144,18 @@ class Tuner:
         return ThresholdCurve(
             graph,
             min(merges, len(self.codes)),
-            Text(counts, whole),
-            None if held is None else Text(held),
+            NodeCounts(counts, whole),
+            None if held is None else NodeCounts(held),
             None if is_cut else self._given,
         )
 
     def figures(self, merges: int, threshold: int | None) -> Figures:
+        """The figures at one setting."""
         return self.at(merges).figures(threshold)
 
     @cached_property
     def sizes(self) -> SizeCurve:
+        """The unfiltered figures at every merge count."""
         return SizeCurve(self.graph, self._intervals)
 
     def by_merges(self, points: list[int], threshold: int | None) -> Iterator[tuple[int, int]]:
@@ -154,7 +174,7 @@ class Tuner:
         Unfiltered, every count is tried; with a filter, ever finer grids are.
         """
         low, high, best = 0, len(self.codes), None
-        width = high + 1 if (threshold or 0) <= 1 or high < 200 else 16
+        width = high + 1 if (threshold or 0) <= 1 or high < _FEW_MERGES else _GRID_POINTS
         while True:
             grid = np.unique(np.linspace(low, high, width).round()).astype(int).tolist()[::-1]
             results = zip(grid, self.by_merges(grid, threshold), strict=True)
@@ -170,14 +190,6 @@ class Tuner:
         if self.words is not None:
             return vocabulary_of(self.words, self.tokenizer.cut(merges))
         return self.at(merges).output_vocabulary(None)
-
-
-def setting_warning(before: Figures, after: Figures, highest: int) -> str | None:
-    if after.threshold is not None and after.filter_off:
-        return f"Nothing passes (the highest count is {highest:,}), so the filter switches off."
-    if (growth := after.tokens / max(before.tokens, 1) - 1) > SHARP_INFLATION:
-        return f"This threshold makes the text {growth:.0%} longer, in tokens."
-    return None
 
 
 def overlap(settings: list[tuple[ThresholdCurve, int | None]]) -> tuple[int, int]:

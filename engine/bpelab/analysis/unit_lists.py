@@ -12,6 +12,8 @@ from bpelab.schemes.notation import Unit
 
 @dataclass(frozen=True)
 class UnitRow:
+    """A unit, its count, and what the filter makes of it."""
+
     unit: Unit
     count: int
     becomes: list[Unit]
@@ -19,7 +21,10 @@ class UnitRow:
 
 
 class UnitList:
-    """Those that the move from `previous` changed come first; then by falling count."""
+    """The units of one listing, by falling count.
+
+    Those that the move from the `previous` setting changed come first.
+    """
 
     def __init__(
         self,

@@ -40,4 +40,6 @@ def inspection_only(kind: str, format: str) -> dict[Task, str]:
         f"these are {kind}{source}, not subword-nmt codes: applying them takes their own "
         "tool's normaliser and pre-tokeniser. They can be inspected, checked and explained"
     )
+    if format.endswith("merges.txt"):  # nothing in such a file says so: its kind was guessed
+        reason += ". If they are subword-nmt's, add --codes-format subword-nmt"
     return dict.fromkeys(Task, reason)

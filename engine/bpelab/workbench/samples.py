@@ -1,8 +1,7 @@
 """The corpora that come with bpelab; `sample_data/README.md` has their sources."""
 
 import os
-
-import bpelab
+import sys
 
 SAMPLES = {
     "textbook": ("textbook.txt", "the six words of the textbook example"),
@@ -15,6 +14,9 @@ SAMPLES = {
 
 
 def sample_path(name: str) -> str:
-    """An editable install has the folder on the package's path too, outside the package."""
-    paths = [os.path.join(root, "sample_data", SAMPLES[name][0]) for root in bpelab.__path__]
+    """The file of a sample. An editable install has it outside the package, but on its path."""
+    paths = [
+        os.path.join(root, "sample_data", SAMPLES[name][0])
+        for root in sys.modules["bpelab"].__path__
+    ]
     return next(filter(os.path.exists, paths), paths[0])

@@ -19,9 +19,9 @@ from bpelab import (
 from bpelab.analysis.lengths import LineLengths
 from bpelab.analysis.tuner import Tuner, overlap
 from bpelab.analysis.unit_lists import UnitList
-from bpelab.encoding.vocabulary_filter import printed
 from bpelab.tokenizer import Tokenizer
 from bpelab.workbench.samples import sample_path
+from bpelab_tui.wording.tuning import misfit
 from tests import generators
 from tests.oracles import reference_apply, reference_vocabulary, tokens_of
 
@@ -111,10 +111,10 @@ def test_the_figures_equal_our_own_output_in_every_convention_even_from_a_vocabu
         )
         for tuner in tuners:
             figures = tuner.figures(merges, threshold)
-            assert (figures.types, figures.tokens, tuner.problems) == (
+            assert (figures.types, figures.tokens, tuner.misfit) == (
                 len(output),
                 output.total(),
-                [],
+                None,
             )
 
 
@@ -203,7 +203,7 @@ def test_the_units_that_the_last_move_changed_come_first():
     assert all(row.is_changed for row in rows if row.count == 4) and not all(changed)
     (row,) = UnitList(curve, 5, "split", containing="非洲统一")
     assert (row.count, "".join(text for text, _ in row.becomes)) == (2, "非洲统一组织")
-    assert printed(row.becomes[-1], "@@") == "组织"
+    assert row.becomes[-1] == ("组织", True)
 
 
 def test_two_languages_overlap_in_the_types_that_both_output():
@@ -217,17 +217,16 @@ def test_two_languages_overlap_in_the_types_that_both_output():
 
 def test_a_vocabulary_that_does_not_fit_is_reported(english):
     codes, foreign = english.codes, Vocabulary({"zebra": 5, "the": 9})
-    assert (
-        "can't make 1 of its 2 units, such as zebra"
-        in Tuner(Tokenizer.of(codes), None, foreign).problems[0]
+    assert "can't make 1 of its 2 units, such as zebra" in misfit(
+        Tuner(Tokenizer.of(codes), None, foreign).misfit
     )
-    assert "doesn't belong" in Tuner(Tokenizer.of(codes), english.words, foreign).problems[0]
-    assert Tuner(Tokenizer.of(codes), english.words, english.vocabulary_at(150)).problems == []
+    assert "doesn't belong" in misfit(Tuner(Tokenizer.of(codes), english.words, foreign).misfit)
+    assert Tuner(Tokenizer.of(codes), english.words, english.vocabulary_at(150)).misfit is None
     for vocabulary, reason in (
         (Vocabulary({}), "is empty"),
         (Vocabulary({"a": 0}, False), "has no counts"),
     ):
-        assert reason in Tuner(Tokenizer.of(codes), english.words, vocabulary).problems[0]
+        assert reason in misfit(Tuner(Tokenizer.of(codes), english.words, vocabulary).misfit)
         with pytest.raises(BpeError, match=reason):
             Tuner(Tokenizer.of(codes), None, vocabulary)
 

@@ -20,8 +20,8 @@ def test_every_released_abbreviation_means_its_flag_beside_a_new_rival(name):
     for flag, shortest in flags.items():
         assert flag in parser._option_string_actions
         for size in range(len(shortest), len(flag) + 1):
-            assert parser._spell_out(flag[:size]) == flag
-            assert parser._spell_out(f"{flag[:size]}=1") == f"{flag}=1"
+            assert parser.spell_out(flag[:size]) == flag
+            assert parser.spell_out(f"{flag[:size]}=1") == f"{flag}=1"
 
 
 def test_abbreviations_work_in_plain_and_in_intermixed_commands(cli):

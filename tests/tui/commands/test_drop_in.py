@@ -128,4 +128,4 @@ def test_every_flag_and_every_abbreviation_of_the_reference_keeps_its_meaning(na
         assert parser._option_string_actions[flag].option_strings == action.option_strings
         for prefix in (flag[:size] for size in range(3, len(flag))):
             if sum(other.startswith(prefix) for other in theirs) == 1:
-                assert parser._spell_out(prefix) == flag
+                assert parser.spell_out(prefix) == flag

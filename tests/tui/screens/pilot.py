@@ -4,7 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from textual.events import Key
-from textual.keys import _character_to_key, key_to_character
+from textual.keys import key_to_character
 
 from bpelab import Convention
 from bpelab.storage.state_folder import StateFolder
@@ -13,6 +13,7 @@ from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.roles import TEXTBOOK, Request
 from bpelab_tui.app import Workbench
 from bpelab_tui.state.app import Launch
+from tests.tui.textual_private import key_for, messages_of, strips_of
 
 PATIENCE = 3000
 
@@ -34,15 +35,15 @@ class User:
 
     @property
     def text(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        return "\n".join(strip.text for strip in strips_of(self.app))
 
     @property
     def messages(self):
-        return " ".join(note.message for note in self.app._notifications)
+        return " ".join(messages_of(self.app))
 
     def pane(self, selector):
         region = self.app.screen.query_one(selector).region
-        strips = self.app.screen._compositor.render_strips()[region.y : region.bottom]
+        strips = strips_of(self.app)[region.y : region.bottom]
         return "\n".join(strip.crop(region.x, region.right).text for strip in strips)
 
     def rows(self, selector):
@@ -61,19 +62,19 @@ class User:
         """Until all work is done, or it waits for an answer or for the next paced merge."""
 
         def is_waiting():
-            is_asking = (
-                len(self.app.screen_stack) > 1 and type(self.app.screen).__name__ != "Loading"
-            )
-            return not self.app.has_queued_input and (
-                self.app.tasks.is_idle
-                or is_asking
-                or (self.app.session.is_learning and self.workspace.place.learn.pace)
-            )
+            app = self.app
+            is_asking = len(app.screen_stack) > 1 and type(app.screen).__name__ != "Loading"
+            is_paced = app.session.is_learning and self.workspace.place.learn.pace
+            is_drawn = not (app.has_pending_messages or app.has_queued_input or app.is_acting)
+            return is_drawn and (app.tasks.is_idle or is_asking or is_paced)
 
-        for _ in range(2):
-            await self.pilot.pause(0.01)
+        # Finished work can post a message that starts more, so the calm must last a turn.
+        await self.pilot.pause()
+        while True:
             await self.until(is_waiting)
-        await self.pilot.pause(0.01)
+            await self.pilot.pause(0.01)
+            if is_waiting():
+                return
 
     async def press(self, *keys):
         for key in keys:
@@ -86,7 +87,7 @@ class User:
 
     async def type(self, text, key="enter"):
         for char in text:
-            self.app.post_message(Key(_character_to_key(char), char))
+            self.app.post_message(key_for(char))
             await asyncio.sleep(0)
         await self.settle()
         await self.press(*filter(None, [key]))
@@ -97,7 +98,7 @@ async def using(*items, size=(80, 24), **settings):
     async with make_app(*items, **settings).run_test(size=size, notifications=False) as pilot:
         user = User(pilot)
         await user.until(
-            lambda: user.workspace.languages or user.workspace.active.name or user.app._exit
+            lambda: user.workspace.languages or user.workspace.active.name or user.app.is_leaving
         )
         await user.settle()
         yield user

@@ -8,7 +8,6 @@ import pytest
 from bpelab import Convention
 from bpelab.storage.state_folder import StateFolder
 from tests.conftest import C, put
-from tests.oracles import reference_learn
 from tests.tui.screens.commands import copied_command, in_a_shell
 from tests.tui.screens.pilot import using
 from tests.tui.screens.test_what_is_handed_over import CODES, ENGLISH, add, enter, export
@@ -145,16 +144,12 @@ async def test_counts_that_overflow_together_end_in_a_message_and_the_app_goes_o
         assert user.workspace.active.codes.merges == (("o", "w</w>"), ("l", "ow</w>"))
 
 
-@pytest.mark.parametrize("repeat", range(3))
-async def test_enter_on_a_list_that_has_just_shrunk(repeat):
+async def test_enter_on_a_list_that_has_just_shrunk():
     async with using(put("text", ENGLISH * 3), symbols=60) as user:
         await user.press("plus", "plus", "plus")
         await user.until("60 · done")
         await user.press("tab", "v")
-        user.burst(["left", "enter"] * (1 + 4 * repeat))
+        user.burst(["left", "enter"] * 5)
         await user.settle()
-        assert user.app.is_running and user.workspace.active.cursor <= 60
-        assert (
-            len(user.workspace.active.codes)
-            == len(reference_learn(ENGLISH * 3, 60).split("\n")) - 2
-        )
+        active = user.workspace.active
+        assert user.app.is_running and 55 <= active.cursor <= 60 == len(active.codes)

@@ -141,8 +141,8 @@ async def test_a_vocabulary_that_will_not_do_gets_a_message_and_the_app_goes_on(
 async def test_a_held_key_makes_one_piece_of_work_not_one_for_each_press(files, monkeypatch):
     async with using("my codes", "it's.vcb") as user:
         screen, runs = user.app.screen, []
-        outcome = screen._model.outcome
-        monkeypatch.setattr(screen._model, "outcome", lambda *a: runs.append(1) or outcome(*a))
+        outcome = screen.model.outcome
+        monkeypatch.setattr(screen.model, "outcome", lambda *a: runs.append(1) or outcome(*a))
         for _ in range(40):
             screen.action_move(1)
         await user.until("Split at 41")

@@ -46,7 +46,7 @@ class Parser(argparse.ArgumentParser):
         self.released_flags: list[str] = []  # those of each of our releases, oldest first
         self.is_intermixed = False
 
-    def _spell_out(self, argument: str) -> str:
+    def spell_out(self, argument: str) -> str:
         """Replace an abbreviation by the flag that it stood for when it first worked."""
         flag, equals, value = argument.partition("=")
         if not flag.startswith("--") or flag in self._option_string_actions:
@@ -60,7 +60,7 @@ class Parser(argparse.ArgumentParser):
     def parse(self, arguments: Sequence[str]) -> argparse.Namespace:
         """Parse a command's arguments. Whatever follows `--` is taken as it is."""
         end = arguments.index("--") if "--" in arguments else len(arguments)
-        spelled = [*map(self._spell_out, arguments[:end]), *arguments[end:]]
+        spelled = [*map(self.spell_out, arguments[:end]), *arguments[end:]]
         if self.is_intermixed and "--" not in arguments:
             return self.parse_intermixed_args(spelled)
         return self.parse_args(spelled)

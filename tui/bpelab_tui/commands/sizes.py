@@ -5,7 +5,7 @@ import argparse
 from bpelab.errors import BpeError, warn
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags, tuning
-from bpelab_tui.wording import phrases
+from bpelab_tui.wording.tuning import out_of_reach
 
 EXAMPLE = """\
 bpelab sizes -c codes train.en --at 8000 16000 32000
@@ -30,7 +30,7 @@ def run(options: argparse.Namespace) -> None:
     points = options.at or sorted({size, *marked, *(k for k in _USUAL if k < size)})
     if options.target_size is not None:
         if (found := tuner.merges_for(options.target_size, threshold)) is None:
-            raise BpeError(phrases.out_of_reach("merge count", options.target_size))
+            raise BpeError(out_of_reach("merge count", options.target_size))
         points = [found]
     if max(points) > size:
         warn(f"the table has only {size:,} merges")

@@ -6,7 +6,7 @@ from bpelab.analysis.sizes import threshold_rules
 from bpelab.errors import BpeError, warn
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags, tuning
-from bpelab_tui.wording import phrases
+from bpelab_tui.wording.tuning import out_of_reach
 
 EXAMPLE = """\
 bpelab thresholds -c codes --vocabulary vocab.en --at 1 10 50
@@ -25,7 +25,7 @@ def run(options: argparse.Namespace) -> None:
     points = options.at or [threshold for threshold in _USUAL if threshold <= max(curve.highest, 1)]
     if options.target_size is not None:
         if (found := curve.threshold_for(options.target_size)) is None:
-            raise BpeError(phrases.out_of_reach("threshold", options.target_size))
+            raise BpeError(out_of_reach("threshold", options.target_size))
         points = [found]
     if max(points) > curve.highest:
         warn(f"nothing passes a threshold over {curve.highest:,}, so there the filter is off")

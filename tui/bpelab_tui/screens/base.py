@@ -45,8 +45,6 @@ class WorkbenchScreen(Screen[None]):
 
     def __init__(self, test_box: WordBox) -> None:
         super().__init__()
-        # A new screen has current styles; left at its default, Textual parses them all twice more.
-        self._css_update_count = self.app._css_update_count
         self.test_box = test_box
         self.prompt = Prompt()
         self._header = TextBlock(id="header")

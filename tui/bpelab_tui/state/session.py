@@ -80,6 +80,7 @@ class Session:
         self._server = Latest(tasks, self._serve)
         self._call: asyncio.Future[Any] | None = None  # what the engine is doing for us
         self._call_gives_way_at = 0.0
+        self._last_move_at = -_PATIENCE_SECONDS
 
     @property
     def workspace(self) -> Workspace:
@@ -96,6 +97,16 @@ class Session:
         """Why no merge can follow, if that is known."""
         is_settled = self.state is EngineState.READY and not self._moves
         return self.engine.snapshot.stopped if is_settled else None
+
+    @property
+    def has_just_moved(self) -> bool:
+        """Whether a move was asked for a moment ago."""
+        return time.monotonic() < self._last_move_at + _PATIENCE_SECONDS
+
+    @property
+    def is_moving(self) -> bool:
+        """Whether a move is still to be made."""
+        return bool(self._moves)
 
     # ---- Changing the workspace ----
 
@@ -220,6 +231,7 @@ class Session:
 
     def _queue(self, move: Callable[[], Awaitable[object]]) -> None:
         self._moves.append(move)
+        self._last_move_at = time.monotonic()
         self._ask_call_to_give_way()
         self._server.request()
 

@@ -49,7 +49,11 @@ class TerminalApp(AppBase):
         super().__init__(driver_class=RemoteDriver)
         self.animation_level = "none"
         self.tasks = Tasks(self.tell, self.crash)
-        self._key_queue = KeyQueue(self, self.tasks)
+        self._key_queue = KeyQueue(self, self.tasks, self.must_wait)
+
+    def must_wait(self, event: events.Event) -> bool:
+        """Whether work that earlier input began should end before this input acts."""
+        return False
 
     @property
     def has_queued_input(self) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import deque
+from collections.abc import Callable
 
 from textual import events
 from textual.screen import Screen
@@ -64,8 +65,12 @@ class KeyQueue:
     miss the prompt that the `t` opens.
     """
 
-    def __init__(self, app: AppBase, tasks: Tasks) -> None:
+    def __init__(
+        self, app: AppBase, tasks: Tasks, must_wait: Callable[[events.Event], bool]
+    ) -> None:
+        """`must_wait` says whether the app is still at work that an event should come after."""
         self._app = app
+        self._must_wait = must_wait
         self._waiting: deque[events.Event] = deque()
         self._released: set[events.Event] = set()  # posted to the app, and not yet back here
         self._is_releasing = False
@@ -105,7 +110,10 @@ class KeyQueue:
         # The command palette searches in a worker, and Enter must choose among its results.
         if any(worker.node is app.screen and not worker.is_finished for worker in app.workers):
             return True
-        return self._must_wait_for_layout()
+        return self._must_wait_for_layout() or self._must_wait_for_app()
+
+    def _must_wait_for_app(self) -> bool:
+        return bool(self._waiting) and self._must_wait(self._waiting[0])
 
     def _must_wait_for_layout(self) -> bool:
         """Say whether the next event is the mouse's, while widgets are about to move under it."""
@@ -140,7 +148,7 @@ class KeyQueue:
 
     async def _release_all(self) -> None:
         while self._waiting and self._is_open:
-            if self._must_wait_for_layout():
+            if self._must_wait_for_layout() or self._must_wait_for_app():
                 await self._wait_for_calm()
                 if not self._is_open:
                     return

@@ -8,6 +8,7 @@ from queue import SimpleQueue
 
 from bpelab.errors import BpeError
 from bpelab.io.atomic import STDOUT, writing
+from bpelab.support.limits import start_thread
 
 PROBE = "\x1b[6n"  # asks for the cursor's position; the answer shows that all before it arrived
 SLOWEST_RATE = 26_000  # bytes a second that are assumed to get through: 256 kbit/s, less overhead
@@ -25,7 +26,7 @@ class Outlet:
         self._queue: SimpleQueue[bytes] = SimpleQueue()
         self._queued = 0
         self._written = 0
-        threading.Thread(target=self._pump, name="bpelab-output", daemon=True).start()
+        start_thread(threading.Thread(target=self._pump, name="bpelab-output", daemon=True))
 
     @property
     def unwritten(self) -> int:

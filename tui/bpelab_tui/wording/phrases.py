@@ -1,7 +1,6 @@
 """The engine's results in words, the same on the command line and on the screens."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bpelab.encoding.trace import Miss, Trace
@@ -12,28 +11,6 @@ from bpelab.training.string_compression import Replacement, expand
 
 if TYPE_CHECKING:
     from bpelab.analysis.comparison import Comparison, WordChanges
-    from bpelab.analysis.thresholds import Figures
-
-
-@dataclass(frozen=True)
-class Figure:
-    field: str
-    label: str
-    style: str
-
-    def show(self, figures: "Figures") -> str:
-        return format(getattr(figures, self.field), self.style)
-
-
-FIGURES = (
-    Figure("types", "types", ","),
-    Figure("tokens", "tokens", ","),
-    Figure("tokens_per_word", "per word", ".3f"),
-    Figure("rare_units", "rare units", ","),
-    Figure("whole_words", "left whole", ".1%"),
-    Figure("unknown_tokens", "unk. tokens", ".2%"),
-    Figure("unknown_types", "unk. types", ".2%"),
-)
 
 
 def merge(rank: int, tokenizer: Tokenizer) -> str:
@@ -74,10 +51,6 @@ def compression(text: str, steps: Sequence[Replacement]) -> list[tuple[str, str]
     rows.append(("", f"no pair occurs twice: {plural(shortest, 'character')} left"))
     rows += [(step.text, f"back: {step.letter} → {step.pair}") for step in expand(steps)]
     return [(visible(state), visible(note)) for state, note in rows]
-
-
-def out_of_reach(setting: str, size: int) -> str:
-    return f"no {setting} gives as few as {plural(size, 'type')}"
 
 
 def comparison(

@@ -8,7 +8,7 @@ from typing import Any
 
 from bpelab.io.atomic import STDOUT, writing
 from bpelab.io.stream import Progress
-from bpelab.support.display import visible
+from bpelab.support.display import text_width, visible
 
 _BAR_DELAY, _LOG_INTERVAL = 0.3, 5.0
 
@@ -49,13 +49,11 @@ def show_json(value: object) -> None:
 
 def columns(rows: Sequence[Sequence[str]], alignments: str, indent: str = "") -> list[str]:
     """Rows as lines; `alignments` has a `<` or `>` for each column."""
-    from rich.cells import cell_len
-
     rows = [[visible(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(text_width, column)) for column in zip(*rows, strict=True)]
 
     def padded(cell: str, width: int, alignment: str) -> str:
-        padding = " " * (width - cell_len(cell))
+        padding = " " * (width - text_width(cell))
         return cell + padding if alignment == "<" else padding + cell
 
     return [indent + "  ".join(map(padded, row, widths, alignments)) for row in rows]

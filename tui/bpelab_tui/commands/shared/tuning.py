@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from bpelab.analysis.sizes import Rule
 from bpelab.analysis.thresholds import Figures
-from bpelab.analysis.tuner import SHARP_INFLATION, UNVERIFIED, Tuner
+from bpelab.analysis.tuner import Tuner
 from bpelab.errors import BpeError, warn
 from bpelab.formats.codes_files import read_codes
 from bpelab.formats.vocabulary import read_vocabulary
@@ -16,7 +16,7 @@ from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
 from bpelab_tui.commands.shared.console import columns, say, show, show_json
 from bpelab_tui.commands.shared.corpora import read_corpus
-from bpelab_tui.wording import phrases
+from bpelab_tui.wording.tuning import FIGURES, SHARP_INFLATION, UNVERIFIED, misfit
 
 
 def add_arguments(parser: Parser, what: str) -> None:
@@ -54,9 +54,9 @@ def tuner_for(options: argparse.Namespace) -> Tuner:
         tuner = Tuner(tokenizer, words, vocabulary, held_out)
     except BpeError as error:
         raise BpeError(error.reason, options.vocabulary) from error
-    for problem in tuner.problems:
-        warn(problem)
-    if words is None and not tuner.problems and not options.json:
+    if tuner.misfit:
+        warn(misfit(tuner.misfit))
+    if words is None and not tuner.misfit and not options.json:
         say(UNVERIFIED)
     return tuner
 
@@ -91,7 +91,7 @@ def report(rows: list[Figures], key: str, rules: list[Rule], as_json: bool) -> N
     if as_json:
         show_json([{**asdict(row), "rules": names} for row, names in zip(rows, marks, strict=True)])
         return
-    known = [figure for figure in phrases.FIGURES if getattr(rows[0], figure.field) is not None]
+    known = [figure for figure in FIGURES if getattr(rows[0], figure.field) is not None]
     table = [[key, *(figure.label for figure in known), ""]]
     for row, names in zip(rows, marks, strict=True):
         notes = [

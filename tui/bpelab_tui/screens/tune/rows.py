@@ -6,7 +6,6 @@ from rich.cells import cell_len, chop_cells
 
 from bpelab.analysis.lengths import LineLengths
 from bpelab.analysis.queries import Listing
-from bpelab.analysis.tuner import UNVERIFIED, setting_warning
 from bpelab.analysis.unit_lists import UnitRow
 from bpelab.support.display import visible
 from bpelab.tokenizer import Tokenizer
@@ -17,6 +16,7 @@ from bpelab_tui.widgets.spans import Line, apart, fit, paragraph, right, width_o
 from bpelab_tui.wording import phrases
 from bpelab_tui.wording import workspaces as wording
 from bpelab_tui.wording.approximation import approximation_note
+from bpelab_tui.wording.tuning import FIGURES, UNVERIFIED, misfit, setting_warning
 
 _CHANGE = 8
 
@@ -57,7 +57,7 @@ def effect_lines(now: Outcome, lengths: Lengths | None, width: int) -> list[Line
             "",
         )
     ]
-    for figure in phrases.FIGURES:
+    for figure in FIGURES:
         old, new = getattr(before, figure.field), getattr(after, figure.field)
         if new is not None:
             shown = (
@@ -118,9 +118,9 @@ def notice_lines(now: Outcome | None, width: int) -> list[Line]:
         return []
     warning = setting_warning(now.unfiltered, now.after, now.curve.highest)
     notes = [warning, approximation_note(now.tuner.tokenizer)]
-    problems = [*filter(None, notes), *now.tuner.problems]
+    problems = filter(None, [*notes, misfit(now.tuner.misfit) if now.tuner.misfit else None])
     lines = [line for text in problems for line in paragraph(f"! {text}", width - 2, "warn")]
-    if now.tuner.words is None and not now.tuner.problems:
+    if now.tuner.words is None and not now.tuner.misfit:
         lines += paragraph(UNVERIFIED, width - 2, "dim")
     return [[(" ", ""), *line] for line in lines]
 

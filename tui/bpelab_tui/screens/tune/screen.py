@@ -34,8 +34,8 @@ from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.sliders import Scale, Slider, Sliders
 from bpelab_tui.widgets.text_block import TextBlock
 from bpelab_tui.widgets.word_box import WordBox
-from bpelab_tui.wording import phrases
 from bpelab_tui.wording import workspaces as wording
+from bpelab_tui.wording.tuning import out_of_reach
 
 _SLIDERS: tuple[SliderName, ...] = ("merges", "threshold")
 _LISTS: dict[Listing, tuple[str, str]] = {
@@ -81,7 +81,7 @@ class TuneScreen(WorkbenchScreen):
         self.sliders, self.plot = Sliders(), Plot("plot")
         self.effect, self.units = Rows(id="effect", selects=False), Rows(id="units")
         self._tabs, self._notice, self._command = (TextBlock(grows=True) for _ in range(3))
-        self._model = TuneModel()
+        self.model = TuneModel()
         self.now: Outcome | None = None
         self._extras = Latest(self.app.tasks, self._update_extras)
         self._command_checker = Latest(self.app.tasks, self._check_command)
@@ -132,7 +132,7 @@ class TuneScreen(WorkbenchScreen):
         if self.now is None or self.now.tuner.codes is not workspace.active.codes:
             self._show_nothing("Working out the units…")
         try:
-            work = partial(self._model.outcome, workspace, self.place.listing, self.place.search)
+            work = partial(self.model.outcome, workspace, self.place.listing, self.place.search)
             now = await self.app.tasks.in_thread(work)
         except BpeError as error:
             self._show_nothing(f"{error.reason[:1].upper()}{error.reason[1:]}")
@@ -202,14 +202,14 @@ class TuneScreen(WorkbenchScreen):
         """The files that the command names can change on disk while the setting stays."""
         now = self.now
         if now and self.workspace.place.screen == self.NAME:
-            command = await self.app.tasks.in_thread(partial(self._model.command, now.workspace))
+            command = await self.app.tasks.in_thread(partial(self.model.command, now.workspace))
             if self.now is now:
                 self._show_command(command)
 
     def _show_plot(self, now: Outcome) -> None:
         kind = self._plot_kind
         heading = "and the cut" if kind == "frequencies" else f"by {kind}"
-        self.plot.show(heading, self._model.ready_chart(now, kind), self._model.cursor(now, kind))
+        self.plot.show(heading, self.model.ready_chart(now, kind), self.model.cursor(now, kind))
 
     def _label_units(self, now: Outcome) -> None:
         name, threshold = _LISTS[self.place.listing][0], wording.threshold(now.threshold)
@@ -231,10 +231,10 @@ class TuneScreen(WorkbenchScreen):
         now, kind, in_thread = self.now, self._plot_kind, self.app.tasks.in_thread
         if now is None:
             return
-        if self._model.ready_chart(now, kind) is None:
+        if self.model.ready_chart(now, kind) is None:
             with suppress(Cancelled):
                 await in_thread(
-                    partial(self._model.chart, now, kind, lambda: self._is_past(now, kind))
+                    partial(self.model.chart, now, kind, lambda: self._is_past(now, kind))
                 )
         if self.now is not now:
             return
@@ -244,7 +244,7 @@ class TuneScreen(WorkbenchScreen):
             self._examples = examples
             self._label_units(now)
         if self.now is now and len(now.workspace.languages) > 1:
-            self._shared = await in_thread(partial(self._model.overlap, now.workspace))
+            self._shared = await in_thread(partial(self.model.overlap, now.workspace))
             self._show_tabs()
 
     def _is_past(self, then: Outcome, kind: PlotKind) -> bool:
@@ -316,7 +316,7 @@ class TuneScreen(WorkbenchScreen):
             search = partial(now.curve.threshold_for, size) if slider == "threshold" else by_merges
             if (value := await self.app.tasks.in_thread(search)) is None:
                 name = "threshold" if slider == "threshold" else "merge count"
-                raise BpeError(f"{phrases.out_of_reach(name, size).capitalize()}.")
+                raise BpeError(f"{out_of_reach(name, size).capitalize()}.")
             self._set(slider, value)
 
         if now := self.now:
@@ -337,7 +337,7 @@ class TuneScreen(WorkbenchScreen):
     def action_copy(self) -> None:
         async def copy_command() -> None:
             workspace = await reread_changed(self.app, self.workspace)
-            command = await self.app.tasks.in_thread(partial(self._model.command, workspace))
+            command = await self.app.tasks.in_thread(partial(self.model.command, workspace))
             if isinstance(command, NoCommand):
                 raise BpeError(tune_rows.no_command_text(command))
             self._show_command(command)
