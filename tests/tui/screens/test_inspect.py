@@ -25,6 +25,7 @@ def segmented_by_hand(word, codes):
     return re.sub("[Ġ▁]", "␣", " ".join(texts))
 
 
+EXACT_TOOLS = ("subword-nmt", "fastBPE", "OpenNMT", "merge list")
 CODES = C + "c a\n1 2\nca r</w>\n"
 
 
@@ -36,7 +37,7 @@ async def test_every_real_table_shows_its_format_and_traces_a_word(shared, name)
         await user.type("there")
         codes = user.workspace.active.codes
         assert user.rows("#test")[1].startswith(segmented_by_hand("there", codes))
-        is_approximate = name.startswith(("bytelevel", "hf", "spm"))
+        is_approximate = not any(tool in TABLES[name][0] for tool in EXACT_TOOLS)
         assert ("approximate" in user.pane("#test")) == is_approximate
         await user.press("2", "1")
         assert user.text.replace("\n", "").isprintable()
