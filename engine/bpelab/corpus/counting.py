@@ -99,15 +99,12 @@ def count_streams(
     return CorpusCounts(WordCounts(*total.result()), lines, tuple(handler.heads))
 
 
-@dataclass(frozen=True)
 class _CountingJob:
     """Counting as a `SummingPass`, for a runner."""
 
-    options: ReadOptions
-
-    @property
-    def encoding(self) -> str | None:
-        return self.options.encoding
+    def __init__(self, options: ReadOptions) -> None:
+        self.options = options
+        self.encoding = options.encoding
 
     def run(self, streams: Iterable[Stream], workers: int | None, advance: Advance) -> CorpusCounts:
         return count_streams(streams, self.options, workers, advance)

@@ -1,6 +1,5 @@
 """The runner for this machine, and the choice between it and a cluster."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -26,11 +25,11 @@ def _counting_from(start: int, advance: Advance) -> Advance:
     return lambda done: advance(start + done)
 
 
-@dataclass(frozen=True)
 class ThreadRunner:
     """Runs passes in this process: one file after another, each on up to `workers` threads."""
 
-    workers: int | None
+    def __init__(self, workers: int | None) -> None:
+        self.workers = workers
 
     def sum(self, job: SummingPass[Total], files: list[str], advance: Advance) -> Total:
         """Return the pass's value for all the files, taken in order."""
