@@ -11,7 +11,7 @@ from bpelab.training.learner import LearningLimits
 from bpelab.vocabulary import Vocabulary
 from bpelab.words import WordCounts
 from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
-from bpelab.workspace.model import Checkpoint, ExportPlan, Workspace
+from bpelab.workspace.model import Checkpoint, ExportPlan, FolderPlan, Workspace
 from bpelab.workspace.open_tokenizer import Exported, OpenTokenizer, Pin
 from bpelab.workspace.places import Place
 
@@ -115,7 +115,9 @@ def document_of(workspace: Workspace) -> schema.Document:
         undo=tuple(map(checkpoint, workspace.undo_stack)),
         redo=tuple(map(checkpoint, workspace.redo_stack)),
         place=_as(schema.Place, workspace.place),
-        unfinished_export=_as(schema.ExportPlan, plan) if plan else None,
+        unfinished_export=_as(schema.ExportPlan, plan) if isinstance(plan, ExportPlan) else None,
+        unfinished_folder=_as(schema.FolderPlan, plan) if isinstance(plan, FolderPlan) else None,
+        folder_plan=_as(schema.FolderPlan, workspace.folder_plan),
         codes=(),
     )
 
@@ -167,6 +169,12 @@ def _loaded_language(saved: schema.Language) -> Language:
     )
 
 
+def _unfinished_export(document: schema.Document) -> ExportPlan | FolderPlan | None:
+    if document.unfinished_folder:
+        return _as(FolderPlan, document.unfinished_folder)
+    return _as(ExportPlan, document.unfinished_export) if document.unfinished_export else None
+
+
 def _checked(index: int, things: Sequence[object], what: str) -> int:
     if index >= len(things):
         raise ValueError(f"there is no {what} {index}")
@@ -206,7 +214,6 @@ def workspace_of(document: schema.Document) -> Workspace:
         _checked(document.compared, document.tokenizers, "tokeniser")
     if document.place.language:
         _checked(document.place.language, languages, "language")
-    plan = document.unfinished_export
     return Workspace(
         tokenizers=tuple(map(tokenizer, document.tokenizers)),
         active_index=document.active,
@@ -218,5 +225,6 @@ def workspace_of(document: schema.Document) -> Workspace:
         undo_stack=tuple(map(checkpoint, document.undo)),
         redo_stack=tuple(map(checkpoint, document.redo)),
         place=_as(Place, document.place),
-        unfinished_export=_as(ExportPlan, plan) if plan else None,
+        unfinished_export=_unfinished_export(document),
+        folder_plan=_as(FolderPlan, document.folder_plan),
     )

@@ -112,6 +112,16 @@ class ExportPlan(Struct):
     segmented: bool
 
 
+class FolderPlan(Struct):
+    """The options of the export of a folder."""
+
+    folder: str = ""
+    dictionary_format: Literal["fairseq", "marian", "sockeye"] | None = "fairseq"
+    is_joint: bool = False
+    has_every_character: bool = False
+    has_tokenizer_json: bool = False
+
+
 class LearnPlace(Struct):
     """The user's place on the Learn screen."""
 
@@ -177,3 +187,5 @@ class Document(Struct):
     place: Place
     unfinished_export: ExportPlan | None
     codes: tuple[Codes, ...]
+    folder_plan: FolderPlan = field(default_factory=FolderPlan)
+    unfinished_folder: FolderPlan | None = None

@@ -32,6 +32,17 @@ class ExportPlan:
 
 
 @dataclass(frozen=True)
+class FolderPlan:
+    """What the export of a whole folder, for a training run, writes."""
+
+    folder: str = ""  # absolute; empty until one has been chosen
+    dictionary_format: str | None = "fairseq"  # None for no dictionary
+    is_joint: bool = False  # one dictionary for all languages, not one for each
+    has_every_character: bool = False  # the dictionary lists each training character in both forms
+    has_tokenizer_json: bool = False
+
+
+@dataclass(frozen=True)
 class Workspace:
     """The tokenisers and languages that are open, their settings, and the user's place."""
 
@@ -45,7 +56,8 @@ class Workspace:
     undo_stack: tuple[Checkpoint, ...] = ()  # the newest is last
     redo_stack: tuple[Checkpoint, ...] = ()
     place: Place = field(default_factory=Place)
-    unfinished_export: ExportPlan | None = None
+    unfinished_export: ExportPlan | FolderPlan | None = None
+    folder_plan: FolderPlan = field(default_factory=FolderPlan)  # the one that was used last
 
     @property
     def active(self) -> OpenTokenizer:

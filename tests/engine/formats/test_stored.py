@@ -20,7 +20,7 @@ from bpelab.workbench.opening import open_workspace
 from bpelab.workbench.refresh import resume
 from bpelab.workbench.roles import Request
 from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
-from bpelab.workspace.model import Checkpoint, ExportPlan, Workspace
+from bpelab.workspace.model import Checkpoint, ExportPlan, FolderPlan, Workspace
 from bpelab.workspace.open_tokenizer import Exported, OpenTokenizer, Pin
 from bpelab.workspace.places import InspectPlace, LearnPlace, Place, TunePlace
 from tests.conftest import C, put
@@ -73,6 +73,7 @@ WORKSPACE_2 = replace(
         ),
     ),
     active_index=2,
+    folder_plan=FolderPlan("/runs/one", "marian", True, True, True),
     languages=(
         Language(
             Corpus("caf\udce9", None, ("/corpora/caf\udce9",)),
@@ -112,6 +113,11 @@ def test_the_stored_example_of_version_2_opens_whole():
 
 def test_what_is_written_is_the_stored_example_key_for_key():
     assert json.loads(WorkspaceWriter().render(WORKSPACE_2)) == json.loads(EXAMPLE_2.read_text())
+
+
+def test_a_folder_export_that_was_cut_off_is_kept():
+    cut_off = replace(WORKSPACE_2, unfinished_export=FolderPlan("/runs/two", None))
+    assert parse_workspace(WorkspaceWriter().render(cut_off).encode(), "saved") == cut_off
 
 
 def test_a_newer_version_is_refused_and_left_in_place():

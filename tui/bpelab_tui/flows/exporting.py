@@ -9,7 +9,7 @@ from bpelab.io.shell import short_path
 from bpelab.support.display import plural
 from bpelab.workbench.export import export
 from bpelab.workbench.export_paths import export_paths
-from bpelab.workspace.model import ExportPlan, Workspace
+from bpelab.workspace.model import ExportPlan, FolderPlan, Workspace
 from bpelab.workspace.open_tokenizer import Exported
 from bpelab_tui.dialogs.export_form import ExportForm
 from bpelab_tui.flows.asking import ask, confirm
@@ -41,8 +41,10 @@ async def ask_and_export(app: SessionApp) -> None:
         await _export(app, plan)
 
 
-async def offer_again(app: SessionApp, plan: ExportPlan) -> None:
+async def offer_again(app: SessionApp, plan: ExportPlan | FolderPlan) -> None:
     """Offer to run an export that was cut off."""
+    if isinstance(plan, FolderPlan):
+        return
     question = f"The export to {plan.path} was cut off, and replaced nothing. Run it again?"
     if await confirm(app, "Export again?", question):
         await _export(app, plan)
