@@ -35,7 +35,8 @@ if TYPE_CHECKING:
     from bpelab.corpus.segment_files import segment_files
     from bpelab.engine import Engine, Snapshot
     from bpelab.errors import BpeError, BpeWarning
-    from bpelab.formats.codes_files import read_codes, write_codes
+    from bpelab.formats.codes_files import read_codes
+    from bpelab.formats.codes_writer import write_codes
     from bpelab.formats.vocabulary import read_vocabulary
     from bpelab.segmenter import Segmenter
     from bpelab.training.learner import learn
@@ -61,7 +62,7 @@ else:
         "read_vocabulary": "formats.vocabulary",
         "restore": "corpus.restoring",
         "segment_files": "corpus.segment_files",
-        "write_codes": "formats.codes_files",
+        "write_codes": "formats.codes_writer",
     }
 
     def __getattr__(name: str) -> object:

@@ -7,8 +7,21 @@ from itertools import islice
 
 from bpelab.codes import SEPARATOR
 from bpelab.corpus.restoring import looks_segmented
+from bpelab.errors import BpeError
+from bpelab.formats.merge_rows import is_header
+from bpelab.formats.rows import fields
+from bpelab.formats.sniff import TABLES, Kind, first_rows, sniff
+from bpelab.formats.unit_guess import inner_units
+from bpelab.io.stream import Stream
 
 _SAMPLE_BYTES = 1 << 15
+
+# A few short lines of text can look like a list by chance.
+_LEAST_COUNT_ROWS = 3
+_LEAST_MERGE_ROWS = 8  # if there is no header
+_DISTINCT_SHARE = 0.9  # of a list's rows; text repeats its short lines
+_TOKENIZER_KEY = rb'"(?:added_tokens|pre_tokenizer|merges)"\s*:'
+_OTHER_VOCABULARIES = (Kind.JSON_IDS, Kind.YAML_IDS, Kind.SCORES, Kind.MINBPE_LISTING)
 
 _JSON_OBJECT = r'\{\s*"[^"\n]*"\s*:'
 _JSON_LINES = rf'(?:{_JSON_OBJECT}[^\n]*\}}|\["[^\n]*"\])[ \r]*(?:\n\s*[{{\[]|\s*\Z)'
@@ -29,6 +42,13 @@ _ATTACHED_SHARE = 0.01  # of all words
 class CorpusKind(Enum):
     """What a corpus seems to be. Each value goes on from "the file" to make a warning."""
 
+    MERGE_TABLE = "seems to be a merge table, not text, so its lines are taken for words"
+    WORKSPACE = "seems to be a saved workspace, not text, so its JSON is taken for words"
+    VOCABULARY = "seems to be a vocabulary, not a corpus, so its units are taken for whole words"
+    WORD_COUNTS = (
+        "seems to be a list of words with their counts, but is read as text, so each word counts "
+        "once; --dict-input reads such lists"
+    )
     JSON_LINES = "seems to be JSON Lines, so its keys and syntax are learned too; extract the text"
     JSON = "seems to be JSON, so its keys and syntax are learned too; extract the text"
     TMX = "seems to be a TMX translation memory, so its tags are learned too; extract the text"
@@ -97,9 +117,52 @@ def _is_untokenised(text: str) -> bool:
     return is_common and attached > marks - attached
 
 
+def _kind_of_list(kind: Kind, rows: list[str], head: bytes, separator: str) -> CorpusKind | None:
+    """Confirm what `sniff` took for a list of merges, counts or units. It may be short text."""
+    if kind is Kind.MERGE_LIST and any(map(is_header, rows[:2])):
+        return CorpusKind.MERGE_TABLE
+    if kind in (Kind.MERGE_LIST, Kind.ID_PAIRS):
+        is_list = len(rows) >= _LEAST_MERGE_ROWS and _are_distinct(rows)
+        return CorpusKind.MERGE_TABLE if is_list else None
+    if len(rows) < _LEAST_COUNT_ROWS or not _are_distinct([fields(row)[0] for row in rows]):
+        return None
+    if inner_units(head, separator).suggest_vocabulary:
+        return CorpusKind.VOCABULARY
+    return CorpusKind.WORD_COUNTS if kind is Kind.COUNTS else None
+
+
+def _are_distinct(texts: list[str]) -> bool:
+    return len(set(texts)) / len(texts) >= _DISTINCT_SHARE
+
+
+def format_kind(head: bytes, separator: str) -> CorpusKind | None:
+    """Return the kind of a file that starts so, if it is in one of the formats that bpelab reads.
+
+    `head` may end in the middle of a line. If there are rows enough, that one is left out.
+    """
+    if head.count(b"\n") >= _LEAST_MERGE_ROWS:
+        head = head[: head.rindex(b"\n") + 1]
+    stream = Stream.of(head, "the file's head")
+    try:
+        kind = sniff(stream, separator)
+    except BpeError:  # a binary file, which is refused when it is counted
+        return None
+    if kind in (Kind.MERGE_LIST, Kind.ID_PAIRS, Kind.COUNTS, Kind.UNITS):
+        return _kind_of_list(kind, first_rows(stream), head, separator)
+    if kind is Kind.JSON and not re.search(_TOKENIZER_KEY, head):
+        return None
+    if kind in TABLES:
+        return CorpusKind.MERGE_TABLE
+    if kind in _OTHER_VOCABULARIES:
+        return CorpusKind.VOCABULARY
+    return CorpusKind.WORKSPACE if kind is Kind.WORKSPACE else None
+
+
 def corpus_kind(head: bytes, separator: str = SEPARATOR) -> CorpusKind | None:
     """Guess the kind of a corpus that starts with these UTF-8 bytes; None is tokenised text."""
     head = head[:_SAMPLE_BYTES]
+    if kind := format_kind(head, separator):
+        return kind
     text = head.decode(errors="ignore").removeprefix("\ufeff").lstrip()
     if syntax := _syntax_of(text):
         return syntax
@@ -110,3 +173,8 @@ def corpus_kind(head: bytes, separator: str = SEPARATOR) -> CorpusKind | None:
     if _is_untokenised(text):
         return CorpusKind.UNTOKENISED
     return None
+
+
+def word_list_kind(head: bytes, separator: str) -> CorpusKind | None:
+    """Guess the kind of a file that is read as a word-count list; None is such a list."""
+    return CorpusKind.VOCABULARY if inner_units(head, separator).suggest_vocabulary else None

@@ -2,23 +2,29 @@
 
 import re
 from enum import Enum
-from itertools import islice, pairwise
+from itertools import islice
 
-from bpelab.codes import END
+from bpelab.codes import SEPARATOR
 from bpelab.errors import BpeError
-from bpelab.formats import merge_list
+from bpelab.formats import row_shapes
+from bpelab.formats.merge_rows import is_header, is_title
 from bpelab.formats.rows import fields, is_count, numbered_rows, split_lines
 from bpelab.io.encodings import refuse_binary
 from bpelab.io.stream import Stream
 
 HEAD_BYTES = 1 << 16
 WORKSPACE_MARK = "bpelab-workspace"
-_HEAD_ROWS = 1000
-_BYTE_IDS = 256
 
+_LEAST_BUILDING_SHARE = 0.5  # of the rows of a list of merges, such as one with lines missing
+
+# Protobuf: the first piece (field 1), its text (field 1), its score (field 2), and what follows.
+_SENTENCEPIECE_START = rb"(?s)\n.\n.{2,60}\x15.{4}[\x18\n]"
+_MINBPE_FIRST_TOKEN = r"\[\\u0000\] \[?0\]?"  # [\u0000] 0
+_JSON_START = r'\s*(\{\s*("[^\n]*?"\s*:|\}\s*\Z)|\[{20})'  # `{"key":`, `{}` or deeply nested lists
 _JSON_LINES = r"\s*\{[^\n]*\}\s*\n\{"
-_JSON_ID = r'\s*+"(?:[^"\\]|\\.)*+"\s*+:\s*+\d++\s*+'
-_NOT_YAML_ENTRIES = ("? ", "#", "---")  # a long key, a comment, the start of a document
+_JSON_ID = r'\s*+"(?:[^"\\]|\\.)*+"\s*+:\s*+\d++\s*+'  # "cat": 2
+# A map of ids starts with three of them, or is so short that it ends before.
+_JSON_ID_MAP = rf"\s*+\{{(?:(?:{_JSON_ID},){{3}}|(?:{_JSON_ID},)*+{_JSON_ID}\}})"
 
 
 class Kind(Enum):
@@ -53,144 +59,66 @@ TABLES = (
 VOCABULARIES = (Kind.COUNTS, Kind.UNITS, Kind.JSON_IDS, Kind.YAML_IDS)
 
 
-def _most(matches: int, rows: int) -> bool:
-    return matches > 0 and 10 * matches >= 9 * rows
-
-
-def _is_merge(row: list[str]) -> bool:
-    return len(row) == 2 or (len(row) == 3 and is_count(row[2]))
-
-
-def _builds_on_itself(rows: list[list[str]]) -> float:
-    """The share of rows that join single characters or what earlier rows made."""
-    made, good = {END}, 0
-    for row in filter(_is_merge, rows):
-        good += all(part in made or len(part.removesuffix(END)) == 1 for part in row[:2])
-        made.add(row[0] + row[1])
-    return good / len(rows)
-
-
-def _builds_on_larger_atoms(rows: list[list[str]]) -> bool:
-    """Whether all the rows are merges, and some use an earlier result: `C4 E4`, `C4E4 G4`."""
-    made: set[str] = set()
-    building = 0
-    for row in rows:
-        if not _is_merge(row):
-            return False
-        building += row[0] in made or row[1] in made
-        made.add(row[0] + row[1])
-    return 20 * building >= len(rows)
-
-
-def _is_tiktoken(rows: list[list[str]]) -> bool:
-    ranked = [len(row) == 2 and row[1] == str(rank) for rank, row in enumerate(rows[:4])]
-    return all(ranked) and all(re.fullmatch("[A-Za-z0-9+/]{2}==", row[0]) for row in rows[:4])
-
-
-def _is_youtokentome(rows: list[list[int]]) -> bool:
-    """Two sizes; that many characters with their ids, `▁` among them; then triples of ids."""
-    if len(rows[0]) != 2:
-        return False
-    characters, merges = rows[0]
-    alphabet = rows[1 : 1 + characters]
-    triples = rows[1 + characters : 1 + characters + merges]
-    if any(len(row) != 2 for row in alphabet) or any(len(row) != 3 for row in triples):
-        return False
-    if triples:
-        return any(code_point == ord("▁") for code_point, _ in alphabet)
-    # Only a part of a large alphabet is in sight. Its ids are distinct, and follow four specials.
-    ids = {token for _, token in alphabet}
-    return len(ids) == _HEAD_ROWS - 1 and max(ids) < characters + 4
-
-
-def _are_id_pairs(rows: list[list[int]]) -> bool:
-    """Tell merges such as `32 100` from a vocabulary of numerals, which lists each one once."""
-    if any(len(row) != len(rows[0]) for row in rows) or len(rows[0]) not in (2, 3):
-        return False
-    use_only_earlier_ids = all(max(row[:2]) < _BYTE_IDS + at for at, row in enumerate(rows))
-    uses_a_result = any(max(row[:2]) >= _BYTE_IDS for row in rows)
-    if use_only_earlier_ids and uses_a_result:
-        return True
-    repeats = len(rows) - len({row[0] for row in rows})
-    return 10 * repeats > len(rows) and len(set(map(tuple, rows))) == len(rows)
-
-
 def _kind_of_numbers(rows: list[list[str]]) -> Kind | None:
-    """The kind of a file that holds nothing but numbers, if they are token ids."""
+    """Return the kind of a file that holds nothing but numbers, if they are token ids."""
     # YouTokenToMe's last line has -1 for a special token that it lacks.
     if not all(is_count(field.removeprefix("-")) for row in rows for field in row):
         return None
     numbers = [list(map(int, row)) for row in rows]
-    if _is_youtokentome(numbers):
+    if row_shapes.is_youtokentome(numbers):
         return Kind.YOUTOKENTOME
-    return Kind.ID_PAIRS if _are_id_pairs(numbers) else None
-
-
-def _is_yaml_ids(lines: list[str]) -> bool:
-    """Tell `cat: 2` from the unit `cat:` with its count: ids are distinct, and don't just fall."""
-    entries = [line for line in lines if not line.startswith(_NOT_YAML_ENTRIES)]
-    ids, keys = [], set()
-    for line in entries:
-        key, colon, value = line.rpartition(":")
-        if colon and value[:1] in (" ", "\t") and is_count(value.strip(" \t")):
-            ids.append(int(value))
-            keys.add(key.strip("\"'"))
-    if {"</s>", "<unk>"} <= keys and 2 * len(ids) > len(entries):  # Marian's special tokens
-        return True
-    if not _most(len(ids), len(entries)):
-        return False
-    return len(set(ids)) == len(ids) and any(a < b for a, b in pairwise(ids))
+    return Kind.ID_PAIRS if row_shapes.are_id_pairs(numbers) else None
 
 
 def _kind_of_rows(lines: list[str], separator: str) -> Kind:
+    """Return the kind of a file with no header. The most telling signs are tried first."""
     rows = [fields(line) for line in lines]
-    if _is_tiktoken(rows):
+    if row_shapes.is_tiktoken(rows):
         return Kind.TIKTOKEN
     if lines[0] == "minbpe v1":
         return Kind.MINBPE
-    if re.fullmatch(r"\[\\u0000\] \[?0\]?", lines[0]):
+    if re.fullmatch(_MINBPE_FIRST_TOKEN, lines[0]):
         return Kind.MINBPE_LISTING
-    if _most(sum(bool(re.search(r"\t-\d[\d.e+-]*$", line)) for line in lines[3:]), len(lines) - 3):
+    if row_shapes.are_scores(lines):
         return Kind.SCORES
-    if _is_yaml_ids(lines):
+    if row_shapes.are_yaml_ids(lines):
         return Kind.YAML_IDS
-    body = rows[1:] if len(rows) > 1 and merge_list.is_title(lines[0]) else rows
-    share = _builds_on_itself(body)
-    # `a 1` is a merge or a count. Only a table of digits goes on to build on its rows.
-    if share == 1 and any(len(row[0]) > 1 for row in body):
+    body = rows[1:] if _has_titles(lines) else rows
+    building_share = row_shapes.building_share(body)
+    # `a 1` is a merge or a count. Only merges go on to build on their rows, as in `a1 b`.
+    if building_share == 1 and any(len(row[0]) > 1 for row in body):
         return Kind.MERGE_LIST
-    if share < 1 and (kind := _kind_of_numbers(rows)):
+    if building_share < 1 and (kind := _kind_of_numbers(rows)):
         return kind
-    counted = [len(row) > 1 and is_count(row[1]) and len(row) < 4 for row in rows]
-    # A first row that has no count may be the columns' titles.
-    if _most(sum(counted), len(rows) - (not counted[0])):
+    if row_shapes.are_counts(rows):
         return Kind.COUNTS
-    if share >= 0.5 or _builds_on_larger_atoms(body):
+    if building_share >= _LEAST_BUILDING_SHARE or row_shapes.build_on_larger_atoms(body):
         return Kind.MERGE_LIST
-    is_list = all(len(row) == 1 for row in rows) and len(set(lines)) > 0.9 * len(lines)
-    has_units = bool(separator) and any(line.endswith(separator) for line in lines)
-    return Kind.UNITS if is_list and has_units else Kind.TEXT
+    return Kind.UNITS if row_shapes.are_units(lines, separator) else Kind.TEXT
 
 
 def _kind_of_json(text: str) -> Kind | None:
+    """Return the kind of a file that starts as JSON does, and None for any other."""
     if re.match(rf'\s*\{{\s*"format":\s*"{WORKSPACE_MARK}"', text):
         return Kind.WORKSPACE
-    if not re.match(r'\s*(\{\s*("[^\n]*?"\s*:|\}\s*\Z)|\[{20})', text):
+    if not re.match(_JSON_START, text):
         return None
     if re.match(_JSON_LINES, text):
         return Kind.TEXT
-    # A map of ids starts with three of them, or is so short that it ends before.
-    is_map = re.match(rf"\s*+\{{(?:(?:{_JSON_ID},){{3}}|(?:{_JSON_ID},)*+{_JSON_ID}\}})", text)
-    return Kind.JSON_IDS if is_map else Kind.JSON
+    return Kind.JSON_IDS if re.match(_JSON_ID_MAP, text) else Kind.JSON
+
+
+def _has_titles(lines: list[str]) -> bool:
+    return len(lines) > 1 and is_title(lines[0])
 
 
 def first_rows(stream: Stream) -> list[str]:
-    """The stream's first lines that aren't blank, which are left unread."""
+    """Return the stream's first lines that aren't blank, and leave them unread."""
     head = stream.peek(HEAD_BYTES)
     lines = split_lines(head.decode(errors="replace"))
     if len(head) == HEAD_BYTES and len(lines) > 1:
-        lines.pop()
-    return [row for _, row in islice(numbered_rows(lines), _HEAD_ROWS)]
+        lines.pop()  # it may be cut off
+    return [row for _, row in islice(numbered_rows(lines), row_shapes.HEAD_ROWS)]
 
 
 def are_plain_counts(rows: list[str]) -> bool:
@@ -198,39 +126,41 @@ def are_plain_counts(rows: list[str]) -> bool:
     return bool(rows) and all(is_count(row.partition(" ")[2]) for row in rows)
 
 
-def sniff(stream: Stream, separator: str = "@@") -> Kind:
+def sniff(stream: Stream, separator: str = SEPARATOR) -> Kind:
     """Tell what the stream holds, and leave it unread. A binary file is refused."""
     head = stream.peek(HEAD_BYTES)
-    if re.match(rb"(?s)\n.\n.{2,60}\x15.{4}[\x18\n]", head):
+    if re.match(_SENTENCEPIECE_START, head):
         return Kind.SENTENCEPIECE
     # Symbols and units can be anything, even control characters or the start of some JSON.
     rows = first_rows(stream)
-    if not (are_plain_counts(rows) or (rows and merge_list.is_header(rows[0]))):
+    if not (are_plain_counts(rows) or (rows and is_header(rows[0]))):
         refuse_binary(head, stream.name)
         if kind := _kind_of_json(head.decode(errors="replace")):
             return kind
     if not rows:
         return Kind.EMPTY if len(head) < HEAD_BYTES else Kind.TEXT
-    first = rows[1] if len(rows) > 1 and merge_list.is_title(rows[0]) else rows[0]
-    return Kind.MERGE_LIST if merge_list.is_header(first) else _kind_of_rows(rows, separator)
+    first = rows[1] if _has_titles(rows) else rows[0]
+    return Kind.MERGE_LIST if is_header(first) else _kind_of_rows(rows, separator)
 
 
 def wrong_kind(found: Kind, wanted: str, file: str) -> BpeError:
-    """The error for a file of one kind where another is wanted."""
+    """Make the error for a file of one kind where another is wanted."""
     return BpeError(f"this is {found.value}, not {wanted}", file)
 
 
+def _name_of_text(rows: list[str]) -> str:
+    """Say what sort of text has these first rows."""
+    if re.match(_JSON_LINES, "\n".join(rows[:2])):
+        return "JSON Lines"
+    for delimiter, noun in ((",", "comma"), ("\t", "tab")):
+        delimiters_in_a_row = {row.count(delimiter) for row in rows}
+        if len(rows) > 1 and len(delimiters_in_a_row) == 1 and delimiters_in_a_row != {0}:
+            return f"text in {noun}-separated columns"
+    return Kind.TEXT.value
+
+
 def wrong_content(stream: Stream, found: Kind, wanted: str) -> BpeError:
-    """As `wrong_kind`, but more exact about what counts as running text. `stream` is unread."""
+    """Make the error that `wrong_kind` does, but name the sort of text. `stream` is unread."""
     if found is not Kind.TEXT:
         return wrong_kind(found, wanted, stream.name)
-    rows = first_rows(stream)
-    name = found.value
-    if re.match(_JSON_LINES, "\n".join(rows[:2])):
-        name = "JSON Lines"
-    elif len(rows) > 1:
-        for delimiter, noun in (("\t", "tab"), (",", "comma")):
-            delimiters = {row.count(delimiter) for row in rows}
-            if len(delimiters) == 1 and delimiters != {0}:
-                name = f"text in {noun}-separated columns"
-    return BpeError(f"this is {name}, not {wanted}", stream.name)
+    return BpeError(f"this is {_name_of_text(first_rows(stream))}, not {wanted}", stream.name)

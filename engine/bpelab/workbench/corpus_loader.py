@@ -1,16 +1,19 @@
 """Reading a corpus for the workbench: counted once, and remembered."""
 
 import os
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from bpelab.codes import SEPARATOR
 from bpelab.corpus.counting import ReadOptions, count_corpus, count_streams
-from bpelab.corpus.kind import CorpusKind, corpus_kind
+from bpelab.corpus.kind import CorpusKind, corpus_kind, word_list_kind
 from bpelab.corpus.restoring import looks_segmented
+from bpelab.corpus.strays import stray_warnings
 from bpelab.errors import BpeError, warn
-from bpelab.formats.sniff import HEAD_BYTES
+from bpelab.formats.sniff import HEAD_BYTES, Kind
+from bpelab.formats.unit_guess import inner_units
 from bpelab.formats.vocabulary import parse_word_counts
 from bpelab.io.stamps import stamps_of
 from bpelab.io.stream import Stream, open_stream
@@ -26,19 +29,65 @@ _KEPT_LINES = 500
 _HARMLESS = (CorpusKind.SEGMENTED, CorpusKind.UNTOKENISED)
 
 
+def refuse_vocabulary(stream: Stream, kind: Kind, separator: str) -> None:
+    """Refuse a vocabulary of subword units where a corpus is wanted. `stream` is left unread."""
+    if kind not in (Kind.COUNTS, Kind.UNITS):
+        return
+    if inner_units(stream.peek(HEAD_BYTES), separator).prove_vocabulary:
+        raise BpeError(
+            "this is a vocabulary of subword units, not a corpus: name the text itself here. "
+            "`thresholds`, `sizes` and the workbench take a vocabulary with --vocabulary",
+            stream.name,
+        )
+
+
 @dataclass(frozen=True)
 class CorpusLoader:
-    """`progress` hears a file's name and the bytes read of how many; it may raise Cancelled."""
+    """Counts the words of corpora, through the cache if there is one.
+
+    `progress` is called with a corpus's name, the bytes read and their total. It may raise
+    Cancelled.
+    """
 
     cache: CountCache | None = None
     separator: str = SEPARATOR
     client: "Client | None" = None
     progress: Callable[[str, int, int | None], None] = lambda name, done, total: None
 
-    def _reading(self, corpus: Corpus) -> ReadOptions:
-        return ReadOptions(
-            corpus.encoding, restore=self.separator if corpus.was_segmented else None
+    def _read_options(self, corpus: Corpus) -> ReadOptions:
+        separator_to_undo = self.separator if corpus.was_segmented else None
+        return ReadOptions(corpus.encoding, restore=separator_to_undo)
+
+    def _cache_key(self, corpus: Corpus) -> str | None:
+        key = files_key(corpus.paths, (corpus.is_word_list, self._read_options(corpus)))
+        if key and len(corpus.paths) > 1:
+            # Such an entry also vouches that no file is a stray, which depends on the separator.
+            return f"{key}-{zlib.crc32(ascii(self.separator).encode()):08x}"
+        return key
+
+    def _warn_of_strays(self, corpus: Corpus) -> bool:
+        """Warn of the files that differ in kind from the first; return whether there are any."""
+        first, *others = corpus.paths
+        if not others:
+            return False
+        with open_stream(first, corpus.encoding) as stream:
+            first_kind = self._kind_of(stream.peek(HEAD_BYTES), corpus.is_word_list)
+        warnings = stray_warnings(
+            others,
+            corpus.encoding,
+            self.separator,
+            is_word_list=corpus.is_word_list,
+            is_segmented=corpus.was_segmented,
+            known=[first_kind] if first_kind else [],
         )
+        for warning in warnings:
+            warn(warning)
+        return bool(warnings)
+
+    def _kind_of(self, head: bytes, is_word_list: bool) -> CorpusKind | None:
+        if is_word_list:
+            return word_list_kind(head, self.separator)
+        return corpus_kind(head, self.separator)
 
     def _count_files(self, corpus: Corpus) -> WordCounts:
         if corpus.is_word_list:
@@ -49,37 +98,39 @@ class CorpusLoader:
             return combine(parts)
         return count_corpus(
             corpus.paths,
-            self._reading(corpus),
+            self._read_options(corpus),
             client=self.client,
             progress=lambda done, total: self.progress(corpus.name, done, total),
         ).words
 
     def reload(self, corpus: Corpus) -> Corpus:
-        """The corpus with its words, from the cache if its files haven't changed."""
+        """Return the corpus with its words, from the cache if its files haven't changed."""
         if not corpus.paths:
             words = self.cache.get(corpus.cache_key) if self.cache and corpus.cache_key else None
             if words is None:
                 raise BpeError("it came through a pipe, and its counts aren't kept", corpus.name)
             return replace(corpus, words=words)
         stamps = stamps_of(corpus.paths)  # first, so that a change during the count is noticed
-        how = (corpus.is_word_list, self._reading(corpus))
-        key = files_key(corpus.paths, how)
+        key = self._cache_key(corpus)
         words = self.cache.get(key) if self.cache and key else None
         if words is None:
+            has_strays = self._warn_of_strays(corpus)
             words = self._count_files(corpus)
-            if self.cache and key and key == files_key(corpus.paths, how):
+            # A corpus with strays isn't kept, so that its warning comes every time.
+            if self.cache and key and not has_strays and key == self._cache_key(corpus):
                 self.cache.put(key, words)
         return replace(corpus, words=words, stamps=stamps, is_gone=False)
 
     def _read_once(self, corpus: Corpus, stream: Stream) -> Corpus:
-        """A pipe can't be read again, so its first lines and its counts are kept."""
+        """Count a pipe. It can't be read again, so its first lines and its counts are kept."""
         if corpus.is_word_list:
-            words, lines = parse_word_counts(stream), []
+            lines = []
+            words = parse_word_counts(stream)
         else:
             lines = stream.peek(HEAD_BYTES).decode(errors="ignore").rstrip("\r\n").split("\n")
             words = count_streams(
                 [stream],
-                self._reading(corpus),
+                self._read_options(corpus),
                 None,
                 lambda done: self.progress(corpus.name, done, stream.size),
             ).words
@@ -92,17 +143,20 @@ class CorpusLoader:
     def load(
         self, name: str, stream: Stream, paths: list[str], is_list: bool, encoding: str | None
     ) -> Corpus:
-        """`stream` is open on the first of `paths`; with no paths, it is all there is."""
+        """Count a corpus, and warn of any file that isn't what it is read as.
+
+        `stream` is open on the first of `paths`; with no paths, it is all there is.
+        """
         head = stream.peek(HEAD_BYTES)
-        restored = not is_list and looks_segmented(head, self.separator)
-        kind = None if is_list else corpus_kind(head, self.separator)
+        is_segmented = not is_list and looks_segmented(head, self.separator)
+        kind = self._kind_of(head, is_list)
         absolute = tuple(map(os.path.abspath, paths))
-        corpus = Corpus(name, None, absolute, encoding, is_list, restored)
+        corpus = Corpus(name, None, absolute, encoding, is_list, is_segmented)
         corpus = self.reload(corpus) if paths else self._read_once(corpus, stream)
         if not corpus.words:
             raise BpeError("the file is empty: it has no words", stream.name)
         if kind and kind not in _HARMLESS:
-            warn(kind.warning(name))
-        if restored:
+            warn(kind.warning(paths[0] if len(paths) > 1 else name))
+        if is_segmented:
             warn(f"{name} is already segmented: its words were restored before counting")
         return corpus

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from bpelab.errors import BpeError
-from bpelab.formats.codes_files import render_codes
+from bpelab.formats.codes_writer import render_codes
 from bpelab.formats.vocabulary import render_vocabulary
 from bpelab.io.atomic import Write, writing
 from bpelab.io.overwrite import refuse_overwriting

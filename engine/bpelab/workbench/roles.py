@@ -8,19 +8,22 @@ from typing import Literal
 from bpelab.codes import SEPARATOR, Convention
 from bpelab.errors import BpeError, warn
 from bpelab.formats.sniff import HEAD_BYTES, TABLES, VOCABULARIES, Kind, sniff, wrong_kind
+from bpelab.formats.unit_guess import inner_units
 from bpelab.io.inputs import expand
 from bpelab.io.stream import STDIN, Stream, open_stream
 from bpelab.training.learner import LearningLimits
+from bpelab.workbench.corpus_loader import refuse_vocabulary
 from bpelab.workbench.samples import sample_path
 
 Role = Literal["auto", "corpus", "counts", "codes", "vocabulary", "held-out", "sample", "typed"]
 
 TEXTBOOK: tuple[tuple[Role, str]] = (("sample", "textbook"),)
+_FAIRSEQ_SIGNS = (b"\nmadeupword0000 0", b" #fairseq:overwrite")
 
 
 @dataclass(frozen=True)
 class Request:
-    """Each item is a role and a path, a sample's name or the typed words."""
+    """What to open, and how. An item is a role with a path, a sample's name or typed words."""
 
     items: tuple[tuple[Role, str], ...]
     limits: LearningLimits = field(default_factory=LearningLimits)
@@ -43,7 +46,25 @@ class OpenFile:
 
     @property
     def path(self) -> str | None:
+        """The absolute path of the first file, unless it is a pipe."""
         return os.path.abspath(self.paths[0]) if self.paths else None
+
+
+def _open_first(
+    path: str, role: Role, request: Request, is_file: bool, stack: ExitStack
+) -> tuple[Stream, Kind]:
+    """Open an item's first file, and tell its kind. The request's encoding is for corpora alone."""
+    may_be_utf8 = is_file and role not in ("corpus", "counts", "held-out")
+    if request.encoding and may_be_utf8:
+        stream = stack.enter_context(open_stream(path))
+        try:
+            kind = sniff(stream, request.separator)
+        except BpeError:  # text in another encoding can look binary
+            kind = Kind.TEXT
+        if kind is not Kind.TEXT or role == "sample":
+            return stream, kind
+    stream = stack.enter_context(open_stream(path, request.encoding))
+    return stream, sniff(stream, request.separator)
 
 
 def open_item(role: Role, value: str, request: Request, stack: ExitStack) -> OpenFile:
@@ -52,30 +73,33 @@ def open_item(role: Role, value: str, request: Request, stack: ExitStack) -> Ope
         stream = Stream.of(value.encode(errors="replace"), "the typed words")
         return OpenFile("corpus", "typed words", Kind.TEXT, stream, [])
     paths = expand(sample_path(value) if role == "sample" else value)
+    first = paths[0]
     name = "stdin" if value == STDIN else os.path.basename(value.rstrip("/")) or value
-    is_file = paths[0] != STDIN and os.path.isfile(paths[0])
-    is_file = is_file and not paths[0].startswith(("/dev/", "/proc/"))
-    stream = stack.enter_context(open_stream(paths[0], None if is_file else request.encoding))
-    kind = None
-    if request.encoding and is_file and role != "sample":  # which applies to the corpus alone
-        try:
-            kind = sniff(stream, request.separator)
-        except BpeError:
-            kind = Kind.TEXT
-        if kind is Kind.TEXT or role in ("corpus", "counts", "held-out"):
-            stream, kind = stack.enter_context(open_stream(paths[0], request.encoding)), None
-    kind = kind or sniff(stream, request.separator)
+    is_file = first != STDIN and os.path.isfile(first) and not first.startswith(("/dev/", "/proc/"))
+    stream, kind = _open_first(first, role, request, is_file, stack)
     if len(paths) > 1 and kind not in (Kind.TEXT, Kind.COUNTS, Kind.EMPTY, Kind.ID_PAIRS):
-        raise wrong_kind(kind, f"a part of the corpus {name}", paths[0])
+        raise wrong_kind(kind, f"a part of the corpus {name}", first)
     if role == "sample":
         role = "counts" if kind is Kind.COUNTS else "corpus"
     elif role == "auto" and request.dict_input and kind not in TABLES:
         role = "counts"
+    elif role == "held-out" and not request.dict_input:
+        refuse_vocabulary(stream, kind, request.separator)
     return OpenFile(role, name, kind, stream, paths if is_file else [])
 
 
+def _role_of_counts(file: OpenFile, separator: str) -> Role:
+    """Return the role of `text count` lines that come without codes."""
+    head = file.stream.peek(HEAD_BYTES)
+    if inner_units(head, separator).prove_vocabulary:
+        return "vocabulary"
+    if any(sign in head.replace(b"\t", b" ") for sign in _FAIRSEQ_SIGNS):
+        warn(f"{file.name} is a fairseq dictionary: with no codes, it is read as word counts")
+    return "counts"
+
+
 def role_of(file: OpenFile, has_codes: bool, separator: str) -> Role:
-    """The role that the file was given, or else the one that its kind suggests."""
+    """Return the role that the file was given, or else the one that its kind suggests."""
     if file.role != "auto":
         return file.role
     if file.kind in TABLES:
@@ -89,12 +113,7 @@ def role_of(file: OpenFile, has_codes: bool, separator: str) -> Role:
         reason = f"this is {file.kind.value}: open it with its codes, as `bpelab CODES VOCABULARY`"
         raise BpeError(reason, file.stream.name)
     if file.kind is Kind.COUNTS and not has_codes:
-        head = file.stream.peek(HEAD_BYTES).replace(b"\t", b" ")
-        if separator and f"{separator} ".encode() in head:
-            return "vocabulary"
-        if b"\nmadeupword0000 0" in head or b" #fairseq:overwrite" in head:
-            warn(f"{file.name} is a fairseq dictionary: with no codes, it is read as word counts")
-        return "counts"
+        return _role_of_counts(file, separator)
     if file.kind is Kind.EMPTY and has_codes and len(file.paths) <= 1:
         return "vocabulary"
     return "vocabulary" if file.kind in VOCABULARIES else "corpus"

@@ -16,7 +16,7 @@ from bpelab import (
     write_codes,
 )
 from bpelab.errors import warnings_to
-from bpelab.formats.codes_files import TABLE_FORMATS
+from bpelab.formats.codes_writer import TABLE_FORMATS
 from bpelab.formats.vocabulary import VOCABULARY_FORMATS, render_vocabulary
 from bpelab.tokenizer import Tokenizer
 from tests import generators

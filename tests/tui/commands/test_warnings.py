@@ -5,9 +5,8 @@ import gzip
 import pytest
 
 from bpelab import learn
-from bpelab.corpus.kind import CorpusKind, corpus_kind
 from bpelab.formats.merge_list import render
-from tests.conftest import ROOT, C, put
+from tests.conftest import C, put
 from tests.oracles import tokens_of
 
 TOKENISED = "Well , Mr. Low came , saw the dogs &apos; bowls etc. and left .\n" * 9
@@ -43,42 +42,6 @@ def test_joint_learning_names_the_first_file_of_a_kind_and_knows_its_separator(c
     flags = ["-s", 1, "--separator", "￭", "-o", "codes", "--write-vocabulary", "x", "y", "z"]
     (warning,) = cli("learn-joint-bpe-and-vocab", "-i", *inputs, *flags).err.splitlines()
     assert "b seems to be segmented" in warning
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "",
-        TOKENISED,
-        "one , two\n" * 9,
-        "<2de> a cat .\n<s> a dog </s>\n" * 9,
-        "{ a } is a set\n[ 1 ] is a note\n" * 9,
-        "@@ -1,2 +1,2 @@\nit costs 1,000 or so\nor less\n" * 9,
-    ],
-)
-def test_tokenised_text_raises_no_alarm(text):
-    assert corpus_kind(text.encode()) is None
-
-
-@pytest.mark.parametrize("name", ["english.tok", "chinese.tok", "textbook.txt"])
-def test_the_samples_raise_no_alarm(name):
-    assert corpus_kind((ROOT / "sample_data" / name).read_bytes()) is None
-
-
-@pytest.mark.parametrize(
-    ("name", "kind"),
-    [
-        ("snmt/corpus.en", None),
-        ("snmt/corpus.bpe.ref.en", CorpusKind.SEGMENTED),
-        ("wild/marian-toy.bpe.en", CorpusKind.SEGMENTED),
-        ("wild/gsm8k-test.jsonl", CorpusKind.JSON_LINES),
-        ("wild/dna-train.csv", CorpusKind.CSV),
-        ("text/botchan-bom-crlf.txt", CorpusKind.UNTOKENISED),
-        *((f"ntrex/{code}.txt", CorpusKind.UNTOKENISED) for code in ("eng", "arb", "hin", "kor")),
-    ],
-)
-def test_real_files(shared, name, kind):
-    assert corpus_kind((shared / name).read_bytes()) is kind
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import argparse
 import os
 from typing import Any
 
-from bpelab.codes import Codes
 from bpelab.corpus.segmenting import SegmentingJob, run_job
 from bpelab.errors import warn
 from bpelab.formats.codes_files import read_codes
@@ -12,9 +11,9 @@ from bpelab.io.atomic import writing
 from bpelab.schemes.base import Task
 from bpelab.segmenter import Segmenter
 from bpelab.tokenizer import Tokenizer
-from bpelab.vocabulary import Vocabulary
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.applying import add_filter, filter_vocabulary, first_merges
 from bpelab_tui.commands.shared.console import meter, say
 from bpelab_tui.wording.approximation import approximation_note
 
@@ -30,18 +29,6 @@ def _probability(value: str) -> float:
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"'{value}' is not a probability, from 0 to 1")
-
-
-def add_filter(parser: Parser) -> None:
-    parser.add_argument(
-        "--vocabulary", metavar=flags.PATH, help="split the units that this vocabulary lacks"
-    )
-    parser.add_argument(
-        "--vocabulary-threshold",
-        type=int,
-        metavar="N",
-        help="and those that it lists with a count under N",
-    )
 
 
 def add_arguments(parser: Parser) -> None:
@@ -72,22 +59,6 @@ def add_arguments(parser: Parser) -> None:
     flags.add_reading(parser)
 
 
-def filter_vocabulary(options: argparse.Namespace) -> Vocabulary | None:
-    """Read --vocabulary, if it is given."""
-    if not options.vocabulary:
-        return None
-    from bpelab.formats.vocabulary import read_vocabulary
-
-    return read_vocabulary(options.vocabulary)
-
-
-def cut(codes: Codes, merges: int) -> Codes:
-    """The part of the table that --merges asks for."""
-    if merges < -1:
-        warn(f"--merges {merges} uses no merges at all; -1 uses every one")
-    return codes if merges == -1 else codes.cut(max(merges, 0))
-
-
 def _segmenter(options: argparse.Namespace) -> Segmenter:
     codes = read_codes(options.codes, format=options.codes_format)
     tokenizer = Tokenizer.of(codes, options.separator)
@@ -102,7 +73,7 @@ def _segmenter(options: argparse.Namespace) -> Segmenter:
 
         listed = read_tokens(options.protect_file)
     return Segmenter(
-        cut(codes, options.merges),
+        first_merges(codes, options.merges),
         separator=options.separator,
         vocabulary=filter_vocabulary(options),
         threshold=options.vocabulary_threshold,

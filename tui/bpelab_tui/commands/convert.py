@@ -6,7 +6,8 @@ from bpelab.analysis.usage import prune
 from bpelab.codes import Codes
 from bpelab.errors import warn
 from bpelab.formats import huggingface
-from bpelab.formats.codes_files import TABLE_FORMATS, parse_table_as, render_codes
+from bpelab.formats.codes_files import parse_table_as
+from bpelab.formats.codes_writer import TABLE_FORMATS, render_codes
 from bpelab.formats.sniff import VOCABULARIES, sniff
 from bpelab.formats.vocabulary import parse_vocabulary_file
 from bpelab.formats.vocabulary_writer import VOCABULARY_FORMATS, convert_vocabulary
@@ -16,8 +17,9 @@ from bpelab.schemes.base import Task
 from bpelab.support.display import plural
 from bpelab.tokenizer import Tokenizer
 from bpelab.words import packed
-from bpelab_tui.commands import Parser, apply_bpe
+from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.applying import first_merges
 from bpelab_tui.commands.shared.console import say
 from bpelab_tui.commands.shared.corpora import read_corpus
 
@@ -70,7 +72,7 @@ def run(options: argparse.Namespace) -> None:
         if _is_for_vocabulary(stream, options):
             write_text(options.output, _convert_vocabulary(stream, options))
             return
-        codes = apply_bpe.cut(parse_table_as(stream, options.codes_format), options.merges)
+        codes = first_merges(parse_table_as(stream, options.codes_format), options.merges)
     Tokenizer.of(codes).require(Task.WRITE, stream.name)
     if words := read_corpus(options.prune, options):
         before, codes = len(codes), prune(Tokenizer.of(codes), words)

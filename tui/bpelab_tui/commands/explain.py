@@ -13,8 +13,9 @@ from bpelab.schemes.base import Task
 from bpelab.schemes.notation import Notation
 from bpelab.segmenter import kept_units
 from bpelab.tokenizer import Tokenizer
-from bpelab_tui.commands import Parser, apply_bpe
+from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.applying import add_filter, filter_vocabulary, first_merges
 from bpelab_tui.commands.shared.console import columns, show, show_json
 from bpelab_tui.wording import phrases
 from bpelab_tui.wording.approximation import approximation_note
@@ -30,7 +31,7 @@ def add_arguments(parser: Parser) -> None:
     flags.add_codes_format(parser)
     flags.add_merges(parser)
     flags.add_separator(parser, "-s")
-    apply_bpe.add_filter(parser)
+    add_filter(parser)
     flags.add_json(parser)
 
 
@@ -66,8 +67,8 @@ def _as_lines(found: Trace, tokenizer: Tokenizer) -> Iterator[str]:
 
 def run(options: argparse.Namespace) -> None:
     codes = read_codes(options.codes, format=options.codes_format)
-    tokenizer = Tokenizer.of(apply_bpe.cut(codes, options.merges), options.separator)
-    vocabulary = fitted(apply_bpe.filter_vocabulary(options), tokenizer)
+    tokenizer = Tokenizer.of(first_merges(codes, options.merges), options.separator)
+    vocabulary = fitted(filter_vocabulary(options), tokenizer)
     filter = None
     if kept := kept_units(vocabulary, options.vocabulary_threshold):
         tokenizer.require(Task.FILTER, options.codes)

@@ -10,8 +10,8 @@ from bpelab.io.atomic import writing
 from bpelab.segmenter import vocabulary_of
 from bpelab.tokenizer import Tokenizer
 from bpelab.words import combine
-from bpelab_tui.commands import Parser, learn_bpe
-from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands import Parser
+from bpelab_tui.commands.shared import flags, learning
 
 EXAMPLE = """\
 bpelab learn-joint-bpe-and-vocab -i train.en train.de -s 32000 -o codes \\
@@ -19,7 +19,7 @@ bpelab learn-joint-bpe-and-vocab -i train.en train.de -s 32000 -o codes \\
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.inherited_flags = f"{learn_bpe.LEARNING_FLAGS} --separator --write-vocabulary"
+    parser.inherited_flags = f"{learning.LEARNING_FLAGS} --separator --write-vocabulary"
     flags.add_input(parser, required=True, help="one file, folder or quoted glob for each language")
     flags.add_output(parser, "the codes", required=True)
     parser.add_argument(
@@ -30,25 +30,23 @@ def add_arguments(parser: Parser) -> None:
         help="one vocabulary for each input",
     )
     flags.add_separator(parser)
-    learn_bpe.add_learning(parser)
+    learning.add_learning(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     if len(options.input) != len(options.write_vocabulary):
         raise BpeError("the number of input files and vocabulary files must match")
-    base = learn_bpe.base_of(options)
+    base = learning.starting_codes(options)
     with ExitStack() as stack:
-        paths = [options.output, *options.write_vocabulary]
-        write_codes, *writers = (stack.enter_context(writing(path)) for path in paths)
+        write_codes = stack.enter_context(writing(options.output))
+        writers = [stack.enter_context(writing(path)) for path in options.write_vocabulary]
         with flags.cluster(options) as client:
-            censuses = [flags.census(path, options, client) for path in options.input]
-        languages = [census.words for census in censuses]
-        heads = [head for census in censuses for head in census.heads]
-        codes = learn_bpe.learn_with(options, combine(languages), base, heads)
+            counted = [flags.count_inputs(path, options, client) for path in options.input]
+        languages = [counts.words for counts in counted]
+        heads = [head for counts in counted for head in counts.heads]
+        is_text = learning.warn_of_kinds(options, heads, options.separator)
+        codes = learning.learn_with(options, combine(languages), base, is_text)
         write_codes(merge_list.render(codes).encode())
+        tokenizer = Tokenizer.of(codes, options.separator)
         for words, write in zip(languages, writers, strict=True):
-            write(
-                render_vocabulary(
-                    vocabulary_of(words, Tokenizer.of(codes, options.separator))
-                ).encode()
-            )
+            write(render_vocabulary(vocabulary_of(words, tokenizer)).encode())

@@ -21,12 +21,13 @@ def add_arguments(parser: Parser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     with flags.cluster(options) as client:
-        census = flags.census(options.files, options, client)
-    units, counts = census.words, counts_of(census.words)
-    inner = ending_with(units, options.separator) if options.separator else ()
-    words = units.total - sum(counts[index] for index in inner)
+        counted = flags.count_inputs(options.files, options, client)
+    units = counted.words
+    counts = counts_of(units)
+    inner_units = ending_with(units, options.separator) if options.separator else ()
+    words = units.total - sum(counts[index] for index in inner_units)
     figures = {
-        "lines": census.lines,
+        "lines": counted.lines,
         "tokens": units.total,
         "types": len(units),
         "words": words,

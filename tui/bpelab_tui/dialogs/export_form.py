@@ -3,7 +3,7 @@
 import os
 
 from bpelab.errors import BpeError
-from bpelab.formats.codes_files import TABLE_FORMATS
+from bpelab.formats.codes_writer import TABLE_FORMATS
 from bpelab.formats.vocabulary import VOCABULARY_FORMATS
 from bpelab.io.shell import short_path
 from bpelab.schemes.base import Task

@@ -9,11 +9,11 @@ from bpelab.io.stream import open_stream
 from bpelab.schemes.base import Task
 from bpelab.tokenizer import Tokenizer
 from bpelab.words import WordCounts
-from bpelab.workbench.corpus_loader import CorpusLoader
+from bpelab.workbench.corpus_loader import CorpusLoader, refuse_vocabulary
 
 
 def read_corpus(path: str | None, options: argparse.Namespace) -> WordCounts | None:
-    """Running text, segmented text or a word-count list, as the workbench reads them."""
+    """Count running text, segmented text or a word-count list, as the workbench does."""
     if path is None:
         return None
     files = expand(path)
@@ -21,13 +21,14 @@ def read_corpus(path: str | None, options: argparse.Namespace) -> WordCounts | N
         kind = sniff(stream, options.separator)
         if kind not in (Kind.TEXT, Kind.COUNTS, Kind.EMPTY, Kind.UNITS):
             raise wrong_kind(kind, "a corpus", stream.name)
+        refuse_vocabulary(stream, kind, options.separator)
         loader = CorpusLoader(separator=options.separator)
         paths = files if len(files) > 1 else []
         return loader.load(path, stream, paths, kind is Kind.COUNTS, options.encoding).words
 
 
 def usable_with(path: str | None, *tokenizers: Tokenizer) -> str | None:
-    """The corpus, unless a table splits text into words in a way that only its own tool knows."""
+    """Return the corpus's path, or None if only a table's own tool can split it into words."""
     if path and not all(tokenizer.can(Task.APPLY) for tokenizer in tokenizers):
         warn("the corpus is left out: byte-level and SentencePiece tables need their own tool")
         return None

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 PATH = "PATH"  # shell completion offers files for any argument with this name
+ALL_MERGES = -1  # as subword-nmt spells it
 
 
 def text(value: str) -> str:
@@ -67,7 +68,12 @@ def add_codes_format(parser: argparse.ArgumentParser, note: str = "", **settings
 
 def add_merges(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--merges", "-m", type=int, default=-1, metavar="K", help="use only the first K merges"
+        "--merges",
+        "-m",
+        type=int,
+        default=ALL_MERGES,
+        metavar="K",
+        help="use only the first K merges",
     )
 
 
@@ -140,9 +146,16 @@ def cluster(options: argparse.Namespace) -> Iterator["Client | None"]:
         yield client
 
 
-def census(inputs: Inputs, options: argparse.Namespace, client: "Client | None") -> CorpusCounts:
+def count_inputs(
+    inputs: Inputs, options: argparse.Namespace, client: "Client | None"
+) -> CorpusCounts:
+    """Count the inputs' words and lines as the reading flags say, and show the progress."""
     with meter("counting", "MB", options.progress) as progress:
-        found = count_corpus(inputs, reading(options), options.num_workers, client, progress)
-    if b"\t" in packed(found.words)[0]:
+        counts = count_corpus(inputs, reading(options), options.num_workers, client, progress)
+    words, _ = packed(counts.words)
+    if b"\t" in words:
         warn(TAB_WARNING)
-    return found
+    return counts
+
+
+census = count_inputs  # as `get_vocab.py` calls it

@@ -1,0 +1,33 @@
+"""Codes to and from `tokenizer.json`. `huggingface.py` knows the document itself."""
+
+from bpelab.codes import Codes, Convention, ranks_of, select
+from bpelab.encoding.reachability import out_of_order
+from bpelab.errors import BpeError, warn
+from bpelab.formats import huggingface
+from bpelab.io.json_text import read_json_text
+from bpelab.io.stream import Stream
+from bpelab.tokenizer import Tokenizer
+
+
+def read(stream: Stream) -> Codes:
+    """Read the merges of a `tokenizer.json`."""
+    return huggingface.parse(read_json_text(stream), stream.name)
+
+
+def write(codes: Codes, characters: str) -> str:
+    """Write a `tokenizer.json` whose vocabulary has `characters` too, and warn of what is lost."""
+    if codes.convention is Convention.SEPARATE:
+        raise BpeError("tokenizer.json can't have the word-end marker as a symbol of its own")
+    if early := out_of_order(Tokenizer.of(codes)):
+        warn(
+            f"merge {early[0] + 1:,} is listed before one of its parts ({len(early):,} in all), "
+            "so tokenizers may segment some words differently"
+        )
+    losses = "a vocabulary threshold, glossaries and dropout don't carry over to tokenizer.json"
+    if not characters:
+        losses += ", and a character that is in no merge becomes <unk>"
+    warn(losses)
+    distinct = select(codes, sorted(ranks_of(codes).values()))
+    if repeats := len(codes) - len(distinct):
+        warn(f"tokenizer.json takes each merge once: left out {repeats:,} that repeat earlier ones")
+    return huggingface.render(Tokenizer.of(distinct).numbered(characters))

@@ -1,0 +1,113 @@
+"""What `learn-bpe` and `learn-joint-bpe-and-vocab` share: their flags, and the learning itself."""
+
+import argparse
+from collections.abc import Sequence
+
+from bpelab.codes import Codes, Convention
+from bpelab.corpus.counting import Head
+from bpelab.corpus.kind import CorpusKind, corpus_kind
+from bpelab.errors import BpeError, warn
+from bpelab.io.inputs import expand
+from bpelab.io.stream import name_of
+from bpelab.schemes.base import Task
+from bpelab.support.display import plural
+from bpelab.tokenizer import Tokenizer
+from bpelab.training.log import learn_with_log
+from bpelab.words import WordCounts, frequent
+from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.console import meter, say, say_raw
+
+# Those that subword-nmt's two commands share.
+LEARNING_FLAGS = (
+    "--input --output --symbols --min-frequency --total-symbols --num-workers --verbose --help"
+)
+
+
+def add_learning(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that say how much to learn, and from what."""
+    add = parser.add_argument
+    add("--symbols", "-s", type=int, default=10_000, metavar="N", help="merges (default: 10000)")
+    add(
+        "--min-frequency",
+        type=int,
+        default=2,
+        metavar="N",
+        help="stop when no pair occurs N times (default: 2)",
+    )
+    add("--total-symbols", "-t", action="store_true", help="--symbols counts the characters too")
+    add("--verbose", "-v", action="store_true", help="log each merge with its frequency")
+    add("--textbook", action="store_true", help="learn with no word-end marker")
+    add("--extend", metavar=flags.PATH, help="keep these codes, and learn --symbols more")
+    flags.add_codes_format(parser, " (for --extend)")
+    add(
+        "--min-word-count",
+        type=flags.count,
+        default=0,
+        metavar="N",
+        help="save memory by dropping words rarer than N first; the codes may then differ",
+    )
+    flags.add_reading(parser)
+
+
+def starting_codes(options: argparse.Namespace) -> Codes:
+    """Return the codes that learning goes on from: those of --extend, or none."""
+    if not options.extend:
+        return Codes((), Convention.TEXTBOOK if options.textbook else Convention.ATTACHED)
+    from bpelab.formats.codes_files import read_codes
+
+    base = read_codes(options.extend, format=options.codes_format)
+    Tokenizer.of(base).require(Task.LEARN, options.extend)
+    if options.textbook and base.convention is not Convention.TEXTBOOK:
+        raise BpeError("these codes mark word ends, which --textbook would not", options.extend)
+    return base
+
+
+def warn_of_kinds(options: argparse.Namespace, heads: Sequence[Head], separator: str) -> bool:
+    """Warn once of each kind of input that isn't tokenised text; return whether all of it is text.
+
+    `heads` are the first bytes of the first few files, which were kept as they were counted.
+    """
+    kinds: set[CorpusKind] = set()
+    for head in heads:
+        kind = corpus_kind(head.data, separator)
+        if kind is not None and kind not in kinds:
+            kinds.add(kind)
+            warn(kind.warning(head.file))
+    seen = {head.file for head in heads}
+    if later_files := [path for path in expand(options.input) if name_of(path) not in seen]:
+        from bpelab.corpus.strays import stray_warnings
+
+        for warning in stray_warnings(later_files, options.encoding, separator, known=kinds):
+            warn(warning)
+    return kinds <= {CorpusKind.UNTOKENISED}
+
+
+def learn_with(options: argparse.Namespace, words: WordCounts, base: Codes, is_text: bool) -> Codes:
+    """Learn on from `base` as the options say, with subword-nmt's log on standard error."""
+    kept = frequent(words, options.min_word_count) if options.min_word_count > 1 else words
+    if dropped := len(words) - len(kept):
+        warn(
+            f"dropped {dropped:,} of {plural(len(words), 'distinct word')} as too rare, "
+            "so the codes may differ from those of the whole text"
+        )
+    with meter("learning", "merges", options.progress, not options.verbose) as progress:
+        codes = learn_with_log(
+            kept,
+            base,
+            options.symbols,
+            options.min_frequency,
+            total_symbols=options.total_symbols,
+            verbose=options.verbose,
+            say=say_raw,
+            progress=progress,
+            is_text=is_text,
+        )
+    if options.extend:
+        from bpelab.analysis.comparison import changed_words
+
+        changes = changed_words(Tokenizer.of(base), Tokenizer.of(codes), words, 0)
+        say(
+            f"added {plural(len(codes) - len(base), 'merge')} to {len(base):,}: {changes.words:,} "
+            f"of {plural(len(words), 'distinct word')} now segment differently"
+        )
+    return codes
