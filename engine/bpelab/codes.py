@@ -85,7 +85,7 @@ class Codes:
         return len(self.merges)
 
     def cut(self, merges: int) -> "Codes":
-        """The table of the first `merges` merges."""
+        """Return the codes of the first `merges` merges."""
         if merges < 0:
             raise BpeError(f"cannot keep {merges} merges")
         if merges >= len(self):
@@ -95,41 +95,42 @@ class Codes:
 
     @cached_property
     def _ranks(self) -> dict[Pair, int]:
+        # Backwards, so that a pair that is listed twice keeps its first rank.
         return dict(zip(reversed(self.merges), range(len(self) - 1, -1, -1), strict=True))
 
 
 def _filled(empty: Codes, merges: tuple[Pair, ...], frequencies: tuple[int, ...]) -> Codes:
-    """Give a new table the merges of one that was checked, without checking them again."""
+    """Give new codes the merges of others that were checked, without checking them again."""
     object.__setattr__(empty, "merges", merges)
     object.__setattr__(empty, "frequencies", frequencies)
     return empty
 
 
 def unchecked_codes(merges: tuple[Pair, ...], frequencies: tuple[int, ...]) -> Codes:
-    """Make a table without the constructor's checks, for a reader that has made its own."""
+    """Make codes without the constructor's checks, for a reader that has made its own."""
     return _filled(Codes(), merges, frequencies)
 
 
 def relabelled(
     codes: Codes, convention: Convention, format: str, dialect: Dialect = _PLAIN
 ) -> Codes:
-    """The same merges, taken as another kind of table."""
+    """Return the same merges as codes of another convention, format and dialect."""
     empty = Codes((), convention, format=format, _dialect=dialect)
     return _filled(empty, codes.merges, codes.frequencies)
 
 
 def ranks_of(codes: Codes) -> dict[Pair, int]:
-    """Each pair's first place in the table, from 0."""
+    """Return each pair's rank, from 0. A pair that is listed twice has its first."""
     return codes._ranks
 
 
 def dialect_of(codes: Codes) -> Dialect:
-    """The table's dialect. It is kept out of the public class."""
+    """Return the codes' dialect, which is kept out of the public class."""
     return codes._dialect
 
 
 def select(codes: Codes, ranks: list[int]) -> Codes:
-    """The table of these merges alone."""
+    """Return the codes of the merges with these ranks alone."""
     frequencies = tuple(codes.frequencies[rank] for rank in ranks) if codes.frequencies else ()
     merges = tuple(codes.merges[rank] for rank in ranks)
     return replace(codes, merges=merges, frequencies=frequencies)

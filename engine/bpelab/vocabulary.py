@@ -26,7 +26,7 @@ class Vocabulary:
         return len(self.counts)
 
     def passing(self, threshold: int | None = None) -> frozenset[str]:
-        """The units listed with a count of at least `threshold`."""
+        """Return the units that are listed with a count of at least `threshold`."""
         if threshold is None or threshold <= 0:
             return frozenset(self.counts)
         if not self.has_counts:

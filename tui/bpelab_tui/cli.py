@@ -12,26 +12,31 @@ from typing import NoReturn
 from bpelab.errors import BpeError, warnings_to
 from bpelab.support.limits import explain_shortage
 from bpelab_tui import commands
-from bpelab_tui.commands.shared.console import say
+from bpelab_tui.commands.shared.console import STDOUT_DESCRIPTOR, say
 from bpelab_tui.commands.shared.memory import economise, require_room_for_workbench
 from bpelab_tui.commands.shared.output_guard import check_outputs
 
-BAD_INPUT, INTERRUPTED = 1, 130
+BAD_INPUT = 1
+INTERRUPTED = 130
+_SIGNAL_STATUS = 128  # plus the signal's number, as shells report it
+_LEAST_LIKENESS = 0.7  # of a mistyped command to the one that was meant, as `aply-bpe` has
 
 
 def _suggest(word: str) -> None:
-    """A first word that is no file, and nearly a command, is a slip of the fingers."""
+    """Exit with a suggestion if the first word is no file, and nearly a command."""
     if word.startswith("-") or os.path.lexists(word) or any(char in word for char in "./*?["):
         return
     from difflib import get_close_matches
 
-    near = get_close_matches(word, commands.NAMES, 1, 0.7)
-    if near := near or [name for name in commands.NAMES if name.startswith(f"{word}-")]:
+    near = get_close_matches(word, commands.NAMES, n=1, cutoff=_LEAST_LIKENESS)
+    near += [name for name in commands.NAMES if name.startswith(f"{word}-")]
+    if near:
         say(f"bpelab: '{word}' is no command and no file. Did you mean '{near[0]}'?")
-        raise SystemExit(2)
+        raise SystemExit(commands.BAD_USAGE)
 
 
 def _dispatch(arguments: list[str]) -> int:
+    """Choose the command, parse its arguments, check its outputs, and run it."""
     name = commands.WORKBENCH
     if arguments and arguments[0] in commands.NAMES:
         name = arguments.pop(0)
@@ -42,7 +47,7 @@ def _dispatch(arguments: list[str]) -> int:
     commands.configure(name, parser)
     options = parser.parse(arguments)
     check_outputs(name, parser, options)
-    if name == commands.WORKBENCH and os.isatty(1) and not options.version:
+    if name == commands.WORKBENCH and os.isatty(STDOUT_DESCRIPTOR) and not options.version:
         require_room_for_workbench()
     try:
         return command.run(options) or 0
@@ -79,13 +84,13 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def run() -> NoReturn:
-    """The installed command."""
+    """Run as the installed command: prepare the process, call `main`, and exit."""
     # Loading a table makes many small objects and no cycles; the collector would only rescan them.
     gc.set_threshold(200_000, 20, 20)
     economise()
     for number in (signal.SIGTERM, signal.SIGHUP):  # unwind, so that drafts and workers go too
         if signal.getsignal(number) is signal.SIG_DFL:
-            signal.signal(number, lambda number, _: sys.exit(128 + number))
+            signal.signal(number, lambda number, _: sys.exit(_SIGNAL_STATUS + number))
     status = main(sys.argv[1:])
     if "distributed" in sys.modules:  # its processes are cleaned up at exit
         sys.exit(status)

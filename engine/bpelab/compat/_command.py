@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import IO, Any, NamedTuple, NoReturn
 
+from bpelab.codes import SEPARATOR
 from bpelab.errors import BpeError, warnings_to
 from bpelab.support.display import visible
 
@@ -52,6 +53,17 @@ def add_input_and_output(parser: argparse.ArgumentParser, files: FileTypes) -> N
         default="-" if files is PATHS else sys.stdout,
         metavar="PATH",
         help="where to write (default: standard output)",
+    )
+
+
+def add_separator(parser: argparse.ArgumentParser, *short: str) -> None:
+    """Add `--separator`."""
+    parser.add_argument(
+        "--separator",
+        *short,
+        default=SEPARATOR,
+        metavar="TEXT",
+        help="marks a cut (default: %(default)s)",
     )
 
 

@@ -17,8 +17,8 @@ def isolate_glossary(word: str, glossary: str) -> list[str]:
 
     With the glossary `USA`, `theUSA's` gives `["the", "USA", "'s"]`.
     """
-    pieces = Glossary([glossary], ())(word)
-    return [piece for piece, _ in pieces] or [word]
+    parts = Glossary([glossary], ())(word)
+    return [part for part, _ in parts] or [word]
 
 
 def _merge_all(symbols: list[str], ranks: Mapping[Pair, int], dropout: float) -> list[str]:

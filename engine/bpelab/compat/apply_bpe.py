@@ -3,46 +3,31 @@
 import argparse
 import os
 import random
-import re
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property, partial
 from typing import IO, Any
 
-from bpelab.codes import Codes, Convention, Pair, ranks_of
-from bpelab.compat import _command, _encode
+from bpelab.codes import SEPARATOR, Codes
+from bpelab.compat import _command
+from bpelab.compat._attributes import ALL_MERGES, STEPS, BpeAttributes
 from bpelab.compat._encode import encode, isolate_glossary
-from bpelab.compat._files import counted_rows, line_batches, name_of, read_text, stream_of, text_of
-from bpelab.compat._watched import watched
-from bpelab.errors import BpeError, warn
+from bpelab.compat._files import line_batches, name_of, read_text, stream_of, text_of
+from bpelab.compat._vocabulary import parse_for_threshold
+from bpelab.errors import warn
 from bpelab.formats.codes_files import parse_table, read_codes
 from bpelab.formats.sniff import sniff
-from bpelab.formats.vocabulary import parse_vocabulary
 from bpelab.io.atomic import writing
 from bpelab.io.overwrite import is_in_place, refuse_overwriting
 from bpelab.io.stream import STDIN, Path
 from bpelab.kernels import python
 from bpelab.schemes.base import Task
-from bpelab.segmenter import PerThread, SegmenterConfig, check_dropout, kept_units, refusal
+from bpelab.segmenter import check_dropout, kept_units, refusal
 from bpelab.tokenizer import Tokenizer
-from bpelab.vocabulary import Vocabulary
 
 __all__ = ["BPE", "create_parser", "encode", "isolate_glossary", "read_vocabulary"]
 
 _EDGES = "\r\n "  # what is kept as it is at both ends of a line
 _OWN_ENCODE = encode
-
-# The attributes that the kernel is built from.
-_SETTINGS = ("separator", "vocab", "glossaries")
-# The attributes that are worked out when first read. Once one is changed, only `encode` can follow.
-_TABLES = ("bpe_codes", "bpe_codes_reverse", "version", "glossaries_regex")
-# The methods through which subword-nmt sends each line, and which other code may replace.
-_STEPS = ("segment", "segment_tokens", "_isolate_glossaries")
-# The attributes that a pickle leaves out.
-_REBUILT = (
-    *("_recipe", "_local", "_word_by_word", "_is_stale", "_takes_whole_lines"),
-    *("_given_vocab", "_given_vocab_size", "_is_vocab_edited"),
-)
 
 
 def _parse_codes(file: IO[str]) -> Codes:
@@ -52,12 +37,19 @@ def _parse_codes(file: IO[str]) -> Codes:
     if not lines:  # not a file, not even an empty one, but a mock: subword-nmt takes that
         return Codes()
     stream = stream_of("\n".join(lines), name_of(file))
-    table = parse_table(stream, sniff(stream))
-    Tokenizer.of(table).require(Task.APPLY, stream.name)
-    return table
+    codes = parse_table(stream, sniff(stream))
+    Tokenizer.of(codes).require(Task.APPLY, stream.name)
+    return codes
 
 
-class BPE:
+def _split_edges(line: str) -> tuple[str, str, str]:
+    """Split a line into its leading spaces, its sentence, and its trailing spaces and line end."""
+    start = len(line) - len(line.lstrip(_EDGES))
+    end = max(start, len(line.rstrip(_EDGES)))
+    return line[:start], line[start:end], line[end:]
+
+
+class BPE(BpeAttributes):
     """Segments text with the merges in the open file `codes`, as subword-nmt's class does.
 
     Its attributes can be assigned or changed in place, and its methods overridden. A kernel
@@ -65,147 +57,18 @@ class BPE:
     through the methods and `encode`. Dropout draws from the global `random`.
     """
 
-    separator: str
-    vocab: Any
-    glossaries: list[str]
-    cache: dict[str, Sequence[str]]
-
-    _edited_tables: frozenset[str] = frozenset()
-    _is_stale: bool  # something has changed since the kernel was built
-    _takes_whole_lines: bool  # the kernel is up to date, and none of `_STEPS` is replaced
-    # `vocab` is a watched copy. Of the caller's own object, only the size can be watched.
-    _given_vocab: Sized
-    _given_vocab_size: int
-    _is_vocab_edited: bool
-
     def __init__(
         self,
         codes: IO[str],
-        merges: int = -1,
-        separator: str = "@@",
+        merges: int = ALL_MERGES,
+        separator: str = SEPARATOR,
         vocab: Iterable[str] | None = None,
         glossaries: Iterable[str] | None = None,
     ) -> None:
         self._start(_parse_codes(codes), merges, separator, vocab, glossaries)
 
-    def _start(
-        self,
-        table: Codes,
-        merges: int,
-        separator: str,
-        vocab: Iterable[str] | None,
-        glossaries: Iterable[str] | None,
-    ) -> None:
-        self._codes = table if merges == -1 else table.cut(max(merges, 0))
-        self.cache = {}
-        self.separator = separator
-        self.vocab = vocab
-        self.glossaries = list(glossaries or ())
-        self._build_kernel()
-
-    @cached_property
-    def bpe_codes(self) -> dict[Pair, int]:
-        """Each pair's rank, from 0."""
-        return watched(self._ranks(), lambda: self._changed("bpe_codes"))
-
-    @cached_property
-    def bpe_codes_reverse(self) -> dict[str, Pair]:
-        """For each symbol, the pair into which the vocabulary filter splits it."""
-        makers = {left + right: (left, right) for left, right in self._ranks()}
-        return watched(makers, lambda: self._changed("bpe_codes_reverse"))
-
-    @cached_property
-    def version(self) -> tuple[int, ...]:
-        """The codes' version: (0, 2) if the word-end marker is attached to a word's last letter."""
-        if self._codes.convention is Convention.ATTACHED:
-            return _encode.ATTACHED_END
-        return _encode.SEPARATE_END
-
-    @cached_property
-    def glossaries_regex(self) -> re.Pattern[str] | None:
-        """The pattern of the pieces that stay whole."""
-        if not self.glossaries:
-            return None
-        return re.compile(f"^({'|'.join(self.glossaries)})$")
-
-    def _ranks(self) -> dict[Pair, int]:
-        Tokenizer.of(self._codes).require(Task.WRITE)
-        return ranks_of(self._codes)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "vocab":
-            value = self._adopt_vocab(value)
-        elif name == "glossaries":
-            value = watched(value, lambda: self._changed("glossaries"))
-        super().__setattr__(name, value)
-        if name in _SETTINGS or name in _TABLES or name in _STEPS:
-            self._changed(name)
-
-    def _adopt_vocab(self, vocab: Any) -> Any:
-        """Return what `vocab` is kept as, and note the size of the caller's object."""
-        if isinstance(vocab, Iterator):
-            vocab = set(vocab)
-        self._given_vocab = vocab if isinstance(vocab, Sized) else ()
-        self._given_vocab_size = len(self._given_vocab)
-        self._is_vocab_edited = False
-        return watched(vocab, self._vocab_edited)
-
-    def _vocab_edited(self) -> None:
-        self._is_vocab_edited = True
-        self._changed("vocab")
-
-    def _changed(self, name: str) -> None:
-        """Drop all that was worked out from the attribute's earlier value."""
-        self._takes_whole_lines = False
-        self._is_stale = True
-        if name in _TABLES:
-            self._edited_tables |= {name}
-        if name == "glossaries" and "glossaries_regex" not in self._edited_tables:
-            with suppress(AttributeError):
-                del self.glossaries_regex
-        with suppress(AttributeError):  # a pickle or a subclass may set `cache` last
-            self.cache.clear()
-
-    def _build_kernel(self) -> None:
-        if not self._edited_tables:
-            kept = frozenset(self.vocab or ())
-            glossaries = tuple(self.glossaries or ())
-            self._config = SegmenterConfig(
-                self._codes, self.separator, kept, glossaries, layout="line"
-            )
-            self._local = PerThread(self._config.kernel())
-            self._word_by_word: Any = None
-            self._takes_whole_lines = not any(map(self._is_replaced, _STEPS))
-        self._is_stale = False
-
     def _is_replaced(self, step: str) -> bool:
         return getattr(getattr(self, step), "__func__", None) is not _OWN_STEPS[step]
-
-    def _catch_up(self) -> None:
-        """Take in every change since the last call."""
-        if len(self._given_vocab) != self._given_vocab_size:
-            if self._is_vocab_edited:
-                raise BpeError(
-                    "the vocabulary was changed both as the attribute `vocab` and as the object "
-                    "that was passed in; assign the one that is meant to `vocab`"
-                )
-            self.vocab = self._given_vocab
-        if self._is_stale:
-            self._build_kernel()
-
-    def __getstate__(self) -> dict[str, Any]:
-        self._catch_up()
-        unedited = set(_TABLES) - self._edited_tables
-        left_out = unedited.union(_REBUILT)
-        return {name: value for name, value in vars(self).items() if name not in left_out}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        for name, value in state.items():
-            if name in _TABLES:
-                setattr(self, name, watched(value, partial(self._changed, name)))
-            elif name != "cache":
-                setattr(self, name, value)
-        self.cache = dict(state.get("cache", ()))
 
     def _segment_in_kernel(self, line: str, dropout: float) -> str:
         try:
@@ -213,8 +76,17 @@ class BPE:
                 return self._local.kernel.segment(line, 0.0, None)
             check_dropout(dropout, self._codes)
             return self._local.kernel.segment(line, dropout, random.random)
+        except UnicodeError:
+            return self._segment_with_surrogates(line, dropout)
         except ValueError as error:
             raise refusal(error) from error
+
+    def _segment_with_surrogates(self, line: str, dropout: float) -> str:
+        """Segment a line that UTF-8 can't spell, as `errors="surrogateescape"` gives."""
+        leading, sentence, trailing = _split_edges(line)
+        words = filter(None, sentence.split(" "))
+        units = self._printed_units(words, self._units_in_python_kernel, dropout)
+        return leading + " ".join(units) + trailing
 
     def _can_skip_steps(self) -> bool:
         """Whether the kernel alone gives what the methods and `encode` would."""
@@ -232,13 +104,14 @@ class BPE:
         if is_usual and len(self._given_vocab) == self._given_vocab_size:
             try:
                 return self._local.kernel.segment(line, 0.0, None)
+            except UnicodeError:
+                return self._segment_with_surrogates(line, dropout)
             except ValueError as error:
                 raise refusal(error) from error
         if self._can_skip_steps():
             return self._segment_in_kernel(line, dropout)
-        start = len(line) - len(line.lstrip(_EDGES))
-        end = max(start, len(line.rstrip(_EDGES)))
-        return line[:start] + self.segment(line, dropout) + line[end:]
+        leading, _, trailing = _split_edges(line)
+        return leading + self.segment(line, dropout) + trailing
 
     def segment(self, sentence: str, dropout: float = 0) -> str:
         """Segment a sentence, dropping the spaces and the line end around it."""
@@ -250,14 +123,18 @@ class BPE:
     def segment_tokens(self, tokens: Iterable[str], dropout: float = 0) -> list[str]:
         """Return the units of the words, each but a word's last with the separator."""
         words = [word for word in tokens if word]
-        if self._can_skip_steps() or self._kernel_serves():
-            line = " ".join(words)
-            has_own_spaces = line.count(" ") + self.separator.count(" ") >= len(words)
-            if not has_own_spaces and line == line.strip("\r\n"):
-                return self._segment_in_kernel(line, dropout).split(" ")
-            units_of = self._units_in_python_kernel
-        else:
-            units_of = self._units_by_encode
+        if not (self._can_skip_steps() or self._kernel_serves()):
+            return self._printed_units(words, self._units_by_encode, dropout)
+        line = " ".join(words)
+        has_own_spaces = line.count(" ") + self.separator.count(" ") >= len(words)
+        if has_own_spaces or line != line.strip("\r\n"):
+            return self._printed_units(words, self._units_in_python_kernel, dropout)
+        return self._segment_in_kernel(line, dropout).split(" ")
+
+    def _printed_units(
+        self, words: Iterable[str], units_of: Callable[[str, float], list[str]], dropout: float
+    ) -> list[str]:
+        """Cut each word with `units_of`, and add the separators."""
         output = []
         for word in words:
             *inner, last = units_of(word, dropout)
@@ -273,7 +150,7 @@ class BPE:
         return encode is _OWN_ENCODE and not self._is_replaced("_isolate_glossaries")
 
     def _units_in_python_kernel(self, word: str, dropout: float) -> list[str]:
-        """Cut a word that holds a space or a line end, and so can't pass through a line."""
+        """Cut a word that can't pass through a line: it holds a space, line end or surrogate."""
         if self._word_by_word is None:
             self._word_by_word = self._config.kernel(python)
         try:
@@ -284,9 +161,9 @@ class BPE:
 
     def _units_by_encode(self, word: str, dropout: float) -> list[str]:
         units: list[str] = []
-        for piece in self._isolate_glossaries(word):
+        for part in self._isolate_glossaries(word):
             units += encode(
-                piece,
+                part,
                 self.bpe_codes,
                 self.bpe_codes_reverse,
                 self.vocab,
@@ -300,10 +177,10 @@ class BPE:
 
     def _isolate_glossaries(self, word: str) -> list[str]:
         """Cut a word around the matches of each glossary in turn."""
-        pieces = [word]
+        parts = [word]
         for glossary in self.glossaries or ():
-            pieces = [part for piece in pieces for part in isolate_glossary(piece, glossary)]
-        return pieces
+            parts = [smaller for part in parts for smaller in isolate_glossary(part, glossary)]
+        return parts
 
     def process_lines(
         self, filename: Path, outfile: IO[str] | Path, dropout: float = 0, num_workers: int = 1
@@ -322,7 +199,7 @@ class BPE:
                 outfile.write(text)
 
 
-_OWN_STEPS = {step: getattr(BPE, step) for step in _STEPS}
+_OWN_STEPS = {step: getattr(BPE, step) for step in STEPS}
 
 
 def _segmented(bpe: BPE, batches: Iterable[list[str]], dropout: float) -> Iterator[str]:
@@ -336,29 +213,25 @@ def _write_all(texts: Iterable[str], path: Path) -> None:
             write(text.encode(errors="surrogateescape"))
 
 
-def _parse_vocabulary(text: str, name: str) -> Vocabulary:
-    stream = stream_of(text, name)
-    try:
-        return parse_vocabulary(stream, sniff(stream))
-    except BpeError:
-        rows = counted_rows(text)
-        if rows is None:
-            raise
-    # A unit that is listed twice passes a threshold if either line does.
-    return Vocabulary(dict(sorted(rows, key=lambda row: row[1])))
-
-
 def read_vocabulary(vocab_file: Iterable[str], threshold: int | None) -> set[str]:
     """Return the units whose count is at least `threshold`."""
-    return set(_parse_vocabulary(text_of(vocab_file), name_of(vocab_file)).passing(threshold))
+    vocabulary = parse_for_threshold(text_of(vocab_file), name_of(vocab_file), threshold)
+    return set(vocabulary.passing(threshold))
 
 
 def _add_arguments(parser: argparse.ArgumentParser, files: _command.FileTypes) -> None:
     add = parser.add_argument
     _command.add_input_and_output(parser, files)
     add("--codes", "-c", type=files.readable, required=True, metavar="PATH", help="the merges")
-    add("--merges", "-m", type=int, default=-1, metavar="N", help="use only the first N merges")
-    add("--separator", "-s", default="@@", metavar="TEXT", help="marks a cut (default: @@)")
+    add(
+        "--merges",
+        "-m",
+        type=int,
+        default=ALL_MERGES,
+        metavar="N",
+        help="use only the first N merges",
+    )
+    _command.add_separator(parser, "-s")
     add("--vocabulary", type=files.readable, metavar="PATH", help="split the units that it lacks")
     add("--vocabulary-threshold", type=int, metavar="N", help="and those with a count under N")
     add("--dropout", type=float, default=0, metavar="P", help="skip merges this often")
@@ -376,17 +249,19 @@ def _run(options: argparse.Namespace, *, universal_newlines: bool = False) -> No
     refuse_overwriting([options.output], filter(None, [options.codes, options.vocabulary]))
     if not is_in_place(options.output, [options.input]):
         refuse_overwriting([options.output], [options.input])
-    table = read_codes(options.codes)
-    Tokenizer.of(table).require(Task.APPLY, options.codes)
-    check_dropout(options.dropout, table)
-    if not table:
+    codes = read_codes(options.codes)
+    Tokenizer.of(codes).require(Task.APPLY, options.codes)
+    check_dropout(options.dropout, codes)
+    if not codes:
         warn(f"{options.codes} has no merges, so every word is split into characters")
     vocabulary = None
     if options.vocabulary:
-        vocabulary = _parse_vocabulary(*read_text(options.vocabulary))
+        vocabulary = parse_for_threshold(
+            *read_text(options.vocabulary), options.vocabulary_threshold
+        )
     kept = kept_units(vocabulary, options.vocabulary_threshold)
     bpe = BPE.__new__(BPE)  # the codes are read already, and may have been compressed
-    bpe._start(table, options.merges, options.separator, kept, options.glossaries)
+    bpe._start(codes, options.merges, options.separator, kept, options.glossaries)
     if options.seed is not None:
         random.seed(options.seed)
     batches = line_batches(options.input, universal_newlines=universal_newlines)
@@ -394,7 +269,7 @@ def _run(options: argparse.Namespace, *, universal_newlines: bool = False) -> No
 
 
 def _run_as_module(options: argparse.Namespace) -> None:
-    """`python -m subword_nmt.apply_bpe` keeps CR and CRLF only in a file that one worker reads."""
+    """Run as `python -m subword_nmt.apply_bpe`, which keeps CR only if one worker reads a file."""
     _run(options, universal_newlines=options.input == STDIN or options.num_workers != 1)
 
 

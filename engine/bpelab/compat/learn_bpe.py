@@ -46,8 +46,17 @@ def get_vocabulary(
         if not counts:
             batch[0] = batch[0].removeprefix("\ufeff")
         text = " ".join([line.strip("\r\n ") for line in batch])
-        counts.update(text.replace("\n", " ").split(" "))
+        counts.update(text.split(" "))
     del counts[""]
+    return counts
+
+
+def _split_at_line_feeds(counts: Counter[str]) -> Counter[str]:
+    """Split the words that hold a line feed, since no codes file could hold their merges."""
+    for word in [word for word in counts if "\n" in word]:
+        count = counts.pop(word)
+        for part in filter(None, word.split("\n")):
+            counts[part] += count
     return counts
 
 
@@ -62,7 +71,7 @@ def learn_bpe(
     num_workers: int = 1,
 ) -> None:
     """Learn `num_symbols` merges from `infile`, and write the codes to `outfile`."""
-    words = WordCounts.of(get_vocabulary(infile, is_dict, num_workers))
+    words = WordCounts.of(_split_at_line_feeds(get_vocabulary(infile, is_dict, num_workers)))
     options = argparse.Namespace(
         symbols=num_symbols,
         min_frequency=min_frequency,

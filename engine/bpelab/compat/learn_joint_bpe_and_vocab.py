@@ -1,4 +1,4 @@
-"""`subword_nmt.learn_joint_bpe_and_vocab`: one table for several texts, and their vocabularies."""
+"""`subword_nmt.learn_joint_bpe_and_vocab`: codes for several texts, and their vocabularies."""
 
 import argparse
 from collections.abc import Sequence
@@ -31,8 +31,8 @@ def _learn(options: argparse.Namespace, inputs: Sequence[str]) -> list[str]:
     """Return the text of the codes, and then that of each input's vocabulary."""
     languages = [count_words(path) for path in inputs]
     codes = learn_with(options, combine(languages))
-    recipe = Tokenizer.of(codes, options.separator)
-    vocabularies = [render_vocabulary(vocabulary_of(words, recipe)) for words in languages]
+    tokenizer = Tokenizer.of(codes, options.separator)
+    vocabularies = [render_vocabulary(vocabulary_of(words, tokenizer)) for words in languages]
     return [merge_list.render(codes), *vocabularies]
 
 
@@ -64,7 +64,7 @@ def _add_arguments(parser: argparse.ArgumentParser, files: _command.FileTypes) -
         help="one vocabulary for each input",
         **required,
     )
-    add("--separator", default="@@", metavar="TEXT", help="marks a cut (default: @@)")
+    _command.add_separator(parser)
     add_learning_flags(parser)
 
 

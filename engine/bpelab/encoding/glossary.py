@@ -19,14 +19,15 @@ def _compile(pattern: str) -> re.Pattern[str]:
 
 
 def _divide(text: str, pattern: re.Pattern[str]) -> list[str]:
+    """Cut the text before and after each match, unless the pattern matches all of it."""
     if pattern.fullmatch(text):
         return [text]
-    cuts = [0, *(edge for match in pattern.finditer(text) for edge in match.span()), len(text)]
-    return [text[start:end] for start, end in pairwise(cuts) if start < end]
+    edges = [edge for match in pattern.finditer(text) for edge in match.span()]
+    return [text[start:end] for start, end in pairwise([0, *edges, len(text)]) if start < end]
 
 
 class Glossary:
-    """Called with a word, gives its (piece, is protected); nothing if no pattern matches."""
+    """Cuts words around the literal tokens and the patterns that must stay whole."""
 
     def __init__(self, patterns: Iterable[str], tokens: Iterable[str]) -> None:
         self._patterns = [_compile(pattern) for pattern in patterns]
@@ -37,22 +38,33 @@ class Glossary:
                 raise BpeError(f"cannot protect {token!r}: a token is one word or a part of one")
         longest_first = sorted(self._tokens, key=len, reverse=True)
         self._literal = re.compile("|".join(map(re.escape, longest_first))) if tokens else None
-        self._searches = [p.search for p in (self._literal, *self._patterns) if p]
+        self._searches = [pattern.search for pattern in (self._literal, *self._patterns) if pattern]
 
     def __call__(self, word: str) -> list[tuple[str, bool]]:
+        """Return the word's parts as (text, is protected), or none if nothing in it matches.
+
+        With the pattern `USA`, `theUSA` gives `[("the", False), ("USA", True)]`.
+        """
+        # Most words end here. A loop is faster than `any`.
         for search in self._searches:
             if search(word):
                 break
         else:
             return []
-        pieces = _divide(word, self._literal) if self._literal else [word]
+        parts = _divide(word, self._literal) if self._literal else [word]
         for pattern in self._patterns:
-            pieces = [
-                part
-                for piece in pieces
-                for part in ([piece] if piece in self._tokens else _divide(piece, pattern))
-            ]
-        return [
-            (piece, piece in self._tokens or any(p.fullmatch(piece) for p in self._patterns))
-            for piece in pieces
-        ]
+            parts = self._divide_further(parts, pattern)
+        return [(part, self._is_protected(part)) for part in parts]
+
+    def _divide_further(self, parts: list[str], pattern: re.Pattern[str]) -> list[str]:
+        """Divide each part by a pattern. A literal token is never divided."""
+        divided = []
+        for part in parts:
+            if part in self._tokens:
+                divided.append(part)
+            else:
+                divided += _divide(part, pattern)
+        return divided
+
+    def _is_protected(self, part: str) -> bool:
+        return part in self._tokens or any(pattern.fullmatch(part) for pattern in self._patterns)

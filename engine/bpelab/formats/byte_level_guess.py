@@ -10,9 +10,12 @@ from enum import Enum
 from bpelab.codes import END, Pair
 from bpelab.schemes import byte_level
 
-_SAMPLE = 5000
-_ENOUGH_MERGES = 100
-_ENOUGH_CHARACTERS = 8
+_SAMPLE_MERGES = 5000
+_ENOUGH_MERGES = 100  # for a pattern among them not to be chance
+_ENOUGH_CHARACTERS = 8  # distinct ones that are spelled as UTF-8 bytes, such as `âĢĻ` for U+2019
+_LEADING_SPACE_SHARE = 0.2  # of the symbols, that start with a space as `Ġthe` does
+_INNER_SPACE_SHARE = 0.1  # symbols with `Ġ` further in, for each that starts with it
+_UTF8_SHARE = 0.9  # of the symbols beyond ASCII, that must be parts of valid UTF-8
 _SIZES_OF_CLIP = (48_894, 262_144)  # the merges that the model uses, and all that were learned
 
 _TAIL = rb"[\x80-\xbf]"
@@ -35,7 +38,7 @@ def _marks_spaces(results: list[str]) -> bool:
     """Whether `Ġ` starts many of the symbols, and is seldom anywhere else."""
     leading = sum(result.startswith("Ġ") for result in results)
     inside = sum("Ġ" in result.lstrip("ĠĊĉč") for result in results)
-    return 5 * leading >= len(results) and 10 * inside <= leading
+    return leading / len(results) >= _LEADING_SPACE_SHARE and inside / leading <= _INNER_SPACE_SHARE
 
 
 def _utf8_characters(results: list[str]) -> int:
@@ -43,7 +46,7 @@ def _utf8_characters(results: list[str]) -> int:
     wide = [byte_level.to_bytes(result) for result in results if not result.isascii()]
     is_part_of_utf8 = re.compile(_PART_OF_UTF8).fullmatch
     fitting = [symbol for symbol in wide if is_part_of_utf8(symbol)]
-    if 10 * len(fitting) < 9 * len(wide):
+    if len(fitting) / len(wide) < _UTF8_SHARE:
         return 0
     characters = set(re.findall(_CHARACTER, b" ".join(fitting)))
     return sum(re.search(_SHIFTED_BYTE, character) is not None for character in characters)
@@ -51,7 +54,7 @@ def _utf8_characters(results: list[str]) -> int:
 
 def evidence_of_bytes(merges: Sequence[Pair], has_end: bool) -> Evidence:
     """Weigh the signs that the merges are byte-level. `has_end` says that they use `</w>`."""
-    results = [left + right for left, right in merges[:_SAMPLE]]
+    results = [left + right for left, right in merges[:_SAMPLE_MERGES]]
     text = " ".join(results)
     if text.isascii() or re.search(f"[^ {byte_level.CHARACTER_CLASS}]", text):
         return Evidence.NONE

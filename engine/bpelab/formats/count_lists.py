@@ -24,6 +24,8 @@ OVERWRITE_MARK = "#fairseq:overwrite"
 _COUNT_TITLE = (
     r"(?i)(?<![a-z])(counts?|cnt|freqs?|frequency|frequencies|occurrences|total|n)(?![a-z])"
 )
+_SAMPLE_ROWS = 50  # by which the number of columns is told
+_NUMERIC_NOTE = r"[\d.e%-]+"  # such as a share, in a third column
 _MISSING_NUMBER = r"(?i)nan|n/?a|#n/a|<na>|null|none|nil|-?inf|-+|\?"
 
 
@@ -42,11 +44,22 @@ def entry_of(row: str, tab_columns: int = 2) -> Entry | None:
         count, _, note = count.strip("\t").partition("\t")
         if more:
             note = more[0]
-            if len(more) > 1 or not (note == OVERWRITE_MARK or re.fullmatch(r"[\d.e%-]+", note)):
+            is_known_note = note == OVERWRITE_MARK or re.fullmatch(_NUMERIC_NOTE, note)
+            if len(more) > 1 or not is_known_note:
                 return None
     else:
-        text, count, note, *_ = [*row.rstrip("\t").rsplit("\t", tab_columns - 1), "", ""]
+        columns = row.rstrip("\t").rsplit("\t", tab_columns - 1)
+        if len(columns) < 2:
+            return None
+        text, count, *more = columns
+        note = more[0] if more else ""
     return Entry(text, count, note) if text and is_count(count) else None
+
+
+def _are_small_counts(texts: list[str]) -> bool:
+    """Whether there are texts, and all are whole numbers too short to pass MAX_COUNT."""
+    digits = "".join(texts)
+    return digits.isascii() and digits.isdigit() and max(map(len, texts)) < len(str(MAX_COUNT))
 
 
 class CountList:
@@ -58,7 +71,7 @@ class CountList:
         self.overwrites: set[str] = set()  # the units that have fairseq's mark
         self.has_third_column = False
         self._file = stream.name
-        sample = [row.rstrip("\t") for row in islice(first_rows(stream), 50)]
+        sample = [row.rstrip("\t") for row in islice(first_rows(stream), _SAMPLE_ROWS)]
         # With three tab-separated columns throughout, the count is the middle one.
         has_three = len(sample) > 1 and all(row.count("\t") > 1 for row in sample)
         self._tab_columns = 3 if has_three else 2
@@ -71,27 +84,23 @@ class CountList:
         for block in self._blocks:
             parts = clean_fields(block.lines) or []
             counts = parts[1::2]
-            digits = "".join(counts)
-            if (
-                digits.isascii()
-                and digits.isdigit()
-                and max(map(len, counts)) < len(str(MAX_COUNT))
-            ):
+            if _are_small_counts(counts):
                 self._may_have_titles = False
                 yield list(zip(parts[::2], map(int, counts), strict=True))
             else:
                 yield list(self._row_by_row(block))
         # Only now, so that a file of another kind gets its error alone.
         if row := self._doubtful_titles:
-            place, quoted = f"{self._file}, line {row.number}", excerpt(row.text)
-            warn(f"{place}: {quoted} has no count, and is left out as a header")
+            place = f"{self._file}, line {row.number}"
+            warn(f"{place}: {excerpt(row.text)} has no count, and is left out as a header")
 
     def _row_by_row(self, block: Block) -> Iterator[tuple[str, int]]:
         for row in rows_of([block]):
             if not row.text.strip("\t"):
                 continue
             entry = entry_of(row.text, self._tab_columns)
-            may_be_titles, self._may_have_titles = self._may_have_titles, False
+            may_be_titles = self._may_have_titles
+            self._may_have_titles = False
             if entry is None:
                 if may_be_titles and self._pass_as_titles(row):
                     continue

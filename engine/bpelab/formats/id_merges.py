@@ -11,12 +11,13 @@ from bpelab.formats.rows import Row, fields, is_count, read_blocks, rows_of, une
 from bpelab.io.stream import Stream
 from bpelab.schemes import byte_level
 
+_BYTES = 256  # minbpe's first tokens
 _SURROGATES = range(0xD800, 0xE000)
 # Each merge can double a token's length, so 40 lines could otherwise spell a terabyte.
 _MAX_CHARACTERS = 16_000_000
 
 
-class _Table:
+class _MergeBuilder:
     """The merges so far, and the symbol that each id stands for."""
 
     def __init__(self, alphabet: dict[int, str], file: str) -> None:
@@ -26,6 +27,7 @@ class _Table:
         self._characters = 0
 
     def add(self, left: int, right: int, result: int, line: int) -> None:
+        """Add the merge of two token ids, which makes the id `result`."""
         for part in (left, right):
             if part not in self._symbols:
                 raise BpeError(f"no earlier line defines the token id {part}", self._file, line)
@@ -39,6 +41,7 @@ class _Table:
 
 
 def _numbers(row: Row, size: int, expected: str, file: str) -> list[int]:
+    """Return a row's `size` whole numbers, or raise an error that says what was `expected`."""
     parts = fields(row.text)
     if len(parts) != size or not all(map(is_count, parts)):
         raise unexpected(row, expected, file)
@@ -69,12 +72,14 @@ def parse_minbpe(stream: Stream) -> Codes:
     (specials,) = _numbers(row, 1, "the number of special tokens", file)
     for _ in _take(rows, specials, "its last special token", file):
         pass
-    table = _Table({byte: byte_level.from_bytes(bytes([byte])) for byte in range(256)}, file)
-    for result, row in enumerate(rows, 256):
+    builder = _MergeBuilder(
+        {byte: byte_level.from_bytes(bytes([byte])) for byte in range(_BYTES)}, file
+    )
+    for result, row in enumerate(rows, _BYTES):
         left, right = _numbers(row, 2, "two token ids", file)
-        table.add(left, right, result, row.number)
+        builder.add(left, right, result, row.number)
     dialect = Dialect("bytes", skipped_steps=("pre-tokenizer", "special tokens"))
-    return Codes(tuple(table.merges), Convention.TEXTBOOK, format="minbpe", _dialect=dialect)
+    return Codes(tuple(builder.merges), Convention.TEXTBOOK, format="minbpe", _dialect=dialect)
 
 
 def parse_youtokentome(stream: Stream) -> Codes:
@@ -89,9 +94,11 @@ def parse_youtokentome(stream: Stream) -> Codes:
         if code_point > sys.maxunicode or code_point in _SURROGATES:
             raise unexpected(row, "a code point and its id", file)
         alphabet[token] = chr(code_point)
-    table = _Table(alphabet, file)
+    builder = _MergeBuilder(alphabet, file)
     for row in _take(rows, merges, "its last merge", file):
         left, right, result = _numbers(row, 3, "three token ids", file)
-        table.add(left, right, result, row.number)
+        builder.add(left, right, result, row.number)
     dialect = Dialect("pieces", skipped_steps=("handling of whitespace and unknown characters",))
-    return Codes(tuple(table.merges), Convention.TEXTBOOK, format="YouTokenToMe", _dialect=dialect)
+    return Codes(
+        tuple(builder.merges), Convention.TEXTBOOK, format="YouTokenToMe", _dialect=dialect
+    )

@@ -10,20 +10,21 @@ LONGEST_TOKEN = 1024  # bounds the time that a garbled file can take; real ones 
 MAX_TOKENS = 1_000_000
 # A token takes time by the square of its length. For 200,000 real ones the sum is 15 million.
 _MAX_SUM_OF_SQUARES = 200_000_000
+_UNRANKED = sys.maxsize
 
 
 def _merge_for(token: str, ranks: dict[str, int], below: int) -> Pair | None:
     """Run BPE on the token with lower ranks only; the two parts that are left are its merge."""
-    parts, none = list(token), sys.maxsize
-    found = [ranks.get(token[at : at + 2], none) for at in range(len(token) - 1)]
-    while len(parts) > 2 and (lowest := min(found)) < below:
-        at = found.index(lowest)
+    parts = list(token)
+    pair_ranks = [ranks.get(token[at : at + 2], _UNRANKED) for at in range(len(token) - 1)]
+    while len(parts) > 2 and (lowest := min(pair_ranks)) < below:
+        at = pair_ranks.index(lowest)
         parts[at] += parts.pop(at + 1)
-        del found[at]
+        del pair_ranks[at]
         if at > 0:
-            found[at - 1] = ranks.get(parts[at - 1] + parts[at], none)
-        if at < len(found):
-            found[at] = ranks.get(parts[at] + parts[at + 1], none)
+            pair_ranks[at - 1] = ranks.get(parts[at - 1] + parts[at], _UNRANKED)
+        if at < len(pair_ranks):
+            pair_ranks[at] = ranks.get(parts[at] + parts[at + 1], _UNRANKED)
     return (parts[0], parts[1]) if len(parts) == 2 else None
 
 

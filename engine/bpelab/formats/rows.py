@@ -8,6 +8,10 @@ from bpelab.io.encodings import decode_utf8
 from bpelab.io.stream import MAX_TABLE_BYTES, Stream
 
 MAX_LINE_BYTES = 4 << 20  # room for two symbols as long as the longest word
+_USUAL_LINE_BYTES = 4096  # within which nearly every file has its first line end
+_MAX_COUNT_DIGITS = 39  # `int` is slow on very long numbers
+_EXCERPT_START = 30  # characters of a long row that a message quotes,
+_EXCERPT_END = 10  # from each end
 
 
 class Block(NamedTuple):
@@ -31,7 +35,8 @@ def split_lines(text: str) -> list[str]:
 
 
 def _line_end(stream: Stream) -> bytes:
-    if b"\n" in stream.peek(4096):
+    """Return what ends the stream's lines: LF, unless it has only CR."""
+    if b"\n" in stream.peek(_USUAL_LINE_BYTES):
         return b"\n"
     head = stream.peek(MAX_LINE_BYTES)
     return b"\r" if b"\r" in head and b"\n" not in head else b"\n"
@@ -96,7 +101,7 @@ def rows_of(blocks: Iterable[Block]) -> Iterator[Row]:
 
 
 def unexpected(row: Row, expected: str, file: str) -> BpeError:
-    """The error for a row of the wrong shape. It quotes the row with all its whitespace."""
+    """Make the error for a row of the wrong shape. It quotes the row with all its whitespace."""
     found = excerpt(row.line.removesuffix("\r"))
     return BpeError(f"expected {expected}, but found {found}", file, row.number)
 
@@ -111,9 +116,11 @@ def fields(row: str) -> list[str]:
 def clean_fields(lines: list[str]) -> list[str] | None:
     """Return all the fields, if each line is just two and a space: the fast way for most files."""
     rows = list(filter(None, lines))
+    # One split then gives two fields and a line feed for each row: a b \n c d.
     text = " \n ".join(rows)
     parts = text.split(" ")
-    if len(parts) != 3 * len(rows) - 1 or set(parts[2::3]) - {"\n"} or "\r" in text or "" in parts:
+    has_two_in_each_row = len(parts) == 3 * len(rows) - 1 and set(parts[2::3]) <= {"\n"}
+    if not has_two_in_each_row or "\r" in text or "" in parts:
         return None
     del parts[2::3]
     return parts
@@ -121,9 +128,11 @@ def clean_fields(lines: list[str]) -> list[str] | None:
 
 def is_count(text: str) -> bool:
     """Whether the text is a whole number in ASCII digits."""
-    return text.isascii() and text.isdigit() and len(text) < 40
+    return text.isascii() and text.isdigit() and len(text) <= _MAX_COUNT_DIGITS
 
 
 def excerpt(row: str) -> str:
     """Quote a row for a message, with escapes for what can't be seen. A long one keeps its ends."""
-    return repr(row if len(row) <= 40 else f"{row[:30]}…{row[-10:]}")
+    if len(row) > _EXCERPT_START + _EXCERPT_END:
+        row = f"{row[:_EXCERPT_START]}…{row[-_EXCERPT_END:]}"
+    return repr(row)

@@ -12,48 +12,69 @@ from bpelab.io.stream import Stream
 MAX_MODEL_BYTES = 32 << 20  # 260,000 pieces take 5 MB
 _MOST_PIECE_FIELDS = 8
 
-_PIECES, _TRAINER_SPEC = 1, 2  # of the model
-_TEXT, _SCORE, _KIND = 1, 2, 3  # of a piece
-_MODEL_TYPE = 3  # of the trainer's spec
-_NORMAL_PIECE, _UNIGRAM, _BPE = 1, 1, 2
+# The numbers of the fields, in the model, in a piece and in the trainer's spec.
+_PIECES = 1
+_TRAINER_SPEC = 2
+_TEXT = 1
+_SCORE = 2
+_KIND = 3
+_MODEL_TYPE = 3
+
+_NORMAL_PIECE = 1
+_UNIGRAM = 1
+_BPE = 2
 _OTHER_MODELS = {_UNIGRAM: "unigram", 3: "word", 4: "character"}
+
+# Protobuf's wire types, which say how a field's value is stored.
+_WIRE_TYPES = 8  # a field's tag is its number times this, plus its wire type
+_VARINT = 0
+_LENGTH_AND_BYTES = 2
+_FIXED_SIZES = {1: 8, 5: 4}
+_LONGEST_VARINT = 10  # bytes
 
 
 class _Garbled(Exception):
-    """Its argument is the byte at which the file stops making sense."""
+    """The file is damaged. The argument is the byte at which it stops making sense."""
 
 
 def _varint(data: bytes, at: int, end: int) -> tuple[int, int]:
+    """Read a number, seven bits to a byte from the lowest; return it and the place after it."""
     value = 0
-    for place in range(at, min(end, at + 10)):
+    for place in range(at, min(end, at + _LONGEST_VARINT)):
         value |= (data[place] & 0x7F) << 7 * (place - at)
-        if data[place] < 0x80:
+        if data[place] < 0x80:  # the high bit says that more follows
             return value, place + 1
     raise _Garbled(at)
 
 
 def _fields(data: bytes, within: slice) -> Iterator[tuple[int, int | slice]]:
-    """Each field's number, and its integer or the place of its bytes."""
-    at, end = within.start, within.stop
+    """Yield each field's number, and its integer or the place of its bytes."""
+    at = within.start
+    end = within.stop
     while at < end:
         tag, start = _varint(data, at, end)
-        if tag & 7 == 0:
-            number, at = _varint(data, start, end)
-            yield tag >> 3, number
+        field, wire_type = divmod(tag, _WIRE_TYPES)
+        if wire_type == _VARINT:
+            value, at = _varint(data, start, end)
+            yield field, value
             continue
-        if tag & 7 == 2:
+        if wire_type == _LENGTH_AND_BYTES:
             size, start = _varint(data, start, end)
+        elif wire_type in _FIXED_SIZES:
+            size = _FIXED_SIZES[wire_type]
         else:
-            size = {1: 8, 5: 4}.get(tag & 7, -1)
-        if size < 0 or start + size > end:
+            raise _Garbled(at)
+        if start + size > end:
             raise _Garbled(at)
         at = start + size
-        yield tag >> 3, slice(start, at)
+        yield field, slice(start, at)
 
 
 def _normal_piece(data: bytes, within: slice) -> tuple[float, str] | None:
+    """Return a piece's score and text, or None for a special one such as `<unk>`."""
     piece = dict(islice(_fields(data, within), _MOST_PIECE_FIELDS))
-    text, score = piece.get(_TEXT), piece.get(_SCORE)
+    text = piece.get(_TEXT)
+    score = piece.get(_SCORE)
     if piece.get(_KIND, _NORMAL_PIECE) != _NORMAL_PIECE:
         return None
     try:
@@ -67,8 +88,10 @@ def _normal_piece(data: bytes, within: slice) -> tuple[float, str] | None:
 
 def parse(stream: Stream) -> Codes:
     """Read a BPE model's pieces, and recover the merge that makes each."""
-    data, file = stream.read_all(MAX_MODEL_BYTES), stream.name
-    pieces, model_type = [], None
+    data = stream.read_all(MAX_MODEL_BYTES)
+    file = stream.name
+    pieces = []
+    model_type = None
     try:
         for place, (number, value) in enumerate(_fields(data, slice(0, len(data)))):
             if place > MAX_TOKENS:

@@ -37,10 +37,14 @@ __all__ = [
 ]
 
 _MAX_WORD_LIST_BYTES = 1 << 30
+_SPREADSHEET_SAMPLE_LINES = 200
+_SPREADSHEET_ROW = r'.+[,;\t ]"?\d[\d.eE+]*"?'  # cat,12 or "cat";"1.2E+3"
+_ROWS_TO_FIRST_ENTRY = 3  # titles may come before it
 _ROW_KINDS = (Kind.COUNTS, Kind.UNITS, Kind.TEXT, Kind.EMPTY, Kind.ID_PAIRS)
 
 
 def _check_kind(stream: Stream, kind: Kind, wanted: str) -> None:
+    """Refuse a file that is not made of rows of units or words."""
     # `1 2` and then `12 1` look like merges, but `get-vocab` can write them too.
     could_be_counts = kind is Kind.MERGE_LIST and are_plain_counts(first_rows(stream))
     if kind not in _ROW_KINDS and not could_be_counts:
@@ -48,15 +52,15 @@ def _check_kind(stream: Stream, kind: Kind, wanted: str) -> None:
 
 
 def _refuse_spreadsheet(stream: Stream) -> None:
-    """With commas or quotes, a row would pass for one unit that has no count."""
+    """Refuse rows with commas or quotes, each of which would pass for a unit with no count."""
     lines = split_lines(stream.peek(HEAD_BYTES).decode(errors="replace"))
-    rows = list(numbered_rows(lines[:200]))
+    rows = list(numbered_rows(lines[:_SPREADSHEET_SAMPLE_LINES]))
     odd = [
         (number, row)
         for number, row in rows
-        if re.fullmatch(r'.+[,;\t ]"?\d[\d.eE+]*"?', row) and not entry_of(row)
+        if re.fullmatch(_SPREADSHEET_ROW, row) and not entry_of(row)
     ]
-    if 2 * len(odd) > len(rows):
+    if len(odd) > len(rows) / 2:
         number, row = odd[0]
         reason = "a row should be a unit, a space or a tab, and a whole number, with no quotes"
         raise BpeError(f"{reason}, but found {excerpt(row)}", stream.name, number)
@@ -113,7 +117,7 @@ def parse_vocabulary_file(stream: Stream, kind: Kind) -> VocabularyFile:
         rows = first_rows(stream)
         if not any(" " in row or re.search(r"\t\d", row) for row in rows):
             return _read_units(stream)
-        if not any(map(entry_of, rows[:3])):
+        if not any(map(entry_of, rows[:_ROWS_TO_FIRST_ENTRY])):
             raise wrong_content(stream, kind, "a vocabulary")
     return _read_counts(stream)
 

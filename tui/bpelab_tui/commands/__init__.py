@@ -8,6 +8,7 @@ from typing import Any, NoReturn, Protocol
 from bpelab_tui.commands.shared.console import say
 from bpelab_tui.commands.shared.released_flags import RELEASES
 
+BAD_USAGE = 2  # the exit status
 WORKBENCH = "workbench"
 SUMMARIES = {
     "learn-bpe": "learn merges from text",
@@ -30,11 +31,15 @@ NAMES = list(SUMMARIES)
 
 
 class Command(Protocol):
+    """What a command's module has. Its docstring is the description in --help."""
+
     EXAMPLE: str
 
-    def add_arguments(self, parser: "Parser") -> None: ...
+    def add_arguments(self, parser: "Parser") -> None:
+        """Add the command's arguments."""
 
-    def run(self, options: argparse.Namespace) -> int | None: ...
+    def run(self, options: argparse.Namespace) -> int | None:
+        """Do the work, and return the exit status; None is success."""
 
 
 class Parser(argparse.ArgumentParser):
@@ -66,11 +71,13 @@ class Parser(argparse.ArgumentParser):
         return self.parse_args(spelled)
 
     def error(self, message: str) -> NoReturn:
+        """Say in one line what is wrong with the arguments, and exit."""
         say(f"{self.prog}: {message} (see '{self.prog} --help')")
-        raise SystemExit(2)
+        raise SystemExit(BAD_USAGE)
 
 
 def load(name: str) -> Command:
+    """Import a command's module."""
     return import_module(f"{__name__}.{name.replace('-', '_')}")
 
 

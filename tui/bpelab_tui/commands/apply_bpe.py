@@ -14,7 +14,7 @@ from bpelab.tokenizer import Tokenizer
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
 from bpelab_tui.commands.shared.applying import add_filter, filter_vocabulary, first_merges
-from bpelab_tui.commands.shared.console import meter, say
+from bpelab_tui.commands.shared.console import STDOUT_DESCRIPTOR, meter, say
 from bpelab_tui.wording.approximation import approximation_note
 
 EXAMPLE = """\
@@ -32,6 +32,7 @@ def _probability(value: str) -> float:
 
 
 def add_arguments(parser: Parser) -> None:
+    """Add the arguments of `apply-bpe`."""
     parser.inherited_flags = (
         "--input --codes --merges --output --separator --vocabulary --vocabulary-threshold "
         "--dropout --glossaries --seed --num-workers --help"
@@ -60,6 +61,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def _segmenter(options: argparse.Namespace) -> Segmenter:
+    """Read the codes, the vocabulary and the protected tokens, and make their segmenter."""
     codes = read_codes(options.codes, format=options.codes_format)
     tokenizer = Tokenizer.of(codes, options.separator)
     tokenizer.require(Task.APPLY, options.codes)
@@ -67,26 +69,32 @@ def _segmenter(options: argparse.Namespace) -> Segmenter:
         warn(f"{options.codes} has no merges, so every word is split into characters")
     if note := approximation_note(tokenizer):
         warn(f"{options.codes}: {note}")
-    listed = []
+    tokens_from_file = []
     if options.protect_file:
         from bpelab.formats.vocabulary import read_tokens
 
-        listed = read_tokens(options.protect_file)
+        tokens_from_file = read_tokens(options.protect_file)
     return Segmenter(
         first_merges(codes, options.merges),
         separator=options.separator,
         vocabulary=filter_vocabulary(options),
         threshold=options.vocabulary_threshold,
         glossaries=options.glossaries,
-        protect=[*options.protect, *listed],
+        protect=[*options.protect, *tokens_from_file],
         columns=options.columns,
     )
 
 
 def run(options: argparse.Namespace) -> None:
-    how = flags.reading(options), options.dropout, options.seed, options.num_workers
-    job = SegmentingJob(_segmenter(options), *how)
-    is_on_screen = options.output == "-" and not options.output_dir and os.isatty(1)
+    """Segment the input into one output, or into one for each file."""
+    job = SegmentingJob(
+        _segmenter(options),
+        flags.reading(options),
+        options.dropout,
+        options.seed,
+        options.num_workers,
+    )
+    is_on_screen = options.output == "-" and not options.output_dir and os.isatty(STDOUT_DESCRIPTOR)
     with (
         flags.cluster(options) as client,
         meter("applying", "MB", options.progress, not is_on_screen) as progress,

@@ -14,11 +14,13 @@ EXAMPLE = "bpelab cache --clear"
 
 
 def add_arguments(parser: Parser) -> None:
+    """Add the arguments of `cache`."""
     parser.add_argument("--clear", action="store_true", help="remove every entry")
     flags.add_json(parser)
 
 
 def run(options: argparse.Namespace) -> None:
+    """Clear the cache if that is asked, and print its size."""
     cache = CountCache()
     if options.clear:
         cache.clear()

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from bpelab.analysis.health import Finding
-from bpelab.analysis.inspection import inspect
+from bpelab.analysis.inspection import Inspection, inspect
 from bpelab.formats.codes_files import read_codes
 from bpelab.support.display import plural, visible_symbol
 from bpelab.tokenizer import Tokenizer
@@ -24,6 +24,7 @@ EXAMPLE = "bpelab check codes train.tok"
 
 
 def add_arguments(parser: Parser) -> None:
+    """Add the arguments of `check`."""
     parser.is_intermixed = True
     parser.add_argument("codes", metavar=flags.PATH, help="the merge table")
     parser.add_argument(
@@ -41,14 +42,10 @@ def _finding_lines(tokenizer: Tokenizer, findings: list[Finding], limit: int) ->
         found = list(group)
         label = "fault" if any(finding.is_fault for finding in found) else "note"
         yield f"{label}: {GROUPS[kind]}: {plural(len(found), 'merge')}"
-        rows = [
-            (
-                f"{f.rank + 1:,}",
-                tokenizer.alphabet.show(*tokenizer.codes.merges[f.rank]),
-                finding_detail(f, tokenizer),
-            )
-            for f in found[:limit]
-        ]
+        rows = []
+        for finding in found[:limit]:
+            merge = tokenizer.alphabet.show(*tokenizer.codes.merges[finding.rank])
+            rows.append((f"{finding.rank + 1:,}", merge, finding_detail(finding, tokenizer)))
         yield from columns(rows, "><<", "  ")
         if len(found) > limit:
             yield f"  and {len(found) - limit:,} more"
@@ -63,15 +60,13 @@ def _verdict(findings: list[Finding]) -> str:
     return f"{plural(len(faults), 'fault')} that can change the segmentation"
 
 
-def run(options: argparse.Namespace) -> int:
-    codes = read_codes(options.codes, format=options.codes_format)
-    tokenizer = Tokenizer.of(codes, options.separator)
-    words = read_corpus(usable_with(options.corpus, tokenizer), options)
-    inspection = inspect(tokenizer, [words] if words else [])
-    findings, unseen = inspection.findings, inspection.unseen
-    faults = sum(finding.is_fault for finding in findings)
-    if options.json:
-        listed = [
+def _as_json(tokenizer: Tokenizer, inspection: Inspection) -> dict[str, object]:
+    codes = tokenizer.codes
+    return {
+        "format": codes.format,
+        "merges": len(codes),
+        "faults": sum(finding.is_fault for finding in inspection.findings),
+        "findings": [
             {
                 "kind": finding.kind,
                 "rank": finding.rank + 1,
@@ -79,19 +74,33 @@ def run(options: argparse.Namespace) -> int:
                 "detail": finding_detail(finding, tokenizer),
                 "fault": finding.is_fault,
             }
-            for finding in findings
-        ]
-        about = {"format": codes.format, "merges": len(codes), "faults": faults}
-        show_json({**about, "findings": listed, "unseen_characters": dict(unseen)})
-        return int(faults > 0)
-    lines = [*columns(summary_rows(tokenizer, inspection.summary), "<<"), ""]
-    lines += _finding_lines(tokenizer, findings, options.limit)
-    if unseen:
-        lines.append(f"note: in the corpus but in no merge: {plural(len(unseen), 'character')}")
-        lines.append(
-            "  " + "  ".join(f"{visible_symbol(c)} {n:,}" for c, n in unseen[: options.limit])
-        )
-    if words and (note := approximation_note(tokenizer)):
-        lines.append(f"note: {note}")
-    show([*lines, _verdict(findings)])
-    return int(faults > 0)
+            for finding in inspection.findings
+        ],
+        "unseen_characters": dict(inspection.unseen),
+    }
+
+
+def _as_lines(tokenizer: Tokenizer, inspection: Inspection, limit: int) -> Iterator[str]:
+    yield from columns(summary_rows(tokenizer, inspection.summary), "<<")
+    yield ""
+    yield from _finding_lines(tokenizer, inspection.findings, limit)
+    if unseen := inspection.unseen:
+        yield f"note: in the corpus but in no merge: {plural(len(unseen), 'character')}"
+        commonest = [f"{visible_symbol(char)} {count:,}" for char, count in unseen[:limit]]
+        yield "  " + "  ".join(commonest)
+
+
+def run(options: argparse.Namespace) -> int:
+    """Print the report, and return 1 if it has a fault."""
+    codes = read_codes(options.codes, format=options.codes_format)
+    tokenizer = Tokenizer.of(codes, options.separator)
+    words = read_corpus(usable_with(options.corpus, tokenizer), options)
+    inspection = inspect(tokenizer, [words] if words else [])
+    if options.json:
+        show_json(_as_json(tokenizer, inspection))
+    else:
+        lines = list(_as_lines(tokenizer, inspection, options.limit))
+        if words and (note := approximation_note(tokenizer)):
+            lines.append(f"note: {note}")
+        show([*lines, _verdict(inspection.findings)])
+    return 1 if any(finding.is_fault for finding in inspection.findings) else 0

@@ -16,6 +16,7 @@ bpelab completion fish > ~/.config/fish/completions/bpelab.fish"""
 
 
 def add_arguments(parser: Parser) -> None:
+    """Add the arguments of `completion`."""
     parser.add_argument("shell", choices=("bash", "zsh", "fish"), help="the shell")
 
 
@@ -35,4 +36,5 @@ def _whole_parser() -> Parser:
 
 
 def run(options: argparse.Namespace) -> None:
+    """Print the script."""
     write_text(STDOUT, shtab.complete(_whole_parser(), options.shell))

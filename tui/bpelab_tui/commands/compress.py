@@ -12,9 +12,11 @@ from bpelab_tui.commands.shared.console import columns, show, show_json
 from bpelab_tui.wording import phrases
 
 EXAMPLE = "bpelab compress aabaadaab"
+_MAX_INPUT_BYTES = 1 << 20
 
 
 def add_arguments(parser: Parser) -> None:
+    """Add the arguments of `compress`."""
     parser.add_argument(
         "string", nargs="?", type=flags.text, metavar="STRING", help="default: standard input"
     )
@@ -22,10 +24,11 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    """Print the steps."""
     text = options.string
     if text is None:
         with open_stream(STDIN) as stream:
-            text = decode_utf8(stream.read_all(1 << 20), stream.name).rstrip("\r\n")
+            text = decode_utf8(stream.read_all(_MAX_INPUT_BYTES), stream.name).rstrip("\r\n")
     steps = compress(text)
     if options.json:
         show_json(

@@ -20,6 +20,7 @@ EXAMPLE = "bpelab diff old.codes new.codes dev.tok"
 
 
 def add_arguments(parser: Parser) -> None:
+    """Add the arguments of `diff`."""
     parser.is_intermixed = True
     parser.add_argument("a", metavar=flags.PATH, help="table A")
     parser.add_argument("b", metavar=flags.PATH, help="table B")
@@ -41,7 +42,9 @@ def _as_json(a: Codes, b: Codes, found: Comparison, changes: WordChanges | None)
         "same_convention": found.same_convention,
         "only_a": [{"rank": rank + 1, "merge": a.merges[rank]} for rank in found.only_a],
         "only_b": [{"rank": rank + 1, "merge": b.merges[rank]} for rank in found.only_b],
-        "moved": [{"merge": a.merges[x], "a": x + 1, "b": y + 1} for x, y in found.moved],
+        "moved": [
+            {"merge": a.merges[in_a], "a": in_a + 1, "b": in_b + 1} for in_a, in_b in found.moved
+        ],
         "reordered": found.reordered,
         "changed_words": changes and changes.words,
         "changed_occurrences": changes and changes.occurrences,
@@ -56,7 +59,9 @@ def _lists(a: Tokenizer, b: Tokenizer, found: Comparison, limit: int) -> Iterato
     lists = {
         "only in A": [(f"{rank + 1:,}", pair(a, rank)) for rank in found.only_a[:limit]],
         "only in B": [(f"{rank + 1:,}", pair(b, rank)) for rank in found.only_b[:limit]],
-        "moved farthest": [(f"{x + 1:,} → {y + 1:,}", pair(a, x)) for x, y in found.moved[:limit]],
+        "moved farthest": [
+            (f"{in_a + 1:,} → {in_b + 1:,}", pair(a, in_a)) for in_a, in_b in found.moved[:limit]
+        ],
     }
     for title, rows in lists.items():
         if rows:
@@ -64,6 +69,7 @@ def _lists(a: Tokenizer, b: Tokenizer, found: Comparison, limit: int) -> Iterato
 
 
 def run(options: argparse.Namespace) -> None:
+    """Print the comparison."""
     formats = options.codes_format or [None]
     if len(formats) > 2:
         raise argparse.ArgumentTypeError("--codes-format is given once, or once for each table")
@@ -78,11 +84,11 @@ def run(options: argparse.Namespace) -> None:
     if options.json:
         show_json(_as_json(a.codes, b.codes, found, changes))
         return
-    tables = [
+    headings = [
         (label, f"{path}: {codes.format}, {plural(len(codes), 'merge')}")
         for label, path, codes in (("A", options.a, a.codes), ("B", options.b, b.codes))
     ]
-    lines = columns([*tables, *phrases.comparison(a, b, found, changes)], "<<")
+    lines = columns([*headings, *phrases.comparison(a, b, found, changes)], "<<")
     lines += _lists(a, b, found, options.limit)
     if changes and changes.commonest:
         rows = [

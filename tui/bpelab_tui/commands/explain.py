@@ -9,6 +9,7 @@ from bpelab.encoding.vocabulary_filter import Makers, VocabularyFilter
 from bpelab.encoding.vocabulary_fit import fitted
 from bpelab.errors import BpeError
 from bpelab.formats.codes_files import read_codes
+from bpelab.io.stream import STDIN
 from bpelab.schemes.base import Task
 from bpelab.schemes.notation import Notation
 from bpelab.segmenter import kept_units
@@ -25,6 +26,7 @@ _LONGEST_WORD = 2000  # each step repeats the word, so the trace grows with its 
 
 
 def add_arguments(parser: Parser) -> None:
+    """Add the arguments of `explain`."""
     parser.is_intermixed = True
     parser.add_argument("words", nargs="*", type=flags.text, metavar="WORD", help="or a sentence")
     flags.add_codes(parser)
@@ -39,7 +41,10 @@ def _as_json(found: Trace, separator: str, note: str | None) -> dict[str, object
     return {
         "word": found.word,
         "start": found.start,
-        "steps": [{"rank": s.rank + 1, "merge": s.pair, "symbols": s.symbols} for s in found.steps],
+        "steps": [
+            {"rank": step.rank + 1, "merge": step.pair, "symbols": step.symbols}
+            for step in found.steps
+        ],
         "not_fired": [
             {"rank": miss.rank + 1, "merge": miss.pair, "lost_to": miss.winner.rank + 1}
             for miss in found.misses
@@ -66,20 +71,21 @@ def _as_lines(found: Trace, tokenizer: Tokenizer) -> Iterator[str]:
 
 
 def run(options: argparse.Namespace) -> None:
+    """Print each word's trace."""
     codes = read_codes(options.codes, format=options.codes_format)
     tokenizer = Tokenizer.of(first_merges(codes, options.merges), options.separator)
     vocabulary = fitted(filter_vocabulary(options), tokenizer)
-    filter = None
+    vocabulary_filter = None
     if kept := kept_units(vocabulary, options.vocabulary_threshold):
         tokenizer.require(Task.FILTER, options.codes)
-        filter = VocabularyFilter(Makers(tokenizer), kept)
+        vocabulary_filter = VocabularyFilter(Makers(tokenizer), kept)
     if options.words:
         words = tokenizer.words(" ".join(options.words))
     else:
-        words = [word for word, _ in count_words("-")]
+        words = [word for word, _ in count_words(STDIN)]
     if any(len(word) > _LONGEST_WORD for word in words):
         raise BpeError(f"a word of more than {_LONGEST_WORD:,} characters is too long to trace")
-    traces = [trace(word, tokenizer, filter=filter) for word in words]
+    traces = [trace(word, tokenizer, filter=vocabulary_filter) for word in words]
     note = approximation_note(tokenizer)
     if options.json:
         show_json([_as_json(found, options.separator, note) for found in traces])

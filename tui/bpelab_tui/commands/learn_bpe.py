@@ -18,6 +18,7 @@ EXAMPLE = "bpelab learn-bpe -s 32000 < train.tok > codes"
 
 
 def add_arguments(parser: Parser) -> None:
+    """Add the arguments of `learn-bpe`."""
     parser.inherited_flags = f"{learning.LEARNING_FLAGS} --dict-input"
     flags.add_input(parser)
     flags.add_output(parser, "the codes")

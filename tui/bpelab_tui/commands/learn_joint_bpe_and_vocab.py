@@ -1,4 +1,4 @@
-"""Learn one table on several texts, and write each text's vocabulary under it."""
+"""Learn one merge table on several texts, and write each text's vocabulary under it."""
 
 import argparse
 from contextlib import ExitStack
@@ -19,6 +19,7 @@ bpelab learn-joint-bpe-and-vocab -i train.en train.de -s 32000 -o codes \\
 
 
 def add_arguments(parser: Parser) -> None:
+    """Add the arguments of `learn-joint-bpe-and-vocab`."""
     parser.inherited_flags = f"{learning.LEARNING_FLAGS} --separator --write-vocabulary"
     flags.add_input(parser, required=True, help="one file, folder or quoted glob for each language")
     flags.add_output(parser, "the codes", required=True)
@@ -34,6 +35,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    """Count the inputs, learn, and write the codes and the vocabularies."""
     if len(options.input) != len(options.write_vocabulary):
         raise BpeError("the number of input files and vocabulary files must match")
     base = learning.starting_codes(options)

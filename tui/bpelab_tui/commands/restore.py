@@ -11,6 +11,7 @@ EXAMPLE = "bpelab restore < translation.bpe > translation.tok"
 
 
 def add_arguments(parser: Parser) -> None:
+    """Add the arguments of `restore`."""
     flags.add_input(parser)
     flags.add_output(parser, "the restored text")
     flags.add_separator(parser, "-s")
@@ -18,5 +19,6 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    """Write the restored text."""
     with writing(options.output) as write:
         restore_files(options.input, write, options.separator, options.encoding)

@@ -11,6 +11,7 @@ EXAMPLE = "bpelab stats train.bpe"
 
 
 def add_arguments(parser: Parser) -> None:
+    """Add the arguments of `stats`."""
     parser.add_argument(
         "files", nargs="*", default=["-"], metavar=flags.PATH, help="default: standard input"
     )
@@ -20,6 +21,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    """Print the figures."""
     with flags.cluster(options) as client:
         counted = flags.count_inputs(options.files, options, client)
     units = counted.words

@@ -18,7 +18,7 @@ from bpelab.training.learner import LearningLimits
 from bpelab.workbench.samples import SAMPLES
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
-from bpelab_tui.commands.shared.console import columns, say, show
+from bpelab_tui.commands.shared.console import STDOUT_DESCRIPTOR, columns, say, show
 
 if TYPE_CHECKING:
     from bpelab.workbench.roles import Request, Role
@@ -37,6 +37,7 @@ _ROLES: "dict[str, Role]" = {
 
 
 def add_options(parser: Parser) -> None:
+    """Add the workbench's flags, which shell completion takes without the files."""
     add = parser.add_argument
     add("--version", action="store_true", help="print the version and the kernels in use")
     add("--sample", choices=SAMPLES, help="open a corpus that comes with bpelab")
@@ -64,6 +65,7 @@ def add_options(parser: Parser) -> None:
 
 
 def add_arguments(parser: Parser) -> None:
+    """Add the workbench's files and flags."""
     parser.is_intermixed = True
     parser.usage = "bpelab [options] [PATH ...]\n       bpelab COMMAND [options]"
     parser.add_argument(
@@ -73,10 +75,12 @@ def add_arguments(parser: Parser) -> None:
 
 
 def _request(options: argparse.Namespace) -> "Request":
+    """Return what the arguments ask to have opened."""
     from bpelab.workbench.roles import TEXTBOOK, Request
 
     items: list[tuple[Role, str]] = [("auto", path) for path in options.files]
-    items += [("sample", options.sample)] if options.sample else []
+    if options.sample:
+        items.append(("sample", options.sample))
     items += [(role, path) for name, role in _ROLES.items() for path in getattr(options, name)]
     if options.resume and items:
         raise argparse.ArgumentTypeError("--resume takes no files")
@@ -93,6 +97,7 @@ def _request(options: argparse.Namespace) -> "Request":
 
 
 def _summary(workspace: "Workspace") -> Iterator[str]:
+    """Yield the lines that describe a workspace, for when there is no terminal."""
     from bpelab.analysis.summary import summarise
     from bpelab.tokenizer import Tokenizer
     from bpelab_tui.wording import workspaces as wording
@@ -113,6 +118,7 @@ def _summary(workspace: "Workspace") -> Iterator[str]:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Open the workbench or, with no terminal, print a summary of what it would open."""
     if options.version:
         show([f"bpelab {bpelab.__version__} ({kernels.active_name()} kernels)"])
         return 0
@@ -123,20 +129,23 @@ def run(options: argparse.Namespace) -> int:
     from bpelab.workbench.opening import open_workspace
     from bpelab.workbench.refresh import resume
 
-    request, saved = _request(options), None
+    request = _request(options)
+    # Whatever can be refused is refused here, before the terminal is taken over.
     kernels.active()
     total_size(expand(path for role, path in request.items if role != "sample"))
-    if options.resume and not (saved := StateFolder().latest()):
+    saved = StateFolder().latest() if options.resume else None
+    if options.resume and not saved:
         raise BpeError("there is no saved workspace to resume")
     is_piped = any(path == "-" for _, path in request.items)
     with flags.cluster(options) as client:
         loader = CorpusLoader(None if options.no_cache else CountCache(), client=client)
-        if not (os.isatty(1) and os.environ.get("TERM") != "dumb" and _attach_keyboard(is_piped)):
-            show(
-                _summary(
-                    resume(saved.workspace, loader) if saved else open_workspace(request, loader)
-                )
-            )
+        can_draw = os.isatty(STDOUT_DESCRIPTOR) and os.environ.get("TERM") != "dumb"
+        if not (can_draw and _attach_keyboard(is_piped)):
+            if saved:
+                workspace = resume(saved.workspace, loader)
+            else:
+                workspace = open_workspace(request, loader)
+            show(_summary(workspace))
             say("bpelab: the workbench needs a terminal; over SSH, use `ssh -t HOST bpelab ...`")
             return 0
         os.environ.setdefault("TEXTUAL_FPS", "200")  # how soon a change is painted; read at import
@@ -158,7 +167,7 @@ def _attach_keyboard(is_piped: bool) -> bool:
             raise BpeError("'-' reads a pipe, as in `zcat corpus.gz | bpelab -`")
         return True
     try:
-        terminal = os.open(os.ttyname(1), os.O_RDWR | os.O_NOCTTY)
+        terminal = os.open(os.ttyname(STDOUT_DESCRIPTOR), os.O_RDWR | os.O_NOCTTY)
     except OSError:
         try:
             terminal = os.open("/dev/tty", os.O_RDWR)

@@ -10,11 +10,17 @@ from bpelab.io.atomic import STDOUT, writing
 from bpelab.io.stream import Progress
 from bpelab.support.display import text_width, visible
 
-_BAR_DELAY, _LOG_INTERVAL = 0.3, 5.0
+STDOUT_DESCRIPTOR = 1
+
+# In seconds.
+_BAR_DELAY = 0.3
+_BAR_INTERVAL = 0.1
+_LOG_INTERVAL = 5.0
+_SHORTEST_TIME = 0.001  # that a rate is worked out from
 
 
 def say_raw(line: str) -> None:
-    """For logs that scripts compare with subword-nmt's. A terminal still gets no escapes."""
+    """Print a line of a log that scripts compare with subword-nmt's. A terminal gets no escapes."""
     if sys.stderr is None:
         return
     line = visible(line) if sys.stderr.isatty() else line
@@ -27,6 +33,7 @@ def say_raw(line: str) -> None:
 
 
 def say(line: str) -> None:
+    """Print a message on standard error, with control characters made visible."""
     say_raw(visible(line))
 
 
@@ -36,19 +43,25 @@ def show(lines: Iterable[str]) -> None:
         write("".join(f"{visible(line).rstrip()}\n" for line in lines).encode())
 
 
-def show_json(value: object) -> None:
+def _escaped(line: str) -> str:
+    """Replace each character that isn't printable by its escape in JSON."""
     import json
 
-    def escaped(line: str) -> str:
-        return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in line)
+    return "".join(char if char.isprintable() else json.dumps(char).strip('"') for char in line)
+
+
+def show_json(value: object) -> None:
+    """Print JSON, in UTF-8, with nothing in it that a terminal would act on."""
+    import json
 
     lines = json.dumps(value, ensure_ascii=False, indent=2).split("\n")
+    safe_lines = [line if line.isprintable() else _escaped(line) for line in lines]
     with writing(STDOUT) as write:
-        write("".join(f"{s if s.isprintable() else escaped(s)}\n" for s in lines).encode())
+        write("".join(f"{line}\n" for line in safe_lines).encode())
 
 
 def columns(rows: Sequence[Sequence[str]], alignments: str, indent: str = "") -> list[str]:
-    """Rows as lines; `alignments` has a `<` or `>` for each column."""
+    """Lay rows out as lines. `alignments` has a `<` or `>` for each column."""
     rows = [[visible(cell) for cell in row] for row in rows]
     widths = [max(map(text_width, column)) for column in zip(*rows, strict=True)]
 
@@ -60,8 +73,12 @@ def columns(rows: Sequence[Sequence[str]], alignments: str, indent: str = "") ->
 
 
 class _Meter:
+    """Shows the progress that it is called with, as a bar or as plain lines."""
+
     def __init__(self, label: str, unit: str, as_lines: bool) -> None:
-        self._label, self._unit, self._as_lines = label, unit, as_lines
+        self._label = label
+        self._unit = unit
+        self._as_lines = as_lines
         self._start = time.monotonic()
         self._due = self._start + (0 if as_lines else _BAR_DELAY)
         self._latest: tuple[int, int | None] | None = None
@@ -71,9 +88,9 @@ class _Meter:
         return f"{done / 1e6:,.1f}" if self._unit == "MB" else f"{done:,.0f}"
 
     def _describe(self, done: int, total: int | None) -> str:
-        rate = self._amount(done / max(time.monotonic() - self._start, 1e-3))
-        of = f" of {self._amount(total)}" if total else ""
-        return f"{self._amount(done)}{of} {self._unit}, {rate} {self._unit}/s"
+        rate = self._amount(done / max(time.monotonic() - self._start, _SHORTEST_TIME))
+        of_total = f" of {self._amount(total)}" if total else ""
+        return f"{self._amount(done)}{of_total} {self._unit}, {rate} {self._unit}/s"
 
     def _draw(self, done: int, total: int | None) -> None:
         if self._bar is None:
@@ -93,7 +110,7 @@ class _Meter:
         self._latest = done, total
         if (now := time.monotonic()) < self._due:
             return
-        self._due = now + (_LOG_INTERVAL if self._as_lines else 0.1)
+        self._due = now + (_LOG_INTERVAL if self._as_lines else _BAR_INTERVAL)
         if self._as_lines:
             self._latest = None
             say(f"{self._label}: {self._describe(done, total)}")
@@ -101,6 +118,7 @@ class _Meter:
             self._draw(done, total)
 
     def close(self) -> None:
+        """Remove the bar, or log the last progress that hasn't been logged."""
         if self._bar:
             self._bar.stop()
         elif self._as_lines and self._latest:
@@ -109,7 +127,7 @@ class _Meter:
 
 @contextmanager
 def meter(label: str, unit: str, as_lines: bool, bar: bool = True) -> Iterator[Progress | None]:
-    """A bar on a terminal, once the work has lasted a moment; or plain lines for a log."""
+    """Show progress: as a bar on a terminal, once the work has lasted a moment, or as lines."""
     if not (as_lines or (bar and sys.stderr and sys.stderr.isatty())):
         yield None
         return

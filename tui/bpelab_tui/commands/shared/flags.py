@@ -10,7 +10,7 @@ from bpelab.codes import SEPARATOR
 from bpelab.corpus.counting import TAB_WARNING, CorpusCounts, ReadOptions, count_corpus
 from bpelab.errors import warn
 from bpelab.io.inputs import Inputs
-from bpelab.words import packed
+from bpelab.words import MAX_COUNT, packed
 from bpelab_tui.commands.shared.console import meter, say
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ ALL_MERGES = -1  # as subword-nmt spells it
 
 
 def text(value: str) -> str:
-    """An argument as UTF-8, whatever the locale made of it."""
+    """Read an argument as UTF-8, whatever the locale made of it."""
     try:
         return os.fsencode(value).decode()
     except UnicodeError:
@@ -31,18 +31,21 @@ def text(value: str) -> str:
 
 
 def count(value: str) -> int:
+    """Read an argument as a whole number of 0 or more, such as 32000 or 32,000."""
     digits = value.replace(",", "").replace("_", "")
-    if not (digits.isascii() and digits.isdigit()) or int(digits) >= 2**63:
+    if not (digits.isascii() and digits.isdigit()) or int(digits) > MAX_COUNT:
         raise argparse.ArgumentTypeError(f"'{value}' is not a whole number of 0 or more")
     return int(digits)
 
 
 def add_input(parser: argparse.ArgumentParser, **settings: Any) -> None:
+    """Add --input. `settings` are for `add_argument`."""
     settings.setdefault("help", "text: files, folders or globs (default: standard input)")
     parser.add_argument("--input", "-i", nargs="+", default=["-"], metavar=PATH, **settings)
 
 
 def add_output(parser: argparse._ActionsContainer, what: str, **settings: Any) -> None:
+    """Add --output, which is for `what`."""
     default = "" if settings.get("required") else " (default: standard output)"
     parser.add_argument(
         "--output", "-o", default="-", metavar=PATH, help=what + default, **settings
@@ -50,6 +53,7 @@ def add_output(parser: argparse._ActionsContainer, what: str, **settings: Any) -
 
 
 def add_codes(parser: argparse.ArgumentParser) -> None:
+    """Add --codes."""
     parser.add_argument("--codes", "-c", required=True, metavar=PATH, help="the merge table")
 
 
@@ -67,6 +71,7 @@ def add_codes_format(parser: argparse.ArgumentParser, note: str = "", **settings
 
 
 def add_merges(parser: argparse.ArgumentParser) -> None:
+    """Add --merges."""
     parser.add_argument(
         "--merges",
         "-m",
@@ -78,6 +83,7 @@ def add_merges(parser: argparse.ArgumentParser) -> None:
 
 
 def add_separator(parser: argparse.ArgumentParser, *short: str) -> None:
+    """Add --separator, with its short flag if the command has one."""
     parser.add_argument(
         "--separator",
         *short,
@@ -89,20 +95,24 @@ def add_separator(parser: argparse.ArgumentParser, *short: str) -> None:
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:
+    """Add --encoding."""
     parser.add_argument("--encoding", metavar="NAME", help="the text's encoding (default: UTF-8)")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
+    """Add --json."""
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def add_limit(parser: argparse.ArgumentParser) -> None:
+    """Add --limit."""
     parser.add_argument(
         "--limit", type=count, default=10, metavar="N", help="rows in each list (default: 10)"
     )
 
 
 def add_cluster(parser: argparse.ArgumentParser) -> None:
+    """Add --cluster and --dashboard."""
     parser.add_argument(
         "--cluster",
         metavar="ADDRESS",
@@ -114,9 +124,10 @@ def add_cluster(parser: argparse.ArgumentParser) -> None:
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that say how a corpus is read, and by how many threads or machines."""
     add_encoding(parser)
     parser.add_argument(
-        "--columns", action="store_true", help="tabs part fields, and are not letters of a word"
+        "--columns", action="store_true", help="tabs separate fields, and are not letters of a word"
     )
     parser.add_argument(
         "--num-workers",
@@ -129,11 +140,13 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 
 def reading(options: argparse.Namespace) -> ReadOptions:
+    """Return how the corpus is to be read."""
     return ReadOptions(options.encoding, options.columns)
 
 
 @contextmanager
 def cluster(options: argparse.Namespace) -> Iterator["Client | None"]:
+    """Connect to the cluster that --cluster names, or give None."""
     if not options.cluster:
         yield None
         return

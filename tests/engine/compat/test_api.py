@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from subword_nmt import apply_bpe, get_vocab, learn_bpe, learn_joint_bpe_and_vocab
 
-from bpelab import BpeError, Segmenter, compat, read_codes
+from bpelab import BpeError, BpeWarning, Segmenter, compat, read_codes
 from tests import generators
 from tests.conftest import C, put
 from tests.oracles import reference_apply, reference_vocabulary
@@ -173,3 +173,32 @@ def test_joint_learning_writes_the_references_files_where_their_handles_can_read
             results.append([codes.read(), Path("v.en").read_bytes(), Path("v.de").read_bytes()])
     assert results[0] == results[1]
     assert results[0][0].count(b"\n") == 31
+
+
+@pytest.mark.parametrize("dropout", [0, 0.3])
+@pytest.mark.parametrize("options", [{}, {"vocab": {"ca@@", "dog"}}, {"glossaries": ["og"]}])
+def test_text_with_escaped_bytes_is_segmented_as_by_the_reference(options, dropout):
+    line = b" cat  ca\x80dog \xff dog\r\n".decode(errors="surrogateescape")
+    results = []
+    for module in (compat.apply_bpe, apply_bpe):
+        bpe = module.BPE(io.StringIO(C), **options)
+        random.seed(1)
+        found = [bpe.process_line(line, dropout), bpe.segment(line, dropout)]
+        results.append([*found, bpe.segment_tokens(line.split(), dropout), random.random()])
+    assert results[0] == results[1]
+
+
+def test_a_line_feed_inside_a_line_is_counted_as_by_the_reference_but_ends_a_word_in_learning():
+    lines = ["a b\nc d", "ab\nab ab\n"]
+    assert compat.learn_bpe.get_vocabulary(lines) == learn_bpe.get_vocabulary(lines)
+    codes = io.StringIO()
+    compat.learn_bpe.learn_bpe(lines, codes, 5, min_frequency=3)
+    assert codes.getvalue() == "#version: 0.2\na b</w>\n"
+
+
+def test_with_a_threshold_counts_that_look_like_yaml_are_read_as_by_the_reference():
+    text = "said: 0\nb: 1\n"
+    with pytest.warns(BpeWarning, match="looks like a YAML vocabulary"):
+        kept = compat.apply_bpe.read_vocabulary(io.StringIO(text), 1)
+    assert kept == apply_bpe.read_vocabulary(io.StringIO(text), 1) == {"b:"}
+    assert compat.apply_bpe.read_vocabulary(io.StringIO(text), None) == {"said", "b"}
