@@ -94,12 +94,15 @@ class Workbench(SessionApp):
 
     @override
     def must_wait(self, event: events.Event) -> bool:
-        """Every key waits for a quick move. Enter and clicks also wait for the rows they act on."""
+        # A flow pauses the session just before it opens its form, which the next keys are for.
+        if self.session.is_pausing or self.is_acting:
+            return True
+        # Enter and clicks act on a row, so they also wait for the rows to show a quick move.
         is_enter = isinstance(event, events.Key) and event.key == "enter"
-        if (is_enter or isinstance(event, events.MouseDown)) and not self.session.is_learning:
-            is_drawing = any(screen.updater.is_running for screen in self._workbench_screens())
-            return self.is_acting or (is_drawing and self.session.has_just_moved)
-        return self.is_acting
+        acts_on_a_row = is_enter or isinstance(event, events.MouseDown)
+        if not acts_on_a_row or self.session.is_learning or not self.session.has_just_moved:
+            return False
+        return any(screen.updater.is_running for screen in self._workbench_screens())
 
     @override
     def redraw(self) -> None:

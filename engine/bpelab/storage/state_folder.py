@@ -89,7 +89,7 @@ class StateFolder:
         self._writer = self._writer or WorkspaceWriter()
         make_private(self.folder)
         is_new = not os.path.exists(path)
-        if is_new:
+        if not os.path.exists(_open_mark(path)):
             write_text(_open_mark(path), "", private=True)
         write_text(path, self._writer.render(workspace), private=True)
         if is_new:

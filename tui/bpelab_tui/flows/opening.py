@@ -15,7 +15,7 @@ from bpelab.workspace.history import with_learning_restarted
 from bpelab.workspace.languages import Source
 from bpelab.workspace.model import Workspace
 from bpelab_tui.flows.asking import ask, confirm
-from bpelab_tui.state.app import SessionApp
+from bpelab_tui.state.app import Run, SessionApp
 from bpelab_tui.wording import workspaces as wording
 
 _PATIENCE_SECONDS = 0.25  # an opening that takes longer shows its progress
@@ -32,6 +32,7 @@ class Opener:
     def __init__(self, app: SessionApp, make_room: Callable[[], None] = lambda: None) -> None:
         self._app = app
         self._make_room = make_room
+        self._replaced_work: Run | None = None
 
     async def _read(self, read: Callable[[CorpusLoader], Workspace]) -> Workspace:
         """Read on a thread, with progress if it is slow. Raises Cancelled if the user gives up."""
@@ -60,8 +61,19 @@ class Opener:
             cancelled.set()
             reading.cancel()
 
+    def _keep_current_work(self) -> None:
+        """Keep what is open for R to go back to, unless it is the untouched example."""
+        current = self._app.current_run()
+        if current and current.is_work:
+            self._replaced_work = self._app.replaced = current
+
     def _adopt(self, workspace: Workspace, save_path: str, is_example: bool = False) -> None:
+        """Show a workspace in the place of what is open, and say how to get that back."""
+        self._keep_current_work()
         self._app.adopt(workspace, save_path, is_example)
+        if self._replaced_work:
+            title = self._replaced_work.workspace.title
+            self._app.tell(f"Your work on {title} is kept. Press R to go back to it.", False)
         if workspace.unfinished_export:
             from bpelab_tui.flows.exporting import offer_again
 
@@ -78,6 +90,10 @@ class Opener:
         workspace = await self._read(lambda loader: resume(saved.workspace, loader, at_hand))
         self._adopt(workspace, saved.new_path)
 
+    def go_back(self, run: Run) -> None:
+        """Return to a workspace of this process."""
+        self._adopt(run.workspace, run.path, is_example=not run.is_work)
+
     async def open(self, request: Request) -> None:
         """Open the request in the place of what is open, or offer earlier work on its files."""
         app, folder = self._app, self._app.state_folder
@@ -88,6 +104,7 @@ class Opener:
         paths = workspace.input_paths
         saved = await app.tasks.in_thread(partial(folder.latest_of, paths)) if paths else None
         if saved and _work_in(saved.workspace) != _work_in(workspace):
+            self._keep_current_work()
             app.adopt(replace(workspace, is_learning=False), None)
             self._make_room()
             if await confirm(app, "Resume?", wording.resume_question(saved.workspace)):
@@ -153,12 +170,18 @@ async def _mention_cut_off_work(app: SessionApp) -> None:
 
 
 async def resume_latest(app: SessionApp) -> None:
-    """Turn to the newest work of another run."""
-    folder = app.state_folder
-    saved = await app.tasks.in_thread(partial(folder.latest, app.autosave.own_paths))
-    if saved is None:
-        raise BpeError("There is no earlier work to resume.")
-    await Opener(app).resume(saved)
+    """Turn to the workspace that was last replaced, or else to the newest work of another run."""
+    current = app.current_run()
+    if app.replaced:
+        Opener(app).go_back(app.replaced)
+    else:
+        latest = partial(app.state_folder.latest, app.autosave.own_paths)
+        saved = await app.tasks.in_thread(latest)
+        if saved is None:
+            raise BpeError("There is no earlier work to resume.")
+        await Opener(app).resume(saved)
+    if current and not current.is_work:  # a second R undoes the first, even for the example
+        app.replaced = current
 
 
 async def ask_and_open(app: SessionApp) -> None:

@@ -18,7 +18,7 @@ EVERYWHERE = (
     Key("z", "z", "zoom", "Zoom the pane, or show all again"),
     Key("escape", "Esc", "leave", "Leave an input, or clear the search"),
     Key("S", "S", "save_as", "Save the workspace under a name"),
-    Key("R", "R", "app.resume", "Resume the last work of an earlier run"),
+    Key("R", "R", "app.resume", "Resume the work that was open before"),
     Key("T", "T", "app.switch_theme", "Switch between the dark and light themes"),
     Key("M", "M", "app.toggle_mouse", "Free the mouse for selecting text, or take it back"),
     Key("", "", "app.lesson", "Lesson: compress a string by byte-pair encoding"),

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bpelab.storage.state_folder import SavedRun, StateFolder
 from bpelab.workbench.corpus_loader import CorpusLoader
@@ -24,6 +24,15 @@ class Launch:
     mouse: bool = True
 
 
+@dataclass(frozen=True)
+class Run:
+    """A workspace of this process, and the file that it is saved to."""
+
+    workspace: Workspace
+    path: str
+    is_work: bool = True  # False for the example, until it changes
+
+
 class SessionApp(TerminalApp):
     """An app with a session, which is saved as it changes."""
 
@@ -33,10 +42,21 @@ class SessionApp(TerminalApp):
         self.state_folder = StateFolder()
         self.session = Session(self.tasks, self)
         self.autosave = Autosave(self.state_folder, lambda message: self.tell(message, False))
+        self.replaced: Run | None = None  # what R goes back to; its file may lag behind
         self.leaving = threading.Event()  # work on threads gives up when this is set
         self.rereading = asyncio.Lock()  # held while changed files are read again
         self.export_status: str | None = None  # how far a running export is, for the header
         self.reread_status: str | None = None  # the same for files that are read again
+
+    def current_run(self) -> Run | None:
+        """The open workspace as it is this instant; None if it is only being previewed."""
+        if self.autosave.path is None:
+            return None
+        self.session.take_progress()
+        workspace = self.session.workspace
+        if self.export_status:  # that export goes on, so it is not to be offered again
+            workspace = replace(workspace, unfinished_export=None)
+        return Run(workspace, self.autosave.path, is_work=not self.autosave.is_untouched)
 
     def adopt(self, workspace: Workspace, save_path: str | None, is_example: bool = False) -> None:
         """Show a workspace that was just opened. It is saved to `save_path` from now on.

@@ -20,7 +20,9 @@ class Autosave:
         self._complain = complain
         self._path: str | None = None  # of the current run
         self._latest: Workspace | None = None  # saved, waiting, or not worth saving
-        self._waiting: dict[str, Workspace] = {}
+        self._untouched: Workspace | None = None  # the state in which the run isn't work yet
+        self._waiting: dict[str, Workspace] = {}  # by path; the last one changed last
+        self._waiting_lock = threading.Lock()
         self._left: set[str] = set()  # the runs that the user left on purpose
         self._wake = threading.Event()
         self._closing = threading.Event()
@@ -29,18 +31,30 @@ class Autosave:
         start_thread(self._thread)
 
     @property
+    def path(self) -> str | None:
+        """The file of the current run, if it has one."""
+        return self._path
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether the current run has had nothing worth saving."""
+        return self._latest is self._untouched
+
+    @property
     def own_paths(self) -> set[str]:
         """The files of this process's runs."""
         return {*self._left, *filter(None, [self._path])}
 
-    def begin_run(self, path: str | None, unless_still: Workspace | None = None) -> None:
+    def begin_run(self, path: str | None, untouched: Workspace | None = None) -> None:
         """Leave the current run, and save to `path` from now on; with None, nowhere.
 
-        Nothing is saved while the workspace equals `unless_still`.
+        Nothing is saved until the workspace differs from `untouched`.
         """
         self.leave_run()
         self._path = path
-        self._latest = unless_still
+        self._latest = self._untouched = untouched
+        if path:
+            self._left.discard(path)  # the user may be coming back to it
 
     def leave_run(self) -> None:
         """Note that the current run ends on purpose, and wasn't cut off."""
@@ -51,7 +65,10 @@ class Autosave:
     def save(self, workspace: Workspace) -> None:
         """Have the workspace saved soon, if it has changed."""
         if self._path and workspace is not self._latest and workspace != self._latest:
-            self._latest = self._waiting[self._path] = workspace
+            self._latest = workspace
+            with self._waiting_lock:
+                self._waiting.pop(self._path, None)
+                self._waiting[self._path] = workspace
             self._wake.set()
 
     def _serve(self) -> None:
@@ -61,9 +78,12 @@ class Autosave:
             self._wake.clear()
             is_last_turn = self._closing.is_set()
             left = set(self._left)
-            for path in list(self._waiting):
-                self._write(self._waiting.pop(path), path)
-            for path in left:
+            with self._waiting_lock:
+                waiting = self._waiting
+                self._waiting = {}
+            for path, workspace in waiting.items():
+                self._write(workspace, path)
+            for path in left & self._left:  # left before that save, and not come back to
                 self._folder.close(path)
             self._closing.wait(_REST_SECONDS)
 

@@ -8,6 +8,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, Protocol
@@ -81,6 +82,7 @@ class Session:
         self._call: asyncio.Future[Any] | None = None  # what the engine is doing for us
         self._call_gives_way_at = 0.0
         self._last_move_at = -_PATIENCE_SECONDS
+        self._pausing = 0  # how many callers wait in `paused`
 
     @property
     def workspace(self) -> Workspace:
@@ -107,6 +109,11 @@ class Session:
     def is_moving(self) -> bool:
         """Whether a move is still to be made."""
         return bool(self._moves)
+
+    @property
+    def is_pausing(self) -> bool:
+        """Whether someone waits in `paused` for the engine to come to rest."""
+        return self._pausing > 0
 
     # ---- Changing the workspace ----
 
@@ -187,7 +194,15 @@ class Session:
             done.set()
 
         self._queue(finish)
-        await done.wait()
+        self._pausing += 1
+        try:
+            while self._moves and not done.is_set():  # `begin` may drop the move
+                self._ask_call_to_give_way()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_PATIENCE_SECONDS):
+                        await done.wait()
+        finally:
+            self._pausing -= 1
 
     def step(self, merges: int) -> None:
         """Make the next merges, or with a negative number take some back."""

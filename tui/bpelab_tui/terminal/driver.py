@@ -116,6 +116,8 @@ class RemoteDriver(DriverBase):
                 self.loop.call_soon_threadsafe(self.ask_for_pixel_size)
             except OSError:
                 return self._hang_up()
+            except MemoryError as error:
+                return self.crash(error)
 
     # ---- Starting and stopping ----
 

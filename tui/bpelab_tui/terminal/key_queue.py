@@ -110,7 +110,7 @@ class KeyQueue:
         # The command palette searches in a worker, and Enter must choose among its results.
         if any(worker.node is app.screen and not worker.is_finished for worker in app.workers):
             return True
-        return self._must_wait_for_layout() or self._must_wait_for_app()
+        return self._must_wait_for_layout()
 
     def _must_wait_for_app(self) -> bool:
         return bool(self._waiting) and self._must_wait(self._waiting[0])
@@ -121,14 +121,25 @@ class KeyQueue:
         return is_mouse_next and self._app.has_pending_layout
 
     async def _wait_for_calm(self) -> None:
+        """Wait until the screen is at rest, or has been restless for too long.
+
+        The time that the app asks for doesn't count. Nor can one slow handler use the time up: the
+        work that it starts still gets its turns.
+        """
         deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
         turns = calm_turns = 0
-        while calm_turns < _CALM_TURNS and time.monotonic() < deadline:
+        while calm_turns < _CALM_TURNS and (turns < _EAGER_TURNS or time.monotonic() < deadline):
             turns += 1
             await asyncio.sleep(0 if turns < _EAGER_TURNS or calm_turns else _NAP_SECONDS)
             if not self._is_open:
                 return
-            calm_turns = 0 if self._is_busy() else calm_turns + 1
+            if self._must_wait_for_app():
+                deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+                calm_turns = 0
+            elif self._is_busy():
+                calm_turns = 0
+            else:
+                calm_turns += 1
 
     def _take_next(self) -> events.Event:
         """Take the next event. A run of characters bound for an input becomes one paste."""

@@ -12,15 +12,21 @@ from typing import Any
 
 import rich.cells
 from rich.console import RenderableType
+from textual import events
 from textual._compositor import ChopsUpdate, LayoutUpdate
+from textual._xterm_parser import XTermParser
 from textual.app import App
+from textual.drivers import linux_driver
 from textual.drivers.linux_driver import LinuxDriver
 from textual.geometry import Offset, Size
+from textual.message import Message
 from textual.screen import Screen
 from textual.strip import Strip
+from textual.worker import WorkerFailed
 from typing_extensions import override
 
 from bpelab.support.display import char_width
+from bpelab.support.limits import explain_shortage
 from bpelab_tui.terminal.painter import Patch
 
 # Clicks with the wheel, drags, and coordinates of any size. Reports of every motion, which Textual
@@ -68,8 +74,32 @@ def _patches(update: LayoutUpdate | ChopsUpdate) -> Iterator[Patch]:
                 yield Patch(x, y, strip)
 
 
+def _has_cell_size(cells: Sequence[int] | None, pixels: Sequence[int] | None) -> bool:
+    """Say whether a terminal's report of its size tells how large a cell is. 0 means unknown."""
+    return cells is not None and pixels is not None and all(cells) and all(pixels)
+
+
+class _Parser(XTermParser):
+    """Textual's input parser, which would divide a click's place by a pixel size of 0."""
+
+    @override
+    def parse_mouse_code(self, code: str) -> Message | None:
+        self.mouse_pixels = _has_cell_size(self.terminal_size, self.terminal_pixel_size)
+        return super().parse_mouse_code(code)
+
+
 class DriverBase(LinuxDriver):
     """Textual's Unix driver with a quieter mouse. A subclass sends the frames, in `paint`."""
+
+    def __init__(self, app: "AppBase", **settings: Any) -> None:
+        super().__init__(app, **settings)
+        linux_driver.XTermParser = _Parser  # type: ignore[attr-defined]
+        self._crash = app.crash
+        self._wants_pixels = False  # whether the parser reads the mouse's place as pixels
+
+    def crash(self, error: Exception) -> None:
+        """Hand an error of the input thread to the app."""
+        self._app.call_later(self._crash, error)
 
     def paint(self, patches: Sequence[Patch], size: Size, cursor: Offset) -> None:
         """Show the parts of the screen that were redrawn."""
@@ -103,12 +133,30 @@ class DriverBase(LinuxDriver):
             self._enable_in_band_window_resize()
 
     @override
+    def process_message(self, message: Message) -> None:
+        # Once a terminal reports its size in pixels (mode 2048), Textual reads clicks as pixels.
+        if isinstance(message, events.Resize):
+            wants_pixels = _has_cell_size(message.size, message.pixel_size)
+            if wants_pixels != self._wants_pixels:
+                self._wants_pixels = wants_pixels
+                self.loop.call_soon_threadsafe(self._renew_mouse_modes)
+        super().process_message(message)
+
+    def _renew_mouse_modes(self) -> None:
+        if not self.exit_event.is_set():
+            self._disable_mouse_support()
+            self._enable_mouse_support()
+
+    @override
     def _enable_mouse_support(self) -> None:
         if self._mouse:
             self.write(_MOUSE_ON)
-            # Once a terminal reports its own size (mode 2048), Textual reads clicks as pixels.
-            if self._in_band_window_resize:
-                self.write(_MOUSE_IN_PIXELS)
+            self._enable_mouse_pixels()
+
+    @override
+    def _enable_mouse_pixels(self) -> None:
+        if self._mouse and self._wants_pixels:
+            self.write(_MOUSE_IN_PIXELS)
 
     @override
     def _disable_mouse_support(self) -> None:
@@ -125,7 +173,9 @@ class DriverBase(LinuxDriver):
 
 
 class AppBase(App[str]):
-    """Textual's app, with its frames going to `DriverBase.paint`."""
+    """Textual's app, with its frames going to `DriverBase.paint`. It may exit with a message."""
+
+    _shortage: str | None = None  # why the app is exiting, if memory or threads ran out
 
     @property
     def terminal_driver(self) -> DriverBase | None:
@@ -153,8 +203,18 @@ class AppBase(App[str]):
         return self.screen._layout_required or self._resize_event is not None
 
     def crash(self, error: Exception) -> None:
-        """Restore the terminal and exit with the error's traceback."""
+        """Restore the terminal and exit: with one line for a shortage, or else a traceback."""
         self._handle_exception(error)
+
+    @override
+    def _handle_exception(self, error: Exception) -> None:
+        cause = error.error if isinstance(error, WorkerFailed) else error
+        self._shortage = self._shortage or explain_shortage(cause)
+        if self._shortage is None:
+            super()._handle_exception(error)
+        else:  # any later error is taken for a consequence
+            self.exit(self._shortage, return_code=1)
+            self.panic()  # the widget that failed may never handle another message
 
     def remember_copied(self, text: str) -> None:
         """Keep a text for Ctrl+V to paste into an input."""

@@ -1,0 +1,65 @@
+"""Keys that are typed ahead of a dialog reach the dialog, and never the screen behind it."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from bpelab.storage.state_folder import StateFolder
+from tests.conftest import BPELAB
+from tests.tui.terminal.emulator import ENTER, Terminal
+
+pytestmark = pytest.mark.terminal
+
+# Runs bpelab as on a busy machine: the engine's first slice of learning takes seconds.
+SLOW_ENGINE = """
+import time
+from bpelab.training.stepper import Stepper
+from bpelab_tui.cli import run
+
+learn = Stepper._learn
+
+def slow_learn(stepper, limit):
+    time.sleep(0 if stepper.cursor else 3)
+    learn(stepper, limit)
+
+Stepper._learn = slow_learn
+run()
+"""
+
+# Here the key `e` itself takes seconds, as when its modules come from a slow disk.
+SLOW_KEY = """
+import time
+from bpelab_tui.app import Workbench
+from bpelab_tui.cli import run
+
+export = Workbench.action_export
+
+def slow_export(app):
+    time.sleep(1.5)
+    export(app)
+
+Workbench.action_export = slow_export
+run()
+"""
+
+COMMANDS = {
+    "quick": [BPELAB],
+    "slow engine": [sys.executable, "-c", SLOW_ENGINE],
+    "slow key": [sys.executable, "-c", SLOW_KEY],
+}
+
+
+@pytest.mark.parametrize("machine", COMMANDS)
+@pytest.mark.parametrize("move", [f"g5{ENTER}", " "], ids=["seek", "play"])
+def test_enter_after_e_exports_and_merges_nothing(machine, move):
+    with Terminal(COMMANDS[machine]) as terminal:
+        terminal.until("▸s t")
+        terminal.type(f"j{move}e{ENTER}", "Exported")
+        terminal.send("q")
+        assert terminal.exit_status() == 0
+    active = StateFolder().latest().workspace.active
+    lines = Path(active.exported.codes_path).read_text().splitlines()
+    merges = [tuple(line.split()) for line in lines if not line.startswith("#")]
+    assert merges == list(active.codes.merges) and not active.chosen
+    assert move == " " or len(merges) == 5
