@@ -6,17 +6,18 @@ import queue
 import sys
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from bpelab.codes import Codes, Convention, Pair
 from bpelab.corpus.counting import ReadOptions, count_corpus
 from bpelab.errors import BpeError, Cancelled
 from bpelab.io.inputs import Inputs, listed
+from bpelab.kernels import CountedPair
 from bpelab.support.arguments import check_text, quantity, real_number, whole_number
 from bpelab.support.limits import start_thread
 from bpelab.training.learner import LearningLimits, learning_alphabet, starting_table
@@ -24,6 +25,13 @@ from bpelab.training.stepper import Stepper, WordsPage
 from bpelab.words import WordCounts
 
 T = TypeVar("T")
+
+_POLL_SECONDS = 0.001  # between looks at a worker that is ending
+_COUNTING_POLL_SECONDS = 0.005
+_COUNTING_SHARE = 0.5  # of a load's progress, when files have to be counted first
+_MOST_DELAY_SECONDS = 0.02  # by which a stream of queries may hold a job up
+_BATCHES_PER_SECOND = 20  # at a fast pace, merges are made several at a time
+_PAIRS_AHEAD = 200  # at least this many pairs are listed beyond the selected one
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,13 @@ class Snapshot:
     stopped: str | None = None  # why no merge can follow
 
 
+class _Job(NamedTuple):
+    """Long work. `slices` yields the seconds to wait before its next slice."""
+
+    slices: Iterator[float | None]
+    done: "Future[Snapshot]"
+
+
 def _checked_pair(pair: Pair) -> Pair:
     if not isinstance(pair, tuple | list) or len(pair) != 2:
         raise TypeError("a pair must be two strings, such as ('l', 'o')")
@@ -51,7 +66,7 @@ def _checked_pair(pair: Pair) -> Pair:
 
 
 class Engine:
-    """Use as `async with Engine() as engine`.
+    """A learner that can be stepped, played and questioned: `async with Engine() as engine`.
 
     One of load, step, seek and play runs at a time, and a later one ends the earlier where it
     stands. Work is done in slices of milliseconds, between which every call is answered.
@@ -63,10 +78,10 @@ class Engine:
         self._thread = threading.Thread(target=self._serve, name="bpelab-engine", daemon=True)
         self._watchers: dict[asyncio.Event, asyncio.AbstractEventLoop] = {}
         self._closed = False
-        # Only the worker touches these. A job yields the seconds to wait before its next slice.
+        # Only the worker touches these.
         self._stepper: Stepper | None = None
-        self._job: tuple[Iterator[float | None], Future[Snapshot]] | None = None
-        self._due = 0.0
+        self._job: _Job | None = None
+        self._due = 0.0  # when the job's next slice is to run
         self._playing = False
         self._loading: float | None = None
 
@@ -80,7 +95,7 @@ class Engine:
         self._closed = True
         self._commands.put(None)
         while self._thread.is_alive():  # waiting in another thread would fail where none can start
-            await asyncio.sleep(0.001)
+            await asyncio.sleep(_POLL_SECONDS)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -182,6 +197,7 @@ class Engine:
         self._commands.put(command)
 
     async def _ask(self, question: Callable[[], T]) -> T:
+        """Have the worker answer a question, between two slices of its job."""
         answer: Future[T] = Future()
 
         def ask() -> None:
@@ -195,17 +211,22 @@ class Engine:
         return await asyncio.wrap_future(answer)
 
     async def _run(self, job: Callable[[], Iterator[Any]]) -> Snapshot:
+        """Have the worker run a job in the place of its present one, and wait for its end."""
         done: Future[Snapshot] = Future()
         done.set_running_or_notify_cancel()
 
         def slices() -> Iterator[float | None]:
             yield from job()
 
-        self._send(partial(self._begin, slices(), done))
+        def end_if_running() -> None:
+            if self._job and self._job.done is done:
+                self._end()
+
+        self._send(partial(self._begin, _Job(slices(), done)))
         try:
             return await asyncio.wrap_future(done)
         except asyncio.CancelledError:
-            self._commands.put(lambda: self._end() if self._job and self._job[1] is done else None)
+            self._commands.put(end_if_running)
             raise
 
     # ---- The worker's side ----
@@ -226,21 +247,21 @@ class Engine:
             if command is None:
                 break
             command()
-            # A stream of queries must not starve the job.
-            if self._job and self._due + 0.02 < time.monotonic():
+            if self._job and self._due + _MOST_DELAY_SECONDS < time.monotonic():
                 self._advance()
         self._end()
 
-    def _begin(self, slices: Iterator[float | None], done: "Future[Snapshot]") -> None:
+    def _begin(self, job: _Job) -> None:
         self._end()
-        self._job = slices, done
+        self._job = job
         self._advance()
 
     def _advance(self) -> None:
+        """Run the job's next slice."""
         if self._job is None:
             return
         try:
-            wait = min(next(self._job[0]) or 0, threading.TIMEOUT_MAX / 2)
+            wait = min(next(self._job.slices) or 0, threading.TIMEOUT_MAX / 2)
             self._due = time.monotonic() + wait
         except StopIteration:
             self._end()
@@ -250,15 +271,19 @@ class Engine:
             self._publish()
 
     def _end(self, error: Exception | None = None) -> None:
-        job, self._job = self._job, None
-        self._playing, self._loading = False, None
+        """End the job where it stands, and answer whoever waits for it."""
+        job = self._job
+        self._job = None
+        self._playing = False
+        self._loading = None
         self._publish()
         if job and error:
-            job[1].set_exception(error)
+            job.done.set_exception(error)
         elif job:
-            job[1].set_result(self._snapshot)
+            job.done.set_result(self._snapshot)
 
     def _publish(self) -> None:
+        """Take a new snapshot, and wake the watchers."""
         if stepper := self._stepper:
             self._snapshot = Snapshot(
                 stepper.codes,
@@ -279,24 +304,26 @@ class Engine:
                     loop.call_soon_threadsafe(changed.set)
 
     def _play(self, pace: float | None) -> Iterator[float | None]:
-        stepper, self._playing = self._loaded, True
+        stepper = self._loaded
+        self._playing = True
         if pace is None:
             yield from stepper.seek(sys.maxsize)
         while pace and not stepper.stopped:
-            batch = max(1, round(pace / 20))
+            batch = max(1, round(pace / _BATCHES_PER_SECOND))
             yield from stepper.seek(stepper.cursor + batch)
             yield 0 if stepper.stopped else batch / pace
 
-    def _count(self, inputs: Inputs, result: list[WordCounts]) -> Iterator[float]:
-        """Counting may wait on a pipe, so it has a thread of its own."""
+    def _count(self, inputs: Inputs) -> Generator[float, None, WordCounts]:
+        """Count the words of files, on a thread of its own since it may wait on a pipe."""
         abandoned = threading.Event()
         counted: Future[WordCounts] = Future()
-        share = [0.0]
+        share = 0.0
 
         def progress(done: int, total: int | None) -> None:
+            nonlocal share
             if abandoned.is_set():
                 raise Cancelled
-            share[0] = done / total if total else 0.0
+            share = done / total if total else 0.0
 
         def count() -> None:
             try:
@@ -307,9 +334,9 @@ class Engine:
         start_thread(threading.Thread(target=count, name="bpelab-count", daemon=True))
         try:
             while not counted.done():
-                self._loading = share[0] / 2
-                yield 0.005
-            result.append(counted.result())
+                self._loading = share * _COUNTING_SHARE
+                yield _COUNTING_POLL_SECONDS
+            return counted.result()
         finally:
             abandoned.set()
 
@@ -322,14 +349,15 @@ class Engine:
         chosen: Iterable[int],
     ) -> Iterator[float | None]:
         spelling = learning_alphabet(codes)
-        counted = [corpus] if isinstance(corpus, WordCounts) else []
-        if not isinstance(corpus, WordCounts):
-            yield from self._count(corpus, counted)
+        if isinstance(corpus, WordCounts):
+            words = corpus
+        else:
+            words = yield from self._count(corpus)
         stepper = self._stepper
         start = self._loading or 0.0
         self._loading = start
-        if stepper is None or stepper.words is not counted[0] or stepper.spelling != spelling:
-            stepper = Stepper(counted[0], spelling)
+        if stepper is None or stepper.words is not words or stepper.spelling != spelling:
+            stepper = Stepper(words, spelling)
             for share in stepper.prepare():
                 self._loading = start + (1 - start) * share
                 yield None
@@ -338,6 +366,46 @@ class Engine:
         yield from stepper.seek(cursor)
 
 
-async def look(engine: Engine, at: Callable[[Stepper], T]) -> tuple[Snapshot, T]:
-    """A snapshot and an answer of the same moment, which two calls during play wouldn't give."""
-    return await engine._ask(lambda: (engine.snapshot, at(engine._loaded)))
+@dataclass(frozen=True)
+class MomentQuery:
+    """Which pairs and words to list, and which pair is selected."""
+
+    selected_row: int
+    selected_at: int | None  # the cursor at which it was selected; at any other, the first pair is
+    first_word: int
+    word_count: int
+    pairs_containing: str = ""
+    words_containing: str = ""
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A snapshot, with the pairs and the words of that same moment."""
+
+    now: Snapshot
+    pairs: list[CountedPair]
+    selected: CountedPair | None
+    words: WordsPage  # those that hold the selected pair come first
+    first_word: int  # the row at which `words` begins
+
+    @property
+    def selected_pair(self) -> Pair | None:
+        """The selected pair, without its count."""
+        return self.selected[:2] if self.selected else None
+
+
+async def pairs_and_words(engine: Engine, query: MomentQuery) -> Moment:
+    """List the pairs and the words at one moment, which two calls during play wouldn't do."""
+
+    def answer() -> Moment:
+        stepper = engine._loaded
+        row = query.selected_row if stepper.cursor == query.selected_at else 0
+        # The limit grows in steps, so that the stepper's last list serves most moves of the row.
+        limit = (row // _PAIRS_AHEAD + 2) * _PAIRS_AHEAD
+        pairs = stepper.top(limit, query.pairs_containing)
+        selected = pairs[min(row, len(pairs) - 1)] if pairs else None
+        pair = selected[:2] if selected else None
+        words = stepper.page(query.first_word, query.word_count, pair, query.words_containing)
+        return Moment(engine.snapshot, pairs, selected, words, query.first_word)
+
+    return await engine._ask(answer)

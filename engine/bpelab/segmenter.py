@@ -74,8 +74,9 @@ def _cut_in_python(
     tokenizer: Tokenizer, glossary: kernels.Isolate | None, word: str
 ) -> list[tuple[str, bool]]:
     """Cut a word that the kernels can't spell, and give them its units as protected parts."""
+    parts = glossary(word) if glossary else None
     units = []
-    for part, is_protected in (glossary and glossary(word)) or [(word, False)]:
+    for part, is_protected in parts or [(word, False)]:
         if is_protected:
             units.append(part)
         else:
@@ -94,7 +95,7 @@ def tally_units(words: WordCounts, tokenizer: Tokenizer) -> list[tuple[str, bool
 
 
 def vocabulary_of(words: WordCounts, tokenizer: Tokenizer) -> Vocabulary:
-    """What `apply-bpe | get-vocab` gives, without a pass over the text."""
+    """Count the units as `apply-bpe | get-vocab` does, without a pass over the text."""
     counts: dict[str, int] = {}
     for text, is_final, count, _ in tally_units(words, tokenizer):
         printed = tokenizer.notation.printed((text, is_final))
@@ -103,14 +104,16 @@ def vocabulary_of(words: WordCounts, tokenizer: Tokenizer) -> Vocabulary:
 
 
 def kept_units(vocabulary: Vocabulary | None, threshold: int | None) -> frozenset[str]:
-    """What the filter keeps, with a warning if that leaves it switched off."""
+    """Return the units that the filter keeps, with a warning if that leaves it switched off."""
     kept = frozenset() if vocabulary is None else vocabulary.passing(threshold)
     if vocabulary is None and threshold is not None:
         warn("a vocabulary threshold has no effect without a vocabulary")
     elif vocabulary is not None and not kept:
         highest = max(vocabulary.counts.values(), default=None)
         cause = f"nothing passes the threshold {threshold} (the highest count is {highest})"
-        warn(f"{cause if vocabulary else 'the vocabulary is empty'}, so the filter is off")
+        if not vocabulary:
+            cause = "the vocabulary is empty"
+        warn(f"{cause}, so the filter is off")
     return kept
 
 
@@ -124,18 +127,22 @@ def check_dropout(dropout: float, codes: Codes) -> None:
 
 
 class PerThread(threading.local):
-    """`kernel` is each thread's own, as a kernel has scratch space. No lock, so a fork is safe."""
+    """Gives each thread its own `kernel`, as a kernel has scratch space.
+
+    There is no lock, so a fork is safe.
+    """
 
     def __init__(self, prototype: kernels.Segmenter) -> None:
         self.kernel = prototype.sibling(CACHE_WORDS)
 
 
 def refusal(error: ValueError) -> BpeError:
-    """Why a kernel refused a string."""
+    """Turn a kernel's refusal of a string into an error that says why."""
     if is_dropout_refusal(error):
         return BpeError(DROPOUT_LIMIT)
-    is_encoding = isinstance(error, UnicodeError)
-    return BpeError(f"not valid text: {error}" if is_encoding else "a word is longer than 1 MiB")
+    if isinstance(error, UnicodeError):
+        return BpeError(f"not valid text: {error}")
+    return BpeError("a word is longer than 1 MiB")
 
 
 class Segmenter:

@@ -23,6 +23,7 @@ from bpelab_tui.state.app import Launch, SessionApp
 from bpelab_tui.themes import THEMES
 
 _GIL_SECONDS = 0.001  # a busy thread hands the GIL to the screen this soon
+_FIRST_FRAME_SECONDS = 1  # modules that the first frame doesn't need are loaded after this long
 
 
 def _screen(name: ScreenName) -> Screen[None]:
@@ -61,6 +62,7 @@ class Workbench(SessionApp):
         return self.return_code or 0
 
     async def on_mount(self) -> None:
+        """Start the engine, open what was asked for, and watch both for changes."""
         self.leave_on_signals()
         await self.session.engine.__aenter__()
         self._watchers.append(asyncio.create_task(self.session.watch()))
@@ -68,12 +70,13 @@ class Workbench(SessionApp):
         self._watchers.append(asyncio.create_task(self._watch_files()))
 
     async def _watch_files(self) -> None:
-        await asyncio.sleep(1)  # its modules aren't needed for the first frame
+        await asyncio.sleep(_FIRST_FRAME_SECONDS)
         from bpelab_tui.flows.rereading import watch_files
 
         await watch_files(self)
 
     async def on_unmount(self) -> None:
+        """Save the workspace, and end all work."""
         self.session.take_progress()
         if not self.return_code:  # neither a signal nor a crash
             self.autosave.leave_run()
@@ -85,7 +88,8 @@ class Workbench(SessionApp):
         await self.session.engine.__aexit__()
 
     def _workbench_screens(self) -> list[WorkbenchScreen]:
-        return [s for s in self.screen_stack if isinstance(s, WorkbenchScreen) and s.is_mounted]
+        mounted = (screen for screen in self.screen_stack if screen.is_mounted)
+        return [screen for screen in mounted if isinstance(screen, WorkbenchScreen)]
 
     @property
     def is_acting(self) -> bool:
@@ -116,13 +120,17 @@ class Workbench(SessionApp):
 
     # ---- Actions ----
 
+    @override
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for key in screen.all_keys if isinstance(screen, WorkbenchScreen) else ():
+        if not isinstance(screen, WorkbenchScreen):
+            return
+        for key in screen.all_keys:
             if key.action != "app.command_palette":
                 title = f"{key.title}  ({key.shown})" if key.shown else key.title
                 yield SystemCommand(title, "", partial(self.run_action, key.action, screen))
 
     def action_show(self, name: ScreenName) -> None:
+        """Go to a screen. Learning that is paced for watching stops when Learn is left."""
         session = self.session
         is_watched = session.workspace.place.learn.pace is not None
         if session.is_learning and is_watched and name != "learn":
@@ -131,16 +139,20 @@ class Workbench(SessionApp):
         self.switch_mode(name)
 
     def action_open(self) -> None:
+        """Ask what to open."""
         self.tasks.spawn(opening.ask_and_open(self))
 
     def action_resume(self) -> None:
+        """Go back to the work that was open before."""
         self.tasks.spawn(opening.resume_latest(self))
 
     def action_export(self) -> None:
+        """Ask what to export."""
         from bpelab_tui.flows.exporting import ask_and_export
 
         self.tasks.spawn(ask_and_export(self))
 
+    @override
     def action_command_palette(self) -> None:
         from bpelab_tui.dialogs.palette import Palette
 
@@ -148,11 +160,13 @@ class Workbench(SessionApp):
             self.push_screen(Palette(placeholder="Search for an action"))
 
     def action_lesson(self) -> None:
+        """Open the string-compression lesson."""
         from bpelab_tui.dialogs.lesson import Lesson
 
         self.push_screen(Lesson())
 
     def action_switch_theme(self) -> None:
+        """Switch between dark and light, and remember the choice."""
         theme = self.theme = "light" if self.theme == "dark" else "dark"
 
         def remember() -> None:
@@ -161,6 +175,7 @@ class Workbench(SessionApp):
 
         self.tasks.spawn(self.tasks.in_thread(remember))
 
+    @override
     async def action_quit(self) -> None:
         from bpelab_tui.flows.asking import confirm
 

@@ -4,7 +4,7 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from bpelab.errors import BpeError, Cancelled, warnings_to
 from bpelab.support.limits import explain_shortage, memory_limit_note, start_thread
@@ -12,13 +12,22 @@ from bpelab.support.limits import explain_shortage, memory_limit_note, start_thr
 T = TypeVar("T")
 
 
+class ReadingProgress(NamedTuple):
+    """How far a thread has read a file, in bytes."""
+
+    name: str = ""
+    done: int = 0
+    total: int | None = None
+
+
 class Tasks:
-    """The one place in the app where an error or a warning becomes a message."""
+    """Runs the app's background work, and turns its errors and warnings into messages."""
 
     def __init__(
         self, tell: Callable[[str, bool], None], crash: Callable[[Exception], None]
     ) -> None:
-        self._tell, self._crash = tell, crash
+        self._tell = tell
+        self._crash = crash
         self._running: set[asyncio.Task[None]] = set()
 
     @property
@@ -34,9 +43,7 @@ class Tasks:
                 await work
             except Cancelled:
                 pass
-            except BpeError as error:
-                self._tell(str(error), True)
-            except OSError as error:
+            except (BpeError, OSError) as error:
                 self._tell(str(error), True)
             except Exception as error:
                 if shortage := explain_shortage(error):
@@ -85,7 +92,8 @@ class Latest:
     """Runs `work` when asked, one run at a time. Any number of requests meanwhile make one more."""
 
     def __init__(self, tasks: Tasks, work: Callable[[], Awaitable[None]]) -> None:
-        self._tasks, self._work = tasks, work
+        self._tasks = tasks
+        self._work = work
         self.is_running = False
         self.is_outdated = False  # a run that sees this may as well stop
 

@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from bpelab.codes import ranks_of
+from bpelab.codes import Codes, ranks_of
 from bpelab.segmenter import plain_kernel
 from bpelab.tokenizer import Tokenizer
 from bpelab.words import WordCounts, counts_of, packed, ranked
@@ -11,7 +12,10 @@ from bpelab.words import WordCounts, counts_of, packed, ranked
 
 @dataclass(frozen=True)
 class Comparison:
-    """Ranks count from 0. A repeated merge counts once, at its first rank."""
+    """How the merges of two tables, A and B, differ.
+
+    Ranks count from 0. A repeated merge counts once, at its first rank.
+    """
 
     shared: int
     only_a: list[int]
@@ -22,19 +26,39 @@ class Comparison:
     same_convention: bool
 
 
+class ChangedWord(NamedTuple):
+    """A word, and its two segmentations."""
+
+    word: str
+    occurrences: int
+    under_a: str
+    under_b: str
+
+
 @dataclass(frozen=True)
 class WordChanges:
+    """How many words two tokenisers segment differently, and the commonest of them."""
+
     words: int
     occurrences: int
-    commonest: list[tuple[str, int, str, str]]  # word, count, under a, under b
+    commonest: list[ChangedWord]
 
 
 def _longest_rising(numbers: list[int]) -> int:
-    ends: list[int] = []
+    """Return the length of the longest rising subsequence: 3 for [0, 3, 1, 2]."""
+    ends: list[int] = []  # `ends[n]` is the least number that ends a subsequence of n + 1
     for number in numbers:
         place = bisect_left(ends, number)
         ends[place : place + 1] = [number]
     return len(ends)
+
+
+def _first_difference(a: Codes, b: Codes) -> int | None:
+    """Return the first rank at which the tables differ or one has ended; None if they are equal."""
+    for rank, (pair_a, pair_b) in enumerate(zip(a.merges, b.merges, strict=False)):
+        if pair_a != pair_b:
+            return rank
+    return None if len(a) == len(b) else min(len(a), len(b))
 
 
 def compare(first: Tokenizer, second: Tokenizer) -> Comparison:
@@ -42,14 +66,14 @@ def compare(first: Tokenizer, second: Tokenizer) -> Comparison:
     a, b = first.codes, second.codes
     in_a, in_b = ranks_of(a), ranks_of(b)
     shared = sorted((rank, in_b[pair]) for pair, rank in in_a.items() if pair in in_b)
-    differing = (at for at, (x, y) in enumerate(zip(a.merges, b.merges, strict=False)) if x != y)
+    moved = [(rank_a, rank_b) for rank_a, rank_b in shared if rank_a != rank_b]
     return Comparison(
         shared=len(shared),
         only_a=sorted(rank for pair, rank in in_a.items() if pair not in in_b),
         only_b=sorted(rank for pair, rank in in_b.items() if pair not in in_a),
-        moved=sorted(((x, y) for x, y in shared if x != y), key=lambda r: -abs(r[0] - r[1])),
+        moved=sorted(moved, key=lambda ranks: -abs(ranks[0] - ranks[1])),
         reordered=len(shared) - _longest_rising([rank for _, rank in shared]),
-        diverges_at=next(differing, None if len(a) == len(b) else min(len(a), len(b))),
+        diverges_at=_first_difference(a, b),
         same_convention=first.alphabet == second.alphabet,
     )
 
@@ -57,19 +81,21 @@ def compare(first: Tokenizer, second: Tokenizer) -> Comparison:
 def changed_words(a: Tokenizer, b: Tokenizer, words: WordCounts, limit: int) -> WordChanges:
     """The words that two tokenisers segment differently, with the `limit` commonest."""
     words = ranked(words)
-    text, counts = packed(words)[0], counts_of(words)
+    text, _ = packed(words)  # one word to a line
+    counts = counts_of(words)
 
     def segmented(tokenizer: Tokenizer) -> list[bytes]:
         output, _ = plain_kernel(tokenizer).segment_block(text, 0, None)
         return output.split(b"\n")
 
-    plain, under_a, under_b = text.split(b"\n"), segmented(a), segmented(b)
+    plain = text.split(b"\n")
+    under_a, under_b = segmented(a), segmented(b)
     changed = [at for at in range(len(words)) if under_a[at] != under_b[at]]
     return WordChanges(
         len(changed),
         sum(counts[at] for at in changed),
         [
-            (plain[at].decode(), counts[at], under_a[at].decode(), under_b[at].decode())
+            ChangedWord(plain[at].decode(), counts[at], under_a[at].decode(), under_b[at].decode())
             for at in changed[:limit]
         ],
     )

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from bpelab.analysis.queries import Query
 from bpelab.analysis.summary import script_of
@@ -13,13 +14,24 @@ from bpelab.errors import BpeError
 from bpelab.tokenizer import Tokenizer
 
 REGEX_SECONDS = 1.5
+_MOST_REPEATS = 10_000  # the product of a pattern's counted repeats, as in `(a{100}){100}`
+
+
+class TreeNode(NamedTuple):
+    """A symbol in the tree of the merges that build another."""
+
+    symbol: str
+    maker: int | None  # the rank of the merge that makes it
+    path: tuple[bool, ...]  # for each level down from the root, whether it is in the left half
 
 
 def _matcher(pattern: str) -> Callable[[str], bool]:
+    """Compile a pattern into a test that raises BpeError once all its calls have taken too long."""
     import regex  # unlike `re`, it can give up
 
     # Counted repeats are unrolled when compiling, which no timeout covers.
-    if math.prod(int(n or 1) or 1 for n in re.findall(r"\{\s*(\d{0,9})", pattern)) > 10_000:
+    repeats = [int(digits) for digits in re.findall(r"\{\s*(\d{1,9})", pattern)]
+    if math.prod(max(repeat, 1) for repeat in repeats) > _MOST_REPEATS:
         raise BpeError("the pattern repeats too many times")
     try:
         search = regex.compile(pattern).search
@@ -61,25 +73,29 @@ class MergeIndex:
     def _makers(self) -> dict[str, int]:
         return first_makers(self.codes)
 
-    def tree(self, rank: int) -> Iterator[tuple[str, int | None, tuple[bool, ...]]]:
-        """Top down: each symbol, its merge, and at each level whether it is in the left half."""
+    def tree(self, rank: int) -> Iterator[TreeNode]:
+        """Yield a merge's result and all that it is built from: top down, and left before right."""
         merges = self.codes.merges
-        waiting: list[tuple[str, int | None, tuple[bool, ...]]] = [
-            ("".join(merges[rank]), rank, ())
-        ]
+        waiting = [TreeNode("".join(merges[rank]), rank, ())]
         while waiting:
-            yield (node := waiting.pop())
-            if (maker := node[1]) is not None:
-                for part, is_left in zip(merges[maker][::-1], (False, True), strict=True):
-                    waiting.append((part, self._makers.get(part), (*node[2], is_left)))
+            node = waiting.pop()
+            yield node
+            if node.maker is not None:
+                left, right = merges[node.maker]
+                waiting.append(TreeNode(right, self._makers.get(right), (*node.path, False)))
+                waiting.append(TreeNode(left, self._makers.get(left), (*node.path, True)))
 
     def builds_on(self, rank: int) -> list[int]:
+        """List the ranks of the merges that join this merge's result to something."""
         result = "".join(self.codes.merges[rank])
         return [user for user, pair in enumerate(self.codes.merges) if result in pair]
 
     def _with_text(self, text: str) -> Sequence[int]:
         if text.startswith("/") and len(text) > 1:
-            matches = _matcher(text[1:-1] if text.endswith("/") and len(text) > 2 else text[1:])
+            pattern = text[1:]
+            if len(pattern) > 1:
+                pattern = pattern.removesuffix("/")
+            matches = _matcher(pattern)
             return [rank for rank, result in enumerate(self._results) if matches(result)]
         if not text:
             return range(len(self.codes))
@@ -103,7 +119,10 @@ class MergeIndex:
     def find(
         self, query: Query, flagged: Collection[int] = (), use: Sequence[int] = ()
     ) -> Sequence[int]:
-        """The matching ranks. `flagged` are those with the query's finding."""
+        """List the ranks that match a query, in its order.
+
+        `flagged` are the ranks with the query's finding, and `use` is each merge's use.
+        """
         ranks = self._with_text(query.text)
         for test in self._tests(query, flagged):
             ranks = list(filter(test, ranks))

@@ -69,9 +69,11 @@ def visible(text: str) -> str:
 
 
 def visible_symbol(text: str) -> str:
-    """As `visible`; a leading combining mark gets a base, so that it stays in its own symbol."""
+    """Make a symbol visible. A leading combining mark gets a base, so that it stays in place."""
     shown = visible(text)
-    return f"◌{shown}" if shown and unicodedata.category(shown[0])[0] == "M" else shown
+    if shown and unicodedata.category(shown[0]).startswith("M"):
+        return f"◌{shown}"
+    return shown
 
 
 def enumerated(items: Sequence[str]) -> str:

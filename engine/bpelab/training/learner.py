@@ -17,6 +17,8 @@ from bpelab.words import MAX_COUNT, WordCounts, packed, slices
 
 MERGES_PER_CALL = 2000  # the most that a kernel is asked for at once
 _REPLAYS_PER_CALL = 500
+_NATIVE_BUDGET = 150_000
+_PYTHON_BUDGET = 3_000
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class LearningLimits:
 
 def slice_budget() -> int:
     """How many positions the kernels in use visit in about 10 ms."""
-    return 150_000 if kernels.active_name() == "native" else 3_000
+    return _NATIVE_BUDGET if kernels.active_name() == "native" else _PYTHON_BUDGET
 
 
 def learning_alphabet(codes: Codes) -> Alphabet:
@@ -47,13 +49,13 @@ def learning_alphabet(codes: Codes) -> Alphabet:
 def feed(learner: kernels.Learner, words: WordCounts) -> Iterator[float]:
     """Add the words a slice at a time, yielding the share that is done."""
     done = 0
-    for part in slices(words, 2 * slice_budget()):
+    for batch in slices(words, 2 * slice_budget()):
         try:
-            learner.add(*packed(part))
+            learner.add(*packed(batch))
         except OverflowError as error:
             reason = f"too much to learn from ({error}); --min-word-count drops rare words"
             raise BpeError(reason) from error
-        done += len(part)
+        done += len(batch)
         yield done / len(words)
 
 
@@ -81,8 +83,11 @@ class Learning:
 
     def run(self, symbols: int) -> Iterator[list[CountedPair]]:
         """Learn up to `symbols` merges, yielding them a slice at a time."""
-        listed, budget = ranks_of(self._base), slice_budget()
-        while (wanted := min(len(self._base) + symbols - len(self._merges), MERGES_PER_CALL)) > 0:
+        listed = ranks_of(self._base)
+        budget = slice_budget()
+        goal = len(self._base) + symbols
+        while len(self._merges) < goal:
+            wanted = min(goal - len(self._merges), MERGES_PER_CALL)
             merges = self._learner.learn(wanted, self._min_frequency, budget)
             if not merges:
                 return

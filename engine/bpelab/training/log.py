@@ -46,14 +46,17 @@ def learn_with_log(
             warn("the characters alone use up the total number of symbols: no merges are learned")
     done = 0
     for merges in learning.run(symbols):
-        for rank, (left, right, count) in enumerate(merges if verbose else (), len(base) + done):
-            say(f"pair {rank}: {left} {right} -> {left}{right} (frequency {count})")
+        if verbose:
+            for rank, (left, right, count) in enumerate(merges, len(base) + done):
+                say(f"pair {rank}: {left} {right} -> {left}{right} (frequency {count})")
         done += len(merges)
         if progress:
             progress(done, symbols)
     if words and done < symbols:
         say(f"no pair has frequency >= {max(min_frequency, 1)}. Stopping")
-        cause = f"every other pair is rarer than --min-frequency {min_frequency}"
-        cause = cause if min_frequency > 1 else "every word is one symbol"
+        if min_frequency > 1:
+            cause = f"every other pair is rarer than --min-frequency {min_frequency}"
+        else:
+            cause = "every word is one symbol"
         say(f"learned {done:,} of {symbols:,} merges: {cause}")
     return learning.finish()

@@ -4,16 +4,18 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice
+from typing import NamedTuple
 
 from bpelab import kernels
 from bpelab.codes import Codes, Pair
 from bpelab.errors import BpeError
 from bpelab.schemes.alphabet import Alphabet
+from bpelab.support.memo import Memo
 from bpelab.training.learner import MERGES_PER_CALL, LearningLimits, feed, slice_budget
 from bpelab.words import WordCounts, containing, counts_of, ranked
 
-_TERMS = 40
+_MOST_TERMS = 40  # of the sum that makes up a pair's count
 _FEW_WORDS = 50  # so few stay in the order in which they were written
 
 
@@ -27,8 +29,48 @@ class WordsPage:
     holders: int  # how many words hold it
 
 
+class _WordOrder(NamedTuple):
+    """How the words are listed, by their indexes."""
+
+    first: list[int]  # those that come first; for a search, the only ones
+    holders: Counter[int]  # how often each word holds the pair
+
+
+def _top_pairs(
+    learner: kernels.Learner, _moves: int, limit: int, text: str
+) -> list[kernels.CountedPair]:
+    return learner.top(limit, text)
+
+
+def _word_order(
+    learner: kernels.Learner, _moves: int, words: WordCounts, text: str, *pair: str
+) -> _WordOrder:
+    holders = Counter(learner.holders(*pair) if pair else ())
+    if not text:
+        return _WordOrder(list(holders), holders)
+    found = [index for index, _ in containing(words, text)]
+    return _WordOrder(sorted(found, key=lambda index: index not in holders), holders)
+
+
+def _nth_missing(ascending: list[int], n: int) -> int:
+    """Return the n-th number, from 0, that a list lacks. [0, 1, 4] lacks 2, 3, 5, 6 and so on."""
+    # Below `ascending[at]`, `ascending[at] - at` numbers are missing.
+    return n + bisect_right(range(len(ascending)), n, key=lambda at: ascending[at] - at)
+
+
+def _shared_length(these: list[Pair], those: tuple[Pair, ...]) -> int:
+    """Count the merges with which both tables begin."""
+    for rank, (this, that) in enumerate(zip(these, those, strict=False)):
+        if this != that:
+            return rank
+    return min(len(these), len(those))
+
+
 class Stepper:
-    """`merges[:cursor]` are in force. Long work is a generator, which yields between slices."""
+    """A learner with a cursor: `merges[:cursor]` are in force, and the rest lie ahead.
+
+    Long work is a generator, which yields between slices.
+    """
 
     def __init__(self, words: WordCounts, spelling: Alphabet) -> None:
         self.words = words
@@ -37,25 +79,29 @@ class Stepper:
         self.limits = LearningLimits()
         self.merges: list[Pair] = []
         self.frequencies: list[int] = []  # of the merges that have been made on these words
-        self.chosen: frozenset[int] = frozenset()
+        self.chosen: frozenset[int] = frozenset()  # the ranks of merges made out of turn
         self.cursor = 0
         self.alphabet: tuple[str, ...] = ()
         self.learner: kernels.Learner = kernels.active().Learner(spelling.end, 1, True)
         self._budget = slice_budget()
         self._codes: Codes | None = None
-        self._exhausted = False
-        self._order: tuple[object, list[int], Counter[int]] | None = None
-        self._top: tuple[object, list[kernels.CountedPair]] | None = None
+        self._exhausted = False  # no pair is common enough to follow the last merge
+        self._moves = 0  # how often the words' symbols have changed
+        # Each takes a scan of all pairs or words, so its result is kept until the next move.
+        self._top = Memo(_top_pairs)
+        self._order = Memo(_word_order)
 
     def prepare(self) -> Iterator[float]:
+        """Give the words to the learner, yielding the share that is done."""
         yield from feed(self.learner, self._listed)
         self.alphabet = tuple(sorted(self.learner.alphabet()))
 
     @property
     def codes(self) -> Codes:
+        """All the merges, those that lie ahead too."""
         if self._codes is None:
-            merges, frequencies = tuple(self.merges), tuple(self.frequencies)
-            self._codes = Codes(merges, self.spelling.convention, frequencies)
+            convention = self.spelling.convention
+            self._codes = Codes(tuple(self.merges), convention, tuple(self.frequencies))
         return self._codes
 
     @property
@@ -70,11 +116,11 @@ class Stepper:
 
     def adopt(self, codes: Codes, chosen: Iterable[int], limits: LearningLimits) -> Iterator[None]:
         """Take another table for the same words, keeping the merges in force that both share."""
-        pairs = zip(self.merges[: self.cursor], codes.merges, strict=False)
-        shared = sum(1 for _ in takewhile(lambda both: both[0] == both[1], pairs))
+        shared = _shared_length(self.merges[: self.cursor], codes.merges)
         yield from self.seek(shared)
         del self.frequencies[shared:]
-        self.merges, self._codes = list(codes.merges), codes
+        self.merges = list(codes.merges)
+        self._codes = codes
         self.chosen = frozenset(chosen)
         self.limits = limits
         self._exhausted = False
@@ -82,7 +128,7 @@ class Stepper:
     def seek(self, target: int) -> Iterator[None]:
         """Move to `target`, learning what isn't known yet, or as far as learning goes."""
         while self.cursor != target and not (target > self.cursor and self.stopped):
-            self._order = self._top = None
+            self._moves += 1
             if target < self.cursor:
                 self.cursor -= self.learner.undo(self.cursor - target, self._budget)
             elif self.cursor < len(self.merges):
@@ -103,7 +149,8 @@ class Stepper:
         if learned:
             self.merges += [(left, right) for left, right, _ in learned]
             self.frequencies += [count for _, _, count in learned]
-            self.cursor, self._codes = len(self.merges), None
+            self.cursor = len(self.merges)
+            self._codes = None
 
     def choose(self, pair: Pair) -> Iterator[None]:
         """Merge this pair now. Whatever lay ahead of the cursor is dropped, unless it is next."""
@@ -111,49 +158,30 @@ class Stepper:
             raise BpeError(f"the pair {' '.join(pair)!r} stands nowhere in the corpus now")
         if self.merges[self.cursor : self.cursor + 1] != [pair]:
             *best, count = self.learner.top(1, "")[0]
-            is_own = tuple(best) != pair or count < self.limits.min_frequency
+            is_out_of_turn = tuple(best) != pair or count < self.limits.min_frequency
             self.chosen = frozenset(rank for rank in self.chosen if rank < self.cursor)
-            self.chosen |= {self.cursor} if is_own else set()
+            if is_out_of_turn:
+                self.chosen |= {self.cursor}
             self.merges[self.cursor :] = [pair]
             del self.frequencies[self.cursor :]
-            self._codes, self._exhausted = None, False
-        self._order = self._top = None
+            self._codes = None
+            self._exhausted = False
+        self._moves += 1
         self._replay([pair])
         yield
 
-    def _ordered(self, pair: Pair | None, text: str) -> tuple[list[int], Counter[int]]:
-        """The words that are listed first (or, for a search, alone), and the pair's holders."""
-        if self._order is None or self._order[0] != (pair, text):
-            holders = Counter(self.learner.holders(*pair) if pair else ())
-            first = list(holders)
-            if text:
-                found = [index for index, _ in containing(self._listed, text)]
-                first = sorted(found, key=lambda index: index not in holders)
-            self._order = (pair, text), first, holders
-        return self._order[1:]
-
     def top(self, limit: int, text: str) -> list[kernels.CountedPair]:
-        """Kept until the next move, since it takes a scan of all pairs."""
-        if self._top is None or self._top[0] != (limit, text):
-            self._top = (limit, text), self.learner.top(limit, text)
-        return self._top[1]
+        """List the commonest pairs that hold `text`."""
+        return self._top(self.learner, self._moves, limit, text)
 
     def page(self, start: int, count: int, pair: Pair | None, text: str) -> WordsPage:
-        first, holders = self._ordered(pair, text)
-        weights = counts_of(self._listed)
+        """List some of the words that hold `text`. Those that hold `pair` come first."""
+        first, holders = self._order(self.learner, self._moves, self._listed, text, *(pair or ()))
+        counts = counts_of(self._listed)
         total = len(first) if text else len(self.words)
-
-        def word_at(row: int) -> int:
-            if row < len(first):
-                return first[row]
-            row -= len(first)  # the row-th word that is not in `first`, which is ascending
-            return row + bisect_right(range(len(first)), row, key=lambda at: first[at] - at)
-
-        indexes = map(word_at, range(start, min(start + count, total)))
-        terms = zip(range(_TERMS), holders.items(), strict=False)
-        return WordsPage(
-            total,
-            tuple((weights[index], tuple(self.learner.symbols(index))) for index in indexes),
-            tuple(weights[index] * times for _, (index, times) in terms),
-            len(holders),
-        )
+        rows = []
+        for row in range(start, min(start + count, total)):
+            index = first[row] if row < len(first) else _nth_missing(first, row - len(first))
+            rows.append((counts[index], tuple(self.learner.symbols(index))))
+        terms = [counts[index] * times for index, times in islice(holders.items(), _MOST_TERMS)]
+        return WordsPage(total, tuple(rows), tuple(terms), len(holders))

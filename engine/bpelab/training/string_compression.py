@@ -10,25 +10,29 @@ from bpelab.errors import BpeError
 
 # Each step holds the whole string, so the result itself grows as the square of the length.
 MAX_CHARACTERS = 5_000
+_FIRST_NON_ASCII_LETTER = ord("À")
 
 
 @dataclass(frozen=True)
 class Replacement:
+    """One step: a pair that occurs `count` times gives way to a letter."""
+
     pair: str
     letter: str
     count: int
-    text: str  # after it
+    text: str  # after this step
 
 
 def _fresh_letters(text: str) -> Iterator[str]:
-    others = (chr(code) for code in range(0xC0, sys.maxunicode) if chr(code).isalpha())
+    """Yield the letters that the text doesn't use: Z to A, z to a, and then all others."""
+    others = filter(str.isalpha, map(chr, range(_FIRST_NON_ASCII_LETTER, sys.maxunicode)))
     used = set(text)
     letters = chain(reversed(ascii_uppercase), reversed(ascii_lowercase), others)
     return (letter for letter in letters if letter not in used)
 
 
 def _count_pairs(text: str) -> dict[str, int]:
-    """Without overlap, since only those occurrences save space."""
+    """Count pairs without overlap, since only those save space: `aaa` holds `aa` once."""
     counts: dict[str, int] = {}
     free_from: dict[str, int] = {}
     for at in range(len(text) - 1):
@@ -59,7 +63,8 @@ def compress(text: str) -> list[Replacement]:
 
 def expand(steps: Sequence[Replacement]) -> list[Replacement]:
     """The way back from the last step's text, through the table in reverse."""
-    undone, text = [], steps[-1].text if steps else ""
+    undone = []
+    text = steps[-1].text if steps else ""
     for step in reversed(steps):
         text = text.replace(step.letter, step.pair)
         undone.append(Replacement(step.pair, step.letter, step.count, text))

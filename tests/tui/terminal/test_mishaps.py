@@ -41,7 +41,7 @@ def output_after_failure(method, error):
         terminal.send("z2")
         assert (terminal.exit_status(), terminal.is_restored) == (1, True)
         after = terminal.received.rpartition(b"?1049l")[2].decode()
-    return re.sub(r"\x1b\[[?<>0-9;]*[a-zA-Z]", "", after).strip()
+    return re.sub(r"\x1b\[[?<>0-9;]*[a-zA-Z]|\x1b\].*?\a", "", after).strip()
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from typing_extensions import override
+
 from bpelab.analysis.queries import Query
 from bpelab_tui.dialogs.form import Form
 from bpelab_tui.widgets.inputs import Choice, Field, whole_number
@@ -33,9 +35,11 @@ class FilterForm(Form[Query]):
             },
         )
 
+    @override
     def note(self) -> str:
         return "← → change a choice. Lengths count the result's characters."
 
+    @override
     def answer(self) -> Query:
         return replace(
             self._query,

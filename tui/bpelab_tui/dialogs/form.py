@@ -52,8 +52,10 @@ class Form(Dialog[T]):
     def on_descendant_focus(self) -> None:
         """Mark the label of the row that has the focus."""
         for text, label, control in self._rows:
-            line = [(f"▸{text}", "accent bold") if control is self.focused else (f" {text}", "dim")]
-            label.show(lambda width, line=line: [line])  # type: ignore[misc]
+            if control is self.focused:
+                label.show_line([(f"▸{text}", "accent bold")])
+            else:
+                label.show_line([(f" {text}", "dim")])
         self.on_choice_changed()
 
     def on_choice_changed(self) -> None:

@@ -31,7 +31,8 @@ class Lesson(Dialog[None]):
 
     def body(self) -> ComposeResult:
         """Yield the explanation, the field and the steps."""
-        yield (about := TextBlock(grows=True))
+        about = TextBlock(grows=True)
+        yield about
         about.show(lambda width: [*paragraph(_ABOUT, width, "dim"), []])
         yield self._field
         yield self._steps

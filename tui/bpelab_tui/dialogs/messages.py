@@ -9,6 +9,7 @@ from textual.binding import Binding
 
 from bpelab_tui.dialogs.dialog import Dialog
 from bpelab_tui.keys import Key
+from bpelab_tui.tasks import ReadingProgress
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.spans import Line, bar, paragraph
 from bpelab_tui.widgets.text_block import TextBlock
@@ -18,6 +19,7 @@ _MOVING = (
     Key("", "Ctrl+C", "", "Quit, from anywhere"),
 )
 _PROGRESS_SECONDS = 0.2
+_MEGABYTE = 1e6
 _KEY_WIDTH = 11
 _FEWEST_HELP_ROWS = 3
 _FRAME_ROWS = 6  # the border, the button and a margin
@@ -35,7 +37,8 @@ class Confirm(Dialog[bool]):
 
     def body(self) -> ComposeResult:
         """Yield the question."""
-        yield (text := TextBlock(grows=True))
+        text = TextBlock(grows=True)
+        yield text
         text.show(lambda width: paragraph(self._question, width))
 
     def action_agree(self) -> None:
@@ -49,7 +52,7 @@ class Loading(Dialog[bool]):
     BUTTONS = (("Esc cancel", "cancel"),)
 
     def __init__(
-        self, progress: Callable[[], tuple[str, int, int | None]], work: "asyncio.Future[Any]"
+        self, progress: Callable[[], ReadingProgress], work: "asyncio.Future[Any]"
     ) -> None:
         super().__init__("Opening")
         self._progress = progress
@@ -68,10 +71,13 @@ class Loading(Dialog[bool]):
 
     def _draw(self, width: int) -> list[Line]:
         name, done, total = self._progress()
-        amount = f"{done / 1e6:,.0f}{f' of {total / 1e6:,.0f}' if total else ''} MB"
-        filled = bar(done / total, width) if total else ""
+        amount = f"{done / _MEGABYTE:,.0f}"
+        filled = ""
+        if total:
+            amount += f" of {total / _MEGABYTE:,.0f}"
+            filled = bar(done / total, width)
         return [
-            [(f"Counting {name}: {amount}" if name else "Reading…", "")],
+            [(f"Counting {name}: {amount} MB" if name else "Reading…", "")],
             [(filled, "accent"), ("─" * (width - len(filled)), "line")],
         ]
 

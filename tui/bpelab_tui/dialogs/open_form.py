@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from textual.suggester import Suggester
+from typing_extensions import override
 
 from bpelab.errors import BpeError
 from bpelab.workbench.roles import Role
@@ -20,6 +21,7 @@ class _Paths(Suggester):
     def __init__(self) -> None:
         super().__init__(use_cache=False, case_sensitive=True)
 
+    @override
     async def get_suggestion(self, value: str) -> str | None:
         typed = os.path.expanduser(value)
         found = sorted(glob.glob(f"{glob.escape(typed)}*")) if "\0" not in typed else []
@@ -63,6 +65,7 @@ class OpenForm(Form[Opened]):
         }
         super().__init__("Open", controls)
 
+    @override
     def note(self) -> str:
         if self.focused is self._sample and self._sample.value:
             return f"{self._sample.value}: {SAMPLES[self._sample.value][1]}."
@@ -70,14 +73,17 @@ class OpenForm(Form[Opened]):
             return "Add a table to compare, another language, or a vocabulary."
         return "↑ ↓ move between the rows; ← → change a choice."
 
+    @override
     def answer(self) -> Opened:
+        path = os.path.expanduser(self._path.value.strip())
         items: list[tuple[Role, str]] = [
-            (self._role.value, os.path.expanduser(self._path.value.strip())),
+            (self._role.value, path),
             ("sample", self._sample.value),
             ("typed", self._words.value.strip()),
         ]
-        given = [item for item in items if item[1]]
-        if len(given) != 1 or given[0][1] == "-" or "\0" in items[0][1]:
+        given = [(role, text) for role, text in items if text]
+        if len(given) != 1 or given[0][1] == "-" or "\0" in path:
             raise BpeError("Give one of the three: a file, a sample or words.")
-        adds = self._adds.value or given[0][0] in ("vocabulary", "held-out")
-        return Opened(given[0], self._encoding.value.strip() or None, adds)
+        role, text = given[0]
+        adds = self._adds.value or role in ("vocabulary", "held-out")
+        return Opened((role, text), self._encoding.value.strip() or None, adds)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from typing_extensions import override
+
 from bpelab.codes import Convention
 from bpelab.training.learner import LearningLimits
 from bpelab_tui.dialogs.form import Form
@@ -39,9 +41,11 @@ class SettingsForm(Form[LearningSettings]):
             },
         )
 
+    @override
     def note(self) -> str:
         return "Merges that the new settings rule out are dropped: u brings them back."
 
+    @override
     def answer(self) -> LearningSettings:
         merge_limit = whole_number(self._merge_limit.value)
         min_frequency = whole_number(self._min_frequency.value)

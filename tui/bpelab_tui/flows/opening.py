@@ -16,6 +16,7 @@ from bpelab.workspace.languages import Source
 from bpelab.workspace.model import Workspace
 from bpelab_tui.flows.asking import ask, confirm
 from bpelab_tui.state.app import Run, SessionApp
+from bpelab_tui.tasks import ReadingProgress
 from bpelab_tui.wording import workspaces as wording
 
 _PATIENCE_SECONDS = 0.25  # an opening that takes longer shows its progress
@@ -27,7 +28,10 @@ def _work_in(workspace: Workspace) -> tuple[object, ...]:
 
 
 class Opener:
-    """One opening. `make_room` is called before a dialog is shown, so that it has a screen."""
+    """Opens, adds or resumes one workspace.
+
+    `make_room` is called before a dialog is shown, so that it has a screen to lie on.
+    """
 
     def __init__(self, app: SessionApp, make_room: Callable[[], None] = lambda: None) -> None:
         self._app = app
@@ -38,13 +42,13 @@ class Opener:
         """Read on a thread, with progress if it is slow. Raises Cancelled if the user gives up."""
         app = self._app
         cancelled = threading.Event()
-        latest: tuple[str, int, int | None] = "", 0, None
+        latest = ReadingProgress()
 
         def progress(name: str, done: int, total: int | None) -> None:
             nonlocal latest
             if cancelled.is_set() or app.leaving.is_set():
                 raise Cancelled
-            latest = name, done, total
+            latest = ReadingProgress(name, done, total)
 
         loader = replace(app.launch.loader, progress=progress)
         reading = asyncio.ensure_future(app.tasks.in_thread(partial(read, loader)))
@@ -96,7 +100,8 @@ class Opener:
 
     async def open(self, request: Request) -> None:
         """Open the request in the place of what is open, or offer earlier work on its files."""
-        app, folder = self._app, self._app.state_folder
+        app = self._app
+        folder = app.state_folder
         workspace = await self._read(partial(open_workspace, request))
         if request.items == TEXTBOOK:
             self._adopt(workspace, folder.new_example_path(), is_example=True)
@@ -121,7 +126,8 @@ class Opener:
         workspace = await self._read(lambda loader: open_workspace(request, loader, base))
         app.adopt(workspace, app.state_folder.new_path(workspace.input_paths))
         known = wording.sources(base)
-        self._say_what_was_found(request, [s for s in wording.sources(workspace) if s not in known])
+        added = [source for source in wording.sources(workspace) if source not in known]
+        self._say_what_was_found(request, added)
         if len(workspace.tokenizers) > max(2, len(base.tokenizers)):
             app.tell(wording.several_tables(workspace))
         is_learned_here = bool(base.active.codes) and not base.active.name
@@ -140,7 +146,8 @@ async def start(app: SessionApp) -> None:
 
     It returns once there is something to show, so that a quick opening is the first frame.
     """
-    launch, showing = app.launch, asyncio.Event()
+    launch = app.launch
+    showing = asyncio.Event()
 
     def show_empty() -> None:
         if not showing.is_set() and not app.session.workspace.title:
@@ -150,7 +157,10 @@ async def start(app: SessionApp) -> None:
     async def begin() -> None:
         opener = Opener(app, show_empty)
         try:
-            await (opener.resume(launch.saved) if launch.saved else opener.open(launch.request))
+            if launch.saved:
+                await opener.resume(launch.saved)
+            else:
+                await opener.open(launch.request)
         except Cancelled:
             await opener.open(replace(launch.request, items=TEXTBOOK))
         except BpeError as error:

@@ -13,6 +13,7 @@ from bpelab_tui.state.app import SessionApp
 
 POLL_SECONDS = 1.0
 _REST_PER_POLL = 20  # times as long as looking took, for a corpus of very many files
+_LONGEST_REST_SECONDS = 10.0
 
 
 async def reread_changed(app: SessionApp, workspace: Workspace) -> Workspace:
@@ -44,7 +45,7 @@ async def reread_changed(app: SessionApp, workspace: Workspace) -> Workspace:
 async def watch_files(app: SessionApp) -> None:
     """Look at the files every second. One that is still being written is left until it rests."""
 
-    def look() -> list[Stamps]:
+    def stamps_of_changed() -> list[Stamps]:
         return [stamps_of(source.paths) for source in changed_sources(app.session.workspace)]
 
     before: list[Stamps] = []
@@ -52,9 +53,9 @@ async def watch_files(app: SessionApp) -> None:
         began = time.monotonic()
         now = []
         with suppress(BpeError):  # no thread or memory to spare: the next look may have more
-            now = await app.tasks.in_thread(look)
+            now = await app.tasks.in_thread(stamps_of_changed)
         took = time.monotonic() - began
         if now and now == before and not app.rereading.locked():
             app.tasks.spawn(reread_changed(app, app.session.workspace))
         before = now
-        await asyncio.sleep(max(POLL_SECONDS, min(_REST_PER_POLL * took, 10 * POLL_SECONDS)))
+        await asyncio.sleep(max(POLL_SECONDS, min(_REST_PER_POLL * took, _LONGEST_REST_SECONDS)))

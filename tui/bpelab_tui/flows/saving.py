@@ -11,7 +11,7 @@ from bpelab_tui.state.app import SessionApp
 
 
 def _as_argument(path: str) -> str:
-    """A bare word such as `check` could be taken for a command."""
+    """Write a path as an argument of `bpelab`, where a bare `check` would be a command."""
     short = short_path(path)
     return quote(short if "." in short or "/" in short else f"./{short}")
 

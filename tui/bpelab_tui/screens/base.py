@@ -10,6 +10,7 @@ from textual.containers import Vertical
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input
+from typing_extensions import override
 
 from bpelab import kernels
 from bpelab.errors import BpeError
@@ -28,6 +29,21 @@ from bpelab_tui.widgets.word_box import WordBox
 
 _TABS = {name: f" {number} {name.title()} " for number, (name, _) in enumerate(SCREENS, 1)}
 _ALWAYS_HINTED = 2  # help and quit, the last two
+_SMALL_WIDTH = 60  # below either of these, one pane shows at a time
+_SMALL_HEIGHT = 16
+_TITLE_MARGIN = 3  # the cells around the workspace's title in the header
+_SHORTEST_TITLE = 8  # characters; a title that would have to be shorter is left out
+
+
+def _shortened(title: str, width: int) -> str:
+    """Cut a title's start until it fits in `width` cells."""
+    while title and width_of([(title, "")]) > width:
+        title = f"…{title[2:]}" if len(title) > _SHORTEST_TITLE else ""
+    return title
+
+
+def _hint_text(key: Key) -> str:
+    return f" {key.hint}  "
 
 
 class WorkbenchScreen(Screen[None]):
@@ -41,7 +57,8 @@ class WorkbenchScreen(Screen[None]):
     if TYPE_CHECKING:
 
         @property
-        def app(self) -> SessionApp: ...  # type: ignore[override]
+        def app(self) -> SessionApp:  # type: ignore[override]
+            """The app, with its own type."""
 
     def __init__(self, test_box: WordBox) -> None:
         super().__init__()
@@ -52,24 +69,28 @@ class WorkbenchScreen(Screen[None]):
         self.updater = Latest(self.app.tasks, self.update)
         self.pane: Widget = test_box.rows  # the one in use
         self._is_zoomed = False
-        self._alone: Widget | None = None
+        self._alone: Widget | None = None  # the pane that `show_alone` was given
 
     @property
     def session(self) -> Session:
+        """The app's session."""
         return self.app.session
 
     @property
     def workspace(self) -> Workspace:
+        """The workspace as it is now."""
         return self.app.session.workspace
 
     @property
     def all_keys(self) -> tuple[Key, ...]:
+        """This screen's keys, and then the common ones that it doesn't redefine."""
         own = {key.action for key in self.KEYS}
         return self.KEYS + tuple(key for key in EVERYWHERE if key.action not in own)
 
     @property
     def is_small(self) -> bool:
-        return self.size.width < 60 or self.size.height < 16
+        """Whether there is room for only one pane at a time."""
+        return self.size.width < _SMALL_WIDTH or self.size.height < _SMALL_HEIGHT
 
     def move_to(self, place: Place) -> None:
         """Change the user's place, which the workspace keeps."""
@@ -79,14 +100,15 @@ class WorkbenchScreen(Screen[None]):
     # ---- What each screen supplies ----
 
     def body(self) -> ComposeResult:
+        """Yield the widgets between the header and the hints."""
         raise NotImplementedError
 
     def panes(self) -> list[Widget]:
-        """In the order that Tab takes; the first has the focus at the start."""
+        """List the panes in the order that Tab takes. The first has the focus at the start."""
         raise NotImplementedError
 
     def state(self) -> str:
-        """A few words for the header."""
+        """Say in a few words, for the header, how things stand."""
         raise NotImplementedError
 
     async def update(self) -> None:
@@ -94,17 +116,21 @@ class WorkbenchScreen(Screen[None]):
         raise NotImplementedError
 
     def search(self) -> tuple[str, str, Callable[[str], None]]:
-        """What a search looks through now, its current text, and how to set that."""
+        """Return what a search looks through now, its current text, and how to set that."""
         raise NotImplementedError
 
     def clear_search(self) -> None:
-        self.search()[2]("")
+        """Show everything again."""
+        _, _, set_text = self.search()
+        set_text("")
 
     def copied(self) -> str:
+        """Return the text that `y` copies."""
         raise NotImplementedError
 
     # ---- Drawing ----
 
+    @override
     def compose(self) -> ComposeResult:
         yield self._header
         with Vertical(id="body"):
@@ -113,54 +139,63 @@ class WorkbenchScreen(Screen[None]):
         yield self._hints
 
     def on_mount(self) -> None:
+        """Focus the first pane, and draw everything."""
         self.go_to(self.panes()[0])
-        actions = {f" {key.hint}  ": key.action for key in self.all_keys if key.hint}
+        actions = {_hint_text(key): key.action for key in self.all_keys if key.hint}
         self._hints.show(self._hint_line, actions)
         self.redraw()
 
     def on_screen_resume(self) -> None:
+        """Catch up with what changed while another screen was on top."""
         self.redraw()
 
     def on_resize(self) -> None:
+        """Fit the panes to the new size."""
         self._arrange()
         self.redraw()
 
     def redraw_header(self) -> None:
-        actions = {text: f"app.show('{view}')" for view, text in _TABS.items()}
+        """Bring the header up to date."""
+        actions = {text: f"app.show('{name}')" for name, text in _TABS.items()}
         self._header.show(self._header_line, actions)
 
     def redraw(self) -> None:
+        """Bring the header up to date now, and the panes soon."""
         self.redraw_header()
         self.test_box.show_text(self.workspace.place.test_text)
         if self.workspace.place.screen == self.NAME:
             self.updater.request()
 
     def _header_line(self, width: int) -> list[Line]:
-        tabs = [
-            (text, "accent bold reverse") if view == self.NAME else (text, "dim")
-            for view, text in _TABS.items()
-            if view == self.NAME or width >= 60
-        ]
+        tabs: Line = []
+        for name, text in _TABS.items():
+            if name == self.NAME:
+                tabs.append((text, "accent bold reverse"))
+            elif width >= _SMALL_WIDTH:
+                tabs.append((text, "dim"))
         state = [(f" {self.app.export_status or self.app.reread_status or self.state()} ", "bold")]
-        room = width - width_of(tabs) - width_of(state) - 3
-        name = self.workspace.title
-        while name and width_of([(name, "")]) > room:
-            name = f"…{name[2:]}" if len(name) > 8 else ""
-        return [apart(tabs, [(f"{name} ·" if name else "", "dim"), *state], width)]
+        room = width - width_of(tabs) - width_of(state) - _TITLE_MARGIN
+        title = _shortened(self.workspace.title, room)
+        return [apart(tabs, [(f"{title} ·" if title else "", "dim"), *state], width)]
 
     def _hint_line(self, width: int) -> list[Line]:
+        """Lay out as many hints as fit, and the kernels' name if there is room for that too."""
         hints = [
-            [(k.hinted_as or k.shown, "accent bold"), (f" {k.hint}  ", "dim")]
-            for k in self.all_keys
-            if k.hint
+            [(key.hinted_as or key.shown, "accent bold"), (_hint_text(key), "dim")]
+            for key in self.all_keys
+            if key.hint
         ]
+        # The line gains a space at its start, and can lose the two at its end.
         while len(hints) > _ALWAYS_HINTED and sum(map(width_of, hints)) > width + 1:
             del hints[-_ALWAYS_HINTED - 1]
         line = [(" ", ""), *(span for hint in hints for span in hint)]
         note = [(f"{kernels.active_name()} kernels ", "dim")]
         if width_of(line) + width_of(note) <= width:
             return [apart(line, note, width)]
-        return [line if width_of(line) <= width else [*line[:-1], (line[-1][0].rstrip(), "dim")]]
+        if width_of(line) > width:
+            text, role = line[-1]
+            line[-1] = text.rstrip(), role
+        return [line]
 
     # ---- Panes ----
 
@@ -168,37 +203,44 @@ class WorkbenchScreen(Screen[None]):
         is_single = self._is_zoomed or self.is_small or self._alone is not None
         self.set_class(is_single, "-single")
         holders = (self._alone or self.pane).ancestors_with_self
-        for part in self.query(".part, .pane"):
-            part.display = not is_single or part in holders
+        for widget in self.query(".part, .pane"):  # the panes, and the containers that hold them
+            widget.display = not is_single or widget in holders
 
     def show_alone(self, pane: Widget | None) -> None:
-        """One pane with a message, instead of several empty ones; None shows all again."""
+        """Show one pane with a message, instead of several empty ones; None shows all again."""
         if pane is not self._alone:
-            self._alone, self.pane = pane, self.panes()[0]
+            self._alone = pane
+            self.pane = self.panes()[0]
             self._arrange()
             if self.focused is not self.prompt.field:
                 self.go_to(self.pane)
 
     def go_to(self, pane: Widget) -> None:
+        """Make a pane the one in use."""
         self.pane = pane
         self._arrange()
         self.set_focus(self._alone or pane)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        """Follow a click into another pane."""
         if event.widget is self.focused and event.widget in self.panes():
             self.pane = event.widget
 
     def action_pane(self, steps: int) -> None:
+        """Go to a later or an earlier pane."""
         panes = self.panes()
         self.go_to(panes[(panes.index(self.pane) + steps) % len(panes)])
 
     def action_zoom(self) -> None:
+        """Show only the pane in use, or all again."""
         self._is_zoomed = not self._is_zoomed
         self._arrange()
 
     # ---- Typing ----
 
     def ask(self, label: str, value: str, submitted: Callable[[str], None]) -> None:
+        """Ask on the last line. `submitted` gets any answer but a blank, and may refuse it."""
+
         def guarded(text: str) -> None:
             try:
                 if text.strip():
@@ -210,21 +252,25 @@ class WorkbenchScreen(Screen[None]):
         self.prompt.ask(label, value, guarded)
 
     def ask_number(self, label: str, value: int | None, submitted: Callable[[int], None]) -> None:
+        """Ask for a whole number on the last line."""
         shown = "" if value is None else str(value)
         self.ask(label, shown, lambda text: submitted(whole_number(text)))
 
     def action_find(self) -> None:
+        """Ask for a text, and search as it is typed."""
         what, text, set_text = self.search()
         self._hints.display = False
         self.prompt.ask(f"find {what}", text, None, set_text)
 
     def on_prompt_closed(self) -> None:
+        """Put the hints back in the prompt's place."""
         if self.focused is self.prompt.field:
             self.go_to(self.pane)
         self.prompt.display = False
         self._hints.display = True
 
     def action_test(self) -> None:
+        """Let the user type a test word."""
         if self._alone:  # the box isn't showing, but what is typed must not act as keys
             self.ask("test word", self.workspace.place.test_text, self.set_test_text)
             return
@@ -234,6 +280,7 @@ class WorkbenchScreen(Screen[None]):
         self.set_focus(self.test_box.field)
 
     def set_test_text(self, text: str) -> None:
+        """Put a text in the test box, and show its trace from the top."""
         self.test_box.rows.select(0)
         self.move_to(replace(self.workspace.place, test_text=text))
 
@@ -244,6 +291,7 @@ class WorkbenchScreen(Screen[None]):
 
     @on(Input.Submitted, "#test-text")
     def action_leave(self) -> None:
+        """Leave the input that has the focus, or else clear the search and the toasts."""
         if self.focused is self.test_box.field:
             self.set_test_text(self.test_box.field.value)
         if isinstance(self.focused, Input):
@@ -255,10 +303,12 @@ class WorkbenchScreen(Screen[None]):
     # ---- Other actions ----
 
     def action_pause(self) -> None:
+        """Stop learning, if it is running."""
         if self.session.is_learning:
             self.session.pause()
 
     def action_copy(self) -> None:
+        """Copy what the screen offers."""
         self.copy(self.copied())
 
     def copy(self, text: str) -> None:
@@ -268,6 +318,7 @@ class WorkbenchScreen(Screen[None]):
             self.app.tell("Copied. (If that is blocked, M lets you select text.)")
 
     def action_save_as(self) -> None:
+        """Ask for a file name, and save the workspace there."""
         from bpelab_tui.flows.saving import save_as
 
         def save(name: str) -> None:
@@ -276,6 +327,7 @@ class WorkbenchScreen(Screen[None]):
         self.ask("save the workspace as", "workspace.bpelab", save)
 
     def action_help(self) -> None:
+        """Open the help."""
         from bpelab_tui.dialogs.messages import Help
 
         about = f"{self.ABOUT} The {kernels.active_name()} kernels are in use."

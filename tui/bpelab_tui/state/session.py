@@ -44,7 +44,7 @@ class Listener(Protocol):
     """Whoever shows the session."""
 
     def session_changed(self) -> None:
-        """The workspace or the engine's state has changed."""
+        """Act on a change of the workspace or of the engine's state."""
 
     def tell(self, message: str, is_error: bool | None = None) -> None:
         """Show an error, a warning, or with None a confirmation."""
@@ -149,7 +149,8 @@ class Session:
         """Write the engine's newest state into the workspace."""
         workspace = self._workspace
         if self.state is EngineState.READY:
-            now, active = self.engine.snapshot, workspace.active
+            now = self.engine.snapshot
+            active = workspace.active
             if now.codes is not active.codes or now.cursor != active.cursor:
                 workspace = workspace.with_merges(now.codes, now.cursor, now.chosen)
             if len(workspace.active.pins) < len(active.pins):
@@ -218,7 +219,8 @@ class Session:
         async def merge() -> None:
             before = checkpoint(self._workspace)
             await self._run(self.engine.merge(pair))
-            old, new = before.tokenizer, self._workspace.active
+            old = before.tokenizer
+            new = self._workspace.active
             has_replaced = old.cursor < len(old.codes) or old.cursor in new.chosen
             if self.state is EngineState.READY and new.codes is not old.codes and has_replaced:
                 self._set(with_undo_to(self._workspace, before))

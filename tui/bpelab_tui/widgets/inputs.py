@@ -62,7 +62,8 @@ class Choice(Widget, Generic[T], can_focus=True):
     def __init__(self, options: Mapping[str, T], value: T | None = None) -> None:
         super().__init__()
         self._options = list(options.items())
-        self._place = next((at for at, (_, v) in enumerate(self._options) if v == value), 0)
+        values: list[T | None] = list(options.values())
+        self._place = values.index(value) if value in values else 0
 
     @property
     def value(self) -> T:
@@ -114,7 +115,7 @@ class Prompt(Horizontal):
         """Open the prompt. `submitted` is called on Enter, and `changed` after each edit."""
         line = [(f" {label} ", "accent bold")]
         self._label.styles.width = width_of(line)
-        self._label.show(lambda width: [line])
+        self._label.show_line(line)
         self._submitted = submitted
         self._changed = changed
         with self.prevent(Input.Changed):

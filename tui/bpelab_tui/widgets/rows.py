@@ -1,18 +1,20 @@
 """A list of any length: only the rows in view are ever made."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from textual import events
 from textual.binding import Binding
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
+from typing_extensions import override
 
-from bpelab_tui.widgets.spans import Line, fit, paragraph, title, to_strip
+from bpelab_tui.widgets.spans import Line, LinesForWidth, fit, paragraph, title, to_strip
 
-Row = Callable[[int, int], Line]  # from a row's index and the width
+DrawRow = Callable[[int, int], Line]  # from a row's index and the width
 
 _WHEEL_ROWS = 3
+_ALL_THE_WAY = 1_000_000_000  # rows
 
 
 class Rows(Widget, can_focus=True):
@@ -26,8 +28,8 @@ class Rows(Widget, can_focus=True):
         Binding("down,j", "move(1)", show=False),
         Binding("pageup", "page(-1)", show=False),
         Binding("pagedown", "page(1)", show=False),
-        Binding("home", "move(-1000000000)", show=False),
-        Binding("end", "move(1000000000)", show=False),
+        Binding("home", f"move(-{_ALL_THE_WAY})", show=False),
+        Binding("end", f"move({_ALL_THE_WAY})", show=False),
         Binding("enter", "choose", show=False),
     ]
 
@@ -64,9 +66,9 @@ class Rows(Widget, can_focus=True):
         self.count = 0
         self.index = 0  # of the selected row
         self.top = 0  # the index of the first row in view
-        self._row: Row = lambda index, width: []
+        self._draw_row: DrawRow = lambda index, width: []
         self._header: Callable[[int], Line] | None = None
-        self._layout: Callable[[int], Sequence[Line]] | None = None
+        self._layout: LinesForWidth | None = None
         self._empty = ""
         self._labels = ("", "")
 
@@ -92,17 +94,17 @@ class Rows(Widget, can_focus=True):
             self.border_subtitle = title(footing)
 
     def show(
-        self, count: int, row: Row, header: Callable[[int], Line] | None = None, empty: str = ""
+        self, count: int, row: DrawRow, header: Callable[[int], Line] | None = None, empty: str = ""
     ) -> None:
         """Show `count` rows, each drawn by `row`; with none, show the text `empty`."""
         self.count = count
-        self._row = row
+        self._draw_row = row
         self._header = header
         self._empty = empty
         self._layout = None
         self.select(self.index)
 
-    def show_lines(self, layout: Callable[[int], Sequence[Line]], empty: str = "") -> None:
+    def show_lines(self, layout: LinesForWidth, empty: str = "") -> None:
         """Show text that is laid out for the width, and again when that changes."""
         lines = layout(self.row_width)
         self.show(len(lines), lambda index, width: lines[index], empty=empty)
@@ -111,9 +113,12 @@ class Rows(Widget, can_focus=True):
     def select(self, index: int) -> None:
         """Move to a row, without a message. A list that doesn't select scrolls instead."""
         last_top = max(0, self.count - self.page)
-        self.index = max(0, min(index, self.count - 1 if self.selects else last_top))
-        top = min(self.index, max(self.top, self.index - self.page + 1))
-        self.top = min(top, last_top) if self.selects else self.index
+        if self.selects:
+            self.index = max(0, min(index, self.count - 1))
+            least_top = self.index - self.page + 1  # which has the selection on the last row
+            self.top = min(max(self.top, least_top), self.index, last_top)
+        else:
+            self.top = self.index = max(0, min(index, last_top))
         self.refresh()
 
     def action_move(self, rows: int) -> None:
@@ -167,9 +172,10 @@ class Rows(Widget, can_focus=True):
         start = round(self.top / (self.count - self.page) * (self.page - size))
         return "┃" if start <= y < start + size else " "
 
+    @override
     def render_line(self, y: int) -> Strip:
-        """Draw the header, a row, or a line of the text for an empty list."""
-        width, theme = self.size.width, self.app.theme
+        width = self.size.width
+        theme = self.app.theme
         if not self.count:
             lines = paragraph(self._empty, self.row_width, "dim")
             return to_strip([(" ", ""), *lines[y]] if y < len(lines) else [], width, theme)
@@ -178,7 +184,7 @@ class Rows(Widget, can_focus=True):
         y -= self._header_height
         index = self.top + y
         is_current = self.selects and index == self.index
-        body = self._row(index, self.row_width) if index < self.count else []
+        body = self._draw_row(index, self.row_width) if index < self.count else []
         marker = ("▸" if is_current else " ", "accent" if self.has_focus else "dim")
         line = [marker, *fit(body, self.row_width), (self._scroll_mark(y), "line")]
         return to_strip(line, width, theme, is_current and self.has_focus)

@@ -1,6 +1,6 @@
 """Styled text as plain data. It never passes through markup, and is made visible on its way out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from rich.segment import Segment
 from textual.content import Content
@@ -11,6 +11,7 @@ from bpelab_tui.themes import style_of
 
 Span = tuple[str, str]  # text, and its role in the theme
 Line = list[Span]
+LinesForWidth = Callable[[int], Sequence[Line]]  # lays something out in a given number of cells
 
 _MOST_CHARS_IN_A_CELL = 4  # a base and its marks; more of a long text need not be measured
 
@@ -81,14 +82,21 @@ def paragraph(text: str, width: int, role: str = "") -> list[Line]:
     return wrap(([(word, role)] for word in text.split(" ")), width)
 
 
-def labelled(rows: Sequence[tuple[str, str]], width: int) -> list[Line]:
-    """Set labels in a column, each with its text wrapped beside it."""
+def labelled_rows(rows: Sequence[tuple[str, str]], width: int) -> list[list[Line]]:
+    """Set labels in a column, each with its text wrapped beside it. Returns each row's lines."""
     margin = max((len(label) for label, _ in rows), default=0) + 1
-    return [
-        [((label if place == 0 else "").ljust(margin), "dim"), *line]
-        for label, text in rows
-        for place, line in enumerate(paragraph(text, width - margin))
-    ]
+    laid_out = []
+    for label, text in rows:
+        first, *others = paragraph(text, width - margin)
+        lines = [[(label.ljust(margin), "dim"), *first]]
+        lines += [[(" " * margin, "dim"), *line] for line in others]
+        laid_out.append(lines)
+    return laid_out
+
+
+def labelled(rows: Sequence[tuple[str, str]], width: int) -> list[Line]:
+    """Return the lines of `labelled_rows` in one list."""
+    return [line for lines in labelled_rows(rows, width) for line in lines]
 
 
 def bar(share: float, width: int) -> str:

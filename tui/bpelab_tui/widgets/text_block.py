@@ -1,14 +1,13 @@
-"""A few lines of text whose parts can be clicked."""
+"""A few lines of text whose spans can be clicked."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
+from typing_extensions import override
 
-from bpelab_tui.widgets.spans import Line, to_strip, width_of
-
-Draw = Callable[[int], Sequence[Line]]
+from bpelab_tui.widgets.spans import Line, LinesForWidth, to_strip, width_of
 
 
 class TextBlock(Widget):
@@ -17,30 +16,34 @@ class TextBlock(Widget):
     def __init__(self, *, id: str | None = None, grows: bool = False) -> None:
         super().__init__(id=id)
         self._grows = grows
-        self._draw: Draw = lambda width: []
+        self._layout: LinesForWidth = lambda width: []
         self._actions: Mapping[str, str] = {}
         self.lines: Sequence[Line] = []
 
-    def show(self, draw: Draw, actions: Mapping[str, str] | None = None) -> None:
-        """Show the lines that `draw` gives for a width.
+    def show(self, layout: LinesForWidth, actions: Mapping[str, str] | None = None) -> None:
+        """Show the lines that `layout` gives for a width.
 
         `actions` maps the text of a span to the action that a click on it runs.
         """
-        self._draw = draw
+        self._layout = layout
         self._actions = actions or {}
         self.on_resize()
 
+    def show_line(self, line: Line) -> None:
+        """Show one line that is the same at any width."""
+        self.show(lambda width: [line])
+
     def on_resize(self) -> None:
         """Lay the lines out for the present width."""
-        lines = self._draw(self.size.width or self.app.size.width)
+        lines = self._layout(self.size.width or self.app.size.width)
         if self._grows and (self.styles.height is None or self.styles.height.value != len(lines)):
             self.styles.height = len(lines)
         if lines != self.lines:
             self.lines = lines
             self.refresh()
 
+    @override
     def render_line(self, y: int) -> Strip:
-        """Draw one line."""
         return to_strip(
             self.lines[y] if y < len(self.lines) else [], self.size.width, self.app.theme
         )

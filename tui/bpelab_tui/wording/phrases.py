@@ -20,21 +20,22 @@ def merge(rank: int, tokenizer: Tokenizer) -> str:
 
 def miss(missed: Miss, tokenizer: Tokenizer) -> str:
     """Why a merge did not fire."""
-    show, winner = tokenizer.alphabet.show, missed.winner
+    show = tokenizer.alphabet.show
+    winner = missed.winner
     return (
         f"{show(*missed.pair)} (merge {missed.rank + 1:,}) did not fire: "
         f"{show(*winner.pair)} (merge {winner.rank + 1:,}) outranks it"
     )
 
 
-def units(parts: Sequence[Unit], tokenizer: Tokenizer) -> str:
+def units(sequence: Sequence[Unit], tokenizer: Tokenizer) -> str:
     """Units as they are printed."""
-    return " ".join(visible_symbol(tokenizer.notation.printed(part)) for part in parts)
+    return " ".join(visible_symbol(tokenizer.notation.printed(unit)) for unit in sequence)
 
 
-def split(unit: Unit, parts: Sequence[Unit], tokenizer: Tokenizer) -> str:
+def split(unit: Unit, smaller: Sequence[Unit], tokenizer: Tokenizer) -> str:
     """A unit, and what the vocabulary filter makes of it."""
-    return f"{units([unit], tokenizer)} → {units(parts, tokenizer)}"
+    return f"{units([unit], tokenizer)} → {units(smaller, tokenizer)}"
 
 
 def segmented(found: Trace, tokenizer: Tokenizer) -> str:
@@ -53,27 +54,29 @@ def compression(text: str, steps: Sequence[Replacement]) -> list[tuple[str, str]
     return [(visible(state), visible(note)) for state, note in rows]
 
 
+def _pair_at(rank: int, tokenizer: Tokenizer) -> str:
+    if rank >= len(tokenizer.codes):
+        return "its end"
+    return tokenizer.alphabet.show(*tokenizer.codes.merges[rank])
+
+
 def comparison(
     a: Tokenizer, b: Tokenizer, found: "Comparison", changes: "WordChanges | None"
 ) -> Iterator[tuple[str, str]]:
+    """How two tokenisers differ, as rows of a label and a text."""
     if not found.same_convention:
         yield "warning", "they mark words differently, so equal merges may not mean the same"
     if (at := found.diverges_at) is None:
         yield "diverge", "never: the merges are the same"
     else:
-        sides = [
-            t.alphabet.show(*t.codes.merges[at]) if at < len(t.codes) else "its end" for t in (a, b)
-        ]
-        yield "diverge", f"at merge {at + 1:,}: A has {sides[0]}, B has {sides[1]}"
+        yield "diverge", f"at merge {at + 1:,}: A has {_pair_at(at, a)}, B has {_pair_at(at, b)}"
     yield "shared", f"{found.shared:,}"
     yield "only in A", f"{len(found.only_a):,}"
     yield "only in B", f"{len(found.only_b):,}"
-    yield (
-        "moved",
-        f"{len(found.moved):,}" + f", {found.reordered:,} out of order" * bool(found.moved),
-    )
+    moved = f"{len(found.moved):,}"
+    if found.moved:
+        moved += f", {found.reordered:,} out of order"
+    yield "moved", moved
     if changes:
-        yield (
-            "changed",
-            f"{plural(changes.words, 'word')}, {plural(changes.occurrences, 'occurrence')}",
-        )
+        words = plural(changes.words, "word")
+        yield "changed", f"{words}, {plural(changes.occurrences, 'occurrence')}"

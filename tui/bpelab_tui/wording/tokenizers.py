@@ -27,7 +27,8 @@ GROUPS = {
 
 def finding_detail(finding: Finding, tokenizer: Tokenizer) -> str:
     """What a finding is about, beyond its kind; empty if the kind says it all."""
-    show, symbols = tokenizer.alphabet.show, finding.symbols
+    show = tokenizer.alphabet.show
+    symbols = finding.symbols
     other = f"merge {(finding.other_rank or 0) + 1:,}"
     match finding.kind:
         case "not-in-vocabulary":  # as the file spells them, so that they can be found in it
@@ -45,7 +46,8 @@ def finding_detail(finding: Finding, tokenizer: Tokenizer) -> str:
         case "separator":
             return "restoring can change a word that ends in it"
         case "invisible":
-            return " ".join(dict.fromkeys(f"U+{ord(c):04X}" for c in symbols[0] if is_invisible(c)))
+            hidden = dict.fromkeys(filter(is_invisible, symbols[0]))
+            return " ".join(f"U+{ord(char):04X}" for char in hidden)
         case "mis-decoded":
             return "the corpus may have been read in a wrong encoding"
     return ""
@@ -53,7 +55,8 @@ def finding_detail(finding: Finding, tokenizer: Tokenizer) -> str:
 
 def summary_rows(tokenizer: Tokenizer, summary: Summary) -> list[tuple[str, str]]:
     """The summary as (label, text); the text is safe to show."""
-    codes, alphabet = tokenizer.codes, tokenizer.alphabet
+    codes = tokenizer.codes
+    alphabet = tokenizer.alphabet
     rows = [
         ("format", codes.format or "learned here"),
         ("words", alphabet.description),

@@ -1,11 +1,13 @@
 """What the Inspect screen asks of the analyses. It runs on a thread."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from bpelab.analysis.examples import using_merge
 from bpelab.analysis.inspection import Inspection, inspect
-from bpelab.analysis.merge_search import MergeIndex
+from bpelab.analysis.merge_search import MergeIndex, TreeNode
+from bpelab.analysis.queries import Query
 from bpelab.encoding.trace import Trace
 from bpelab.workspace.model import Workspace
 
@@ -14,9 +16,11 @@ _MOST_TREE_ROWS = 300
 
 def inputs_of(workspace: Workspace) -> tuple[object, ...]:
     """What an inspection depends on, to be compared by identity."""
-    texts = (part for each in workspace.languages for part in (each.words, each.given_units))
     compared = workspace.compared.codes if workspace.compared else None
-    return workspace.active.codes, compared, *texts
+    inputs: list[object] = [workspace.active.codes, compared]
+    for language in workspace.languages:
+        inputs += [language.words, language.given_units]
+    return tuple(inputs)
 
 
 def inspect_workspace(workspace: Workspace) -> Inspection:
@@ -28,11 +32,38 @@ def inspect_workspace(workspace: Workspace) -> Inspection:
 
 
 @dataclass(frozen=True)
+class MergeList:
+    """What decides the rows of the table."""
+
+    index: MergeIndex
+    query: Query
+    inspection: Inspection | None
+
+    def asks_the_same(self, other: "MergeList | None") -> bool:
+        """Whether both put the same query to the same table, whatever has been found since."""
+        return other is not None and self.index is other.index and self.query == other.query
+
+    def is_same(self, other: "MergeList | None") -> bool:
+        """Whether both give the same rows."""
+        is_same_inspection = other is not None and self.inspection is other.inspection
+        return is_same_inspection and self.asks_the_same(other)
+
+    def ranks(self) -> Sequence[int]:
+        """List the merges that the query matches."""
+        inspection = self.inspection
+        if inspection is None:
+            return self.index.find(self.query)
+        flagged = inspection.groups.get(self.query.finding, frozenset())
+        use = inspection.usage.kept if inspection.usage else ()
+        return self.index.find(self.query, flagged, use)
+
+
+@dataclass(frozen=True)
 class Detail:
     """One merge: what it is built from, what builds on it, and words in which it fires."""
 
     rank: int
-    tree: list[tuple[str, int | None, tuple[bool, ...]]]
+    tree: list[TreeNode]
     users: list[int]
     examples: list[Trace]
 

@@ -2,188 +2,277 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from bpelab.analysis.health import KINDS, USUAL
-from bpelab.analysis.inspection import Inspection
+from bpelab.analysis.inspection import MOVED, ONLY_HERE, Inspection
 from bpelab.analysis.queries import Query
 from bpelab.codes import ranks_of
 from bpelab.support.display import plural, visible_symbol
 from bpelab.tokenizer import Tokenizer
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
+from bpelab_tui.screens import trace_rows
 from bpelab_tui.screens.inspect.model import Detail
 from bpelab_tui.screens.trace_rows import symbol_line
-from bpelab_tui.widgets.spans import Line, apart, fit, labelled, paragraph, right
+from bpelab_tui.widgets.spans import (
+    Line,
+    Span,
+    apart,
+    fit,
+    labelled,
+    labelled_rows,
+    paragraph,
+    right,
+    width_of,
+    wrap,
+)
 from bpelab_tui.wording import phrases
 from bpelab_tui.wording.tokenizers import GROUPS, finding_detail, summary_rows
 
 _MOST_USERS = 500
+_MOST_UNSEEN = 60
+_MARK_WIDTH = 2  # the `! ` after a rank
+_OTHER_RANK_WIDTH = 8
+_ROOM_FOR_ALL_NUMBERS = 50  # a narrower table has only its first column of numbers
+_ROOM_FOR_RESULTS = 26  # with fewer cells for symbols, only the pair shows
+_WIDEST_SYMBOL_COLUMN = 16
 
 
 @dataclass(frozen=True)
 class Link:
+    """Where Enter on a row leads: to a merge, to a group of merges, or to a word."""
+
     rank: int | None = None
     group: str = ""  # of merges to list
+    swaps: bool = False  # whether that group is the other table's
     word: str = ""  # to try
 
 
-Linked = tuple[Line, Link | None]
+class LinkedLine(NamedTuple):
+    """A row, and where it leads."""
+
+    line: Line
+    link: Link | None = None
 
 
-def _unlinked(lines: Sequence[Line]) -> list[Linked]:
-    return [(line, None) for line in lines]
+def _unlinked(lines: Sequence[Line]) -> list[LinkedLine]:
+    return [LinkedLine(line) for line in lines]
+
+
+class _NumberColumn(NamedTuple):
+    name: str
+    values: Sequence[int]  # by rank
+    width: int
+
+
+def _number_column(name: str, values: Sequence[int]) -> _NumberColumn:
+    return _NumberColumn(name, values, max(len(name), len(f"{max(values):,}")) + 1)
+
+
+def _other_rank_cell(rank: int, other_rank: int | None) -> Span:
+    if other_rank == rank:
+        return right("=", _OTHER_RANK_WIDTH, "dim")
+    text = "none" if other_rank is None else f"{other_rank + 1:,}"
+    return right(text, _OTHER_RANK_WIDTH, "second")
 
 
 class TableColumns:
-    """Numbers keep their width; the symbols share the rest."""
+    """Draws the table of merges. Numbers keep their width, and the symbols share the rest."""
 
     def __init__(
         self, tokenizer: Tokenizer, inspection: Inspection | None, other: OpenTokenizer | None
     ) -> None:
+        codes = tokenizer.codes
         self._tokenizer = tokenizer
-        self._codes = codes = tokenizer.codes
         self._inspection = inspection
-        self._other = ranks_of(other.codes) if other and inspection else None
-        self._rank = max(4, len(f"{len(codes):,}"))
-        numbers = {
-            "use": inspection.usage.kept if inspection and inspection.usage else (),
-            "freq.": codes.frequencies,
-        }
-        self._numbers = [
-            (name, values, max(len(name), len(f"{max(values):,}")) + 1)
-            for name, values in numbers.items()
-            if values
-        ]
+        self._other_ranks = ranks_of(other.codes) if other and inspection else None
+        self._rank_width = max(len("rank"), len(f"{len(codes):,}"))
+        self._numbers: list[_NumberColumn] = []
+        if inspection and inspection.usage and inspection.usage.kept:
+            self._numbers.append(_number_column("use", inspection.usage.kept))
+        if codes.frequencies:
+            self._numbers.append(_number_column("freq.", codes.frequencies))
 
-    def _layout(self, rank: Line, parts: list[Line], numbers: list[Line], width: int) -> Line:
-        ends = [span for number in numbers[: 1 if width < 50 else 3] for span in number]
-        room = width - self._rank - 2 - sum(len(text) for text, _ in ends)
-        if room < 26:  # the result is only the two parts joined
-            return [*rank, *fit([*parts[0], (" ", ""), *parts[1]], room), *ends]
-        part = min(room * 3 // 10, 16)
-        cells = [*fit(parts[0], part - 1), (" ", ""), *fit(parts[1], part - 1), (" ", "")]
-        return [*rank, *cells, *fit(parts[2], room - 2 * part), *ends]
+    def _lay_out(self, rank: Line, symbols: list[Line], numbers: Line, width: int) -> Line:
+        """Join the rank, the left, right and resulting symbols, and the numbers."""
+        if width < _ROOM_FOR_ALL_NUMBERS:
+            numbers = numbers[:1]
+        room = width - self._rank_width - _MARK_WIDTH - width_of(numbers)
+        first, second, result = symbols
+        gap = (" ", "")
+        if room < _ROOM_FOR_RESULTS:
+            return [*rank, *fit([*first, gap, *second], room), *numbers]
+        column = min(room * 3 // 10, _WIDEST_SYMBOL_COLUMN)  # 30% each, and 40% for the result
+        pair = [*fit(first, column - 1), gap, *fit(second, column - 1), gap]
+        return [*rank, *pair, *fit(result, room - 2 * column), *numbers]
 
     def header(self, width: int) -> Line:
-        numbers = [[right("in B", 8, "dim")]] if self._other is not None else []
-        numbers += [[right(name, size, "dim")] for name, _, size in self._numbers]
+        """Draw the columns' names."""
+        numbers = [right(column.name, column.width, "dim") for column in self._numbers]
+        if self._other_ranks is not None:
+            numbers.insert(0, right("in B", _OTHER_RANK_WIDTH, "dim"))
         names = [[(name, "dim")] for name in ("left", "right", "result")]
-        return self._layout([right("rank", self._rank, "dim"), ("  ", "")], names, numbers, width)
+        rank = [right("rank", self._rank_width, "dim"), ("  ", "")]
+        return self._lay_out(rank, names, numbers, width)
 
     def row(self, rank: int, width: int) -> Line:
-        pair = self._codes.merges[rank]
+        """Draw one merge."""
+        pair = self._tokenizer.codes.merges[rank]
         findings = self._inspection.by_rank.get(rank, ()) if self._inspection else ()
         is_odd = any(finding.kind not in USUAL for finding in findings)
-        numbers = [[right(f"{values[rank]:,}", size, "dim")] for _, values, size in self._numbers]
-        if self._other is not None:
-            there = self._other.get(pair)
-            text = "none" if there is None else "=" if there == rank else f"{there + 1:,}"
-            numbers.insert(0, [right(text, 8, "dim" if there == rank else "second")])
-        parts = [symbol_line([symbol], self._tokenizer) for symbol in (*pair, "".join(pair))]
-        number = [
-            right(f"{rank + 1:,}", self._rank, "dim"),
-            ("! " if is_odd else "  ", "warn bold"),
-        ]
-        return self._layout(number, parts, numbers, width)
+        numbers = [right(f"{each.values[rank]:,}", each.width, "dim") for each in self._numbers]
+        if self._other_ranks is not None:
+            numbers.insert(0, _other_rank_cell(rank, self._other_ranks.get(pair)))
+        symbols = [symbol_line([symbol], self._tokenizer) for symbol in (*pair, "".join(pair))]
+        number = right(f"{rank + 1:,}", self._rank_width, "dim")
+        mark = ("! " if is_odd else "  ", "warn bold")
+        return self._lay_out([number, mark], symbols, numbers, width)
 
 
 def describe_query(query: Query) -> str:
-    parts = [
-        query.text,
-        {None: "", True: "word-final", False: "not final"}[query.final],
-        {None: "", True: "digits", False: "no digits"}[query.digits],
-        query.script,
-        f"length {query.min_length}–{query.max_length or ''}"
-        * bool(query.min_length or query.max_length),
-        query.finding,
-        f"by {query.order}" * (query.order != "rank"),
-    ]
-    return " · ".join(filter(None, parts))
+    """Say in a few words what a query asks for; nothing, if it lists all merges by rank."""
+    terms = [query.text]
+    if query.final is not None:
+        terms.append("word-final" if query.final else "not final")
+    if query.digits is not None:
+        terms.append("digits" if query.digits else "no digits")
+    terms.append(query.script)
+    if query.min_length or query.max_length:
+        terms.append(f"length {query.min_length}–{query.max_length or ''}")
+    terms.append(query.finding)
+    if query.order != "rank":
+        terms.append(f"by {query.order}")
+    return " · ".join(filter(None, terms))
 
 
-def _tree(detail: Detail, tokenizer: Tokenizer, width: int) -> Iterator[Linked]:
-    for symbol, maker, lefts in detail.tree:
-        rails = "".join("│ " if is_left else "  " for is_left in lefts[:-1])
-        fork = "".join("├ " if is_left else "└ " for is_left in lefts[-1:])
-        line = [(rails + fork, "line"), *symbol_line([symbol], tokenizer)]
-        if maker is None:
-            yield (
-                line + [("  no merge makes it", "warn")] * (not tokenizer.alphabet.is_atom(symbol)),
-                None,
-            )
+def _merge_link(line: Line, rank: int, width: int) -> LinkedLine:
+    """Put a merge's number at the end of a line, and lead to that merge."""
+    return LinkedLine(apart(line, [(f" {rank + 1:,}", "second")], width), Link(rank))
+
+
+def _tree_rows(detail: Detail, tokenizer: Tokenizer, width: int) -> Iterator[LinkedLine]:
+    for node in detail.tree:
+        branches = "".join("│ " if is_left else "  " for is_left in node.path[:-1])
+        if node.path:
+            branches += "├ " if node.path[-1] else "└ "
+        line = [(branches, "line"), *symbol_line([node.symbol], tokenizer)]
+        if node.maker is not None:
+            yield _merge_link(line, node.maker, width)
+        elif tokenizer.alphabet.is_atom(node.symbol):
+            yield LinkedLine(line)
         else:
-            yield apart(line, [(f" {maker + 1:,}", "second")], width), Link(maker)
+            yield LinkedLine([*line, ("  no merge makes it", "warn")])
 
 
-def merge_rows(
+def _note_lines(
+    rank: int, tokenizer: Tokenizer, inspection: Inspection | None, width: int
+) -> list[Line]:
+    """Lay out a merge's frequency, use and findings."""
+    lines = []
+    if frequencies := tokenizer.codes.frequencies:
+        lines += paragraph(f"frequency {frequencies[rank]:,}", width, "dim")
+    if inspection is None:
+        return lines
+    if usage := inspection.usage:
+        text = f"fires {usage.fired[rank]:,} times, stays {usage.kept[rank]:,}"
+        lines += paragraph(text, width, "dim")
+    for finding in inspection.by_rank.get(rank, ()):
+        text = f"! {finding.kind.replace('-', ' ')}"
+        if detail := finding_detail(finding, tokenizer):
+            text += f": {detail}"
+        lines += paragraph(text, width, "bad" if finding.is_fault else "warn")
+    return lines
+
+
+def detail_rows(
     detail: Detail, tokenizer: Tokenizer, inspection: Inspection | None, width: int
-) -> list[Linked]:
-    rank, users, examples, notes = detail.rank, detail.users, detail.examples, []
-    codes = tokenizer.codes
-    if codes.frequencies:
-        notes.append(f"frequency {codes.frequencies[rank]:,}")
-    if inspection and inspection.usage:
-        notes.append(
-            f"fires {inspection.usage.fired[rank]:,} times, stays {inspection.usage.kept[rank]:,}"
-        )
-    rows = _unlinked([line for note in notes for line in paragraph(note, width, "dim")])
-    for finding in inspection.by_rank.get(rank, ()) if inspection else ():
-        parts = [finding.kind.replace("-", " "), finding_detail(finding, tokenizer)]
-        text = f"! {': '.join(filter(None, parts))}"
-        rows += _unlinked(paragraph(text, width, "bad" if finding.is_fault else "warn"))
-    rows += _tree(detail, tokenizer, width)
-    if examples:
-        rows.append(([("Example words", "bold")], None))
-        rows += [([(phrases.segmented(t, tokenizer), "")], Link(word=t.word)) for t in examples]
-    heading = f"Built on by {plural(len(users), 'merge')}" if users else "No merge builds on it"
-    rows.append(([(heading, "bold" if users else "dim")], None))
-    for user in users[:_MOST_USERS]:
-        line = apart(
-            symbol_line(codes.merges[user], tokenizer), [(f" {user + 1:,}", "second")], width
-        )
-        rows.append((line, Link(user)))
+) -> list[LinkedLine]:
+    """Lay out one merge: notes, its tree, example words, and the merges that build on it."""
+    rows = _unlinked(_note_lines(detail.rank, tokenizer, inspection, width))
+    rows += _tree_rows(detail, tokenizer, width)
+    if detail.examples:
+        rows.append(LinkedLine([("Example words", "bold")]))
+    for example in detail.examples:
+        line = [(phrases.segmented(example, tokenizer), "")]
+        rows.append(LinkedLine(line, Link(word=example.word)))
+    if detail.users:
+        rows.append(LinkedLine([(f"Built on by {plural(len(detail.users), 'merge')}", "bold")]))
+    else:
+        rows.append(LinkedLine([("No merge builds on it", "dim")]))
+    for user in detail.users[:_MOST_USERS]:
+        rows.append(_merge_link(symbol_line(tokenizer.codes.merges[user], tokenizer), user, width))
     return rows
 
 
-def _comparison_rows(workspace: Workspace, inspection: Inspection, width: int) -> list[Linked]:
-    table, other, found = workspace.tokenizer, workspace.compared_tokenizer, inspection.comparison
-    if other is None or found is None or workspace.compared_index is None:
+def _comparison_rows(workspace: Workspace, inspection: Inspection, width: int) -> list[LinkedLine]:
+    other = workspace.compared_tokenizer
+    comparison = inspection.comparison
+    if other is None or comparison is None or workspace.compared_index is None:
         return []
     names = workspace.tokenizer_names
-    links = {"only in A": Link(group="only-a"), "moved": Link(group="moved")}
-    links |= {"only in B": Link(group="only-b"), "diverge": Link(found.diverges_at)}
     texts = [("A", names[workspace.active_index]), ("B", names[workspace.compared_index])]
     if len(names) > 2:
         texts.append(("others", f"{len(names) - 2}, of which X makes the next one B"))
-    texts += phrases.comparison(table, other, found, inspection.changes)
-    rows = [(line, links.get(line[0][0].strip())) for line in labelled(texts, width)]
-    for word, count, under_a, under_b in inspection.changes.commonest if inspection.changes else ():
-        line = apart(
-            [(under_a, ""), (" / ", "dim"), (under_b, "second")], [(f" {count:,}", "dim")], width
-        )
-        rows.append((line, Link(word=word)))
-    return [*rows, ([], None)]
+    texts += phrases.comparison(workspace.tokenizer, other, comparison, inspection.changes)
+    links = {
+        "diverge": Link(comparison.diverges_at),
+        "only in A": Link(group=ONLY_HERE),
+        "only in B": Link(group=ONLY_HERE, swaps=True),
+        "moved": Link(group=MOVED),
+    }
+    rows = []
+    for (label, _), lines in zip(texts, labelled_rows(texts, width), strict=True):
+        rows += [LinkedLine(lines[0], links.get(label)), *_unlinked(lines[1:])]
+    if inspection.changes:
+        for changed in inspection.changes.commonest:
+            both = [(changed.under_a, ""), (" / ", "dim"), (changed.under_b, "second")]
+            line = apart(both, [(f" {changed.occurrences:,}", "dim")], width)
+            rows.append(LinkedLine(line, Link(word=changed.word)))
+    return [*rows, LinkedLine([])]
 
 
-def summary_lines(workspace: Workspace, inspection: Inspection, width: int) -> list[Linked]:
-    rows = _comparison_rows(workspace, inspection, width)
-    about = labelled(summary_rows(workspace.tokenizer, inspection.summary), width)
+def _health_rows(inspection: Inspection, width: int) -> list[LinkedLine]:
     faults = {finding.kind for finding in inspection.findings if finding.is_fault}
-    health: list[Linked] = []
-    for kind in filter(inspection.groups.__contains__, KINDS):
-        mark, role = ("", "") if kind in USUAL else ("! ", "bad" if kind in faults else "warn")
-        text = f"{mark}{GROUPS[kind]}: {len(inspection.groups[kind]):,}"
-        health += [(line, Link(group=kind)) for line in paragraph(text, width, role)]
+    rows = []
+    for kind in KINDS:
+        if kind not in inspection.groups:
+            continue
+        text = f"{GROUPS[kind]}: {len(inspection.groups[kind]):,}"
+        if kind in USUAL:
+            lines = paragraph(text, width)
+        else:
+            lines = paragraph(f"! {text}", width, "bad" if kind in faults else "warn")
+        rows += [LinkedLine(line, Link(group=kind)) for line in lines]
     if inspection.unseen:
-        characters = " ".join(visible_symbol(char) for char, _ in inspection.unseen[:60])
-        health.append(
-            (
-                [
-                    (f"{plural(len(inspection.unseen), 'unseen character')} ", ""),
-                    (characters, "dim"),
-                ],
-                None,
-            )
-        )
-    health = health or [([("no findings", "good")], None)]
-    return [*rows, *_unlinked(about[:1]), *health, *_unlinked(about[1:])]
+        count = plural(len(inspection.unseen), "unseen character")
+        characters = " ".join(visible_symbol(char) for char, _ in inspection.unseen[:_MOST_UNSEEN])
+        rows.append(LinkedLine([(f"{count} ", ""), (characters, "dim")]))
+    return rows or [LinkedLine([("no findings", "good")])]
+
+
+def overview_rows(workspace: Workspace, inspection: Inspection, width: int) -> list[LinkedLine]:
+    """Lay out the comparison, the table's format, its findings, and the rest of its summary."""
+    summary = _unlinked(labelled(summary_rows(workspace.tokenizer, inspection.summary), width))
+    comparison = _comparison_rows(workspace, inspection, width)
+    return [*comparison, *summary[:1], *_health_rows(inspection, width), *summary[1:]]
+
+
+def word_rows(workspace: Workspace, width: int) -> list[LinkedLine]:
+    """Lay out the test word's result, under both tables if two are compared, and its steps."""
+    text = workspace.place.test_text
+    tokenizer = workspace.tokenizer
+    traces = trace_rows.traces_of(text, tokenizer, len(tokenizer.codes))
+    if not traces:
+        return []
+    if other := workspace.compared_tokenizer:
+        results = []
+        for name, side in (("A", tokenizer), ("B", other)):
+            found = trace_rows.traces_of(text, side, len(side.codes))
+            segmented = trace_rows.segmented_text(found, side)
+            results += wrap([[(name, "dim")], [(segmented, "accent bold")]], width)
+            results += trace_rows.approximation_lines(side, width)
+    else:
+        results = trace_rows.result_lines(traces, tokenizer, width)
+    steps = trace_rows.step_rows(traces, tokenizer, width)
+    return _unlinked(results) + [LinkedLine(line, Link(rank)) for line, rank in steps]

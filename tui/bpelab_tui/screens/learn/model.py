@@ -4,17 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from bpelab.codes import Pair
 from bpelab.corpus.blocks import read_lines
 from bpelab.corpus.restoring import restore
-from bpelab.engine import Engine, Snapshot, look
-from bpelab.kernels import CountedPair
-from bpelab.training.stepper import Stepper, WordsPage
+from bpelab.engine import MomentQuery
 from bpelab.workspace.languages import Corpus
 from bpelab.workspace.places import LearnPlace
 
-_PAIRS_AHEAD = 200  # rows that are fetched beyond the selected pair
-_WORDS_AROUND = 40  # and on either side of the words in view
+_WORDS_AROUND = 40  # rows that are fetched on either side of the words in view
 _MOST_LINES = 100_000
 _SEARCHED_LINES = 20_000
 _PAGES_AHEAD = 10
@@ -30,38 +26,16 @@ class Viewport:
     word_rows: int
 
 
-@dataclass(frozen=True)
-class Moment:
-    """The engine's state, with its pairs and words at that same moment."""
-
-    now: Snapshot
-    pairs: list[CountedPair]
-    selected: CountedPair | None
-    words: WordsPage
-    first_word: int  # the row at which `words` begins
-
-    @property
-    def marked(self) -> Pair | None:
-        """The pair that stands out in the corpus."""
-        return self.selected[:2] if self.selected else None
-
-
-async def moment_of(
-    engine: Engine, place: LearnPlace, viewport: Viewport, selected_at: int | None
-) -> Moment:
-    """Ask the engine. The selection holds if it is still at the cursor `selected_at`."""
-    first_word = max(0, viewport.top_word - _WORDS_AROUND)
-
-    def ask(stepper: Stepper) -> tuple[list[CountedPair], CountedPair | None, WordsPage]:
-        index = viewport.selected_pair if stepper.cursor == selected_at else 0
-        pairs = stepper.top((index // _PAIRS_AHEAD + 2) * _PAIRS_AHEAD, place.pairs_search)
-        selected = pairs[min(index, len(pairs) - 1)] if pairs else None
-        count = viewport.word_rows + 2 * _WORDS_AROUND
-        words = stepper.page(first_word, count, selected and selected[:2], place.corpus_search)
-        return pairs, selected, words
-
-    now, (pairs, selected, words) = await look(engine, ask)
-    return Moment(now, pairs, selected, words, first_word)
+def query_for(place: LearnPlace, viewport: Viewport, selected_at: int | None) -> MomentQuery:
+    """Say what the engine must list to fill the view. The pair was selected at `selected_at`."""
+    return MomentQuery(
+        selected_row=viewport.selected_pair,
+        selected_at=selected_at,
+        first_word=max(0, viewport.top_word - _WORDS_AROUND),
+        word_count=viewport.word_rows + 2 * _WORDS_AROUND,
+        pairs_containing=place.pairs_search,
+        words_containing=place.corpus_search,
+    )
 
 
 class TextPager:
@@ -75,9 +49,10 @@ class TextPager:
             self._source = read_lines(corpus.paths, corpus.encoding, _LINE_BYTES)
 
     def page(self, top: int, height: int, search: str) -> tuple[int, list[str]]:
-        """How many lines hold `search` so far, and those of them that are in view."""
+        """Return how many lines hold `search` so far, and those of them that are in view."""
         wanted = _SEARCHED_LINES if search else top + _PAGES_AHEAD * height
-        self._lines += islice(self._source, max(0, min(wanted, _MOST_LINES) - len(self._lines)))
+        unread = min(wanted, _MOST_LINES) - len(self._lines)
+        self._lines += islice(self._source, max(0, unread))
         found = [line for line in self._lines if search in line] if search else self._lines
         shown = found[top : top + height]
         if self._separator:

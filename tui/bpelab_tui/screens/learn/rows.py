@@ -1,6 +1,7 @@
 """The Learn screen's panes, as lines."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from bpelab.analysis.subwords import merge_behind, subword_at, subword_count
 from bpelab.codes import Pair
@@ -15,6 +16,13 @@ from bpelab_tui.screens.trace_rows import symbol_line
 from bpelab_tui.widgets.spans import Line, apart, bar, fit, right, width_of, wrap
 
 _LONGEST_WORD = 150
+_MOST_WORDS_IN_A_LINE = 200
+_MEASURED_PAIRS = 60  # rows from the top of the view, which the column of pairs is made to fit
+_WORD_MARGINS = 4  # cells of a word's row that neither its count nor its symbols may take
+_BAR_ROOM = 5  # cells that a long pair leaves for the gaps and its bar
+_NARROW = 34  # a list no wider than this leaves details out, unless it is short
+_FEW_MERGES = 100
+_FEW_SUBWORDS = 1000
 
 
 def heading(name: str, search: str, size: str = "") -> str:
@@ -40,102 +48,125 @@ def running_text(
     width: int,
     height: int,
 ) -> list[Line]:
+    """Lay out lines of the corpus as they are segmented now, until `height` rows are full."""
     rows: list[Line] = []
     for line in lines:
-        words = (word[:_LONGEST_WORD] for word in tokenizer.words(line)[:200])
-        symbols = (symbols_at(word, tokenizer, now.cursor) for word in words)
-        rows += wrap(
-            (symbol_line(word, tokenizer, marked, "·") for word in symbols), width, " ", " "
-        )
+        words = []
+        for word in tokenizer.words(line)[:_MOST_WORDS_IN_A_LINE]:
+            symbols = symbols_at(word[:_LONGEST_WORD], tokenizer, now.cursor)
+            words.append(symbol_line(symbols, tokenizer, marked, "·"))
+        rows += wrap(words, width, indent=" ")
         if len(rows) >= height:
             break
     return rows
 
 
+def _first_shown(
+    symbols: tuple[str, ...], tokenizer: Tokenizer, marked: Pair | None, width: int, room: int
+) -> int:
+    """Return the symbol to start from, so that the marked pair is within the first `room` cells."""
+    places = (at for at, pair in enumerate(pairwise(symbols)) if pair == marked)
+    pair_at = next(places, 0)
+    for start in range(max(0, pair_at - width), pair_at):
+        if width_of(symbol_line(symbols[start : pair_at + 2], tokenizer)) <= room:
+            return start
+    return pair_at
+
+
 def word_row(
     page: WordsPage, at: int, tokenizer: Tokenizer, marked: Pair | None, width: int
 ) -> Line:
-    """A long word is shown from where the marked pair is in view."""
+    """Draw a word's count and symbols. A long word starts where the marked pair is in view."""
     count, symbols = page.rows[at]
-    margin = len(f"{max(count for count, _ in page.rows):,}")
-    places = (at for at in range(len(symbols) - 1) if symbols[at : at + 2] == marked)
-    first, start = next(places, 0), 0
-    while start < first and (
-        first - start > width
-        or width_of(symbol_line(symbols[start : first + 2], tokenizer)) > width - margin - 4
-    ):
-        start = max(start + 1, first - width)
+    count_width = len(f"{max(count for count, _ in page.rows):,}")
+    start = _first_shown(symbols, tokenizer, marked, width, width - count_width - _WORD_MARGINS)
     shown = symbol_line(symbols[start : start + width], tokenizer, marked)
-    return [right(f"{count:,}", margin, "dim"), ("  …" if start else "  ", "dim"), *shown]
+    return [right(f"{count:,}", count_width, "dim"), ("  …" if start else "  ", "dim"), *shown]
 
 
-def pair_rows(
+def pair_row(
     pairs: Sequence[CountedPair], tokenizer: Tokenizer, top: int, at: int, width: int
 ) -> Line:
-    """`top` is the first row in view: the columns fit the rows that show."""
-    margin = len(f"{pairs[0][2]:,}")
-    widest = max(width_of(symbol_line(pair[:2], tokenizer)) for pair in pairs[top : top + 60])
-    label = min(widest, max(width - margin - 5, width // 2))
-    count = pairs[at][2]
-    room = width - label - margin - 2
-    line = [*fit(symbol_line(pairs[at][:2], tokenizer), label), right(f"{count:,}", margin + 1)]
-    return [*line, (f" {bar(count / pairs[0][2], room)}", "second")] if room > 0 else line
+    """Draw a pair with its count and a bar. The columns fit the rows from `top`, which show."""
+    _, _, highest = pairs[0]
+    first, second, count = pairs[at]
+    count_width = len(f"{highest:,}")
+    in_view = pairs[top : top + _MEASURED_PAIRS]
+    widest = max(width_of(symbol_line(shown[:2], tokenizer)) for shown in in_view)
+    pair_width = min(widest, max(width - count_width - _BAR_ROOM, width // 2))
+    line = fit(symbol_line([first, second], tokenizer), pair_width)
+    line.append(right(f"{count:,}", count_width + 1))
+    bar_width = width - pair_width - count_width - 2  # less a space before the count and the bar
+    if bar_width > 0:
+        line.append((f" {bar(count / highest, bar_width)}", "second"))
+    return line
 
 
 def sum_text(pair: CountedPair, page: WordsPage, tokenizer: Tokenizer, width: int) -> str:
-    """As many terms as fit: `s t: 4 + 3 + 1 = 8`."""
-    head, total = f"{tokenizer.alphabet.show(*pair[:2])}: ", f" = {pair[2]:,}"
-    terms = [f"{term:,}" for term in page.terms]
-    for name in (head, "") if page.holders > 1 else ():
-        for shown in range(len(terms), 0, -1):
-            text = name + " + ".join(terms[:shown] + ["…"] * (shown < page.holders)) + total
-            if width_of([(text, "")]) <= width:
-                return text
-    return f"{pair[2]:,} in {plural(page.holders, 'word')}"
-
-
-def _merge_parts(now: Snapshot, tokenizer: Tokenizer, rank: int) -> tuple[Line, Line, Line]:
-    codes, pair = now.codes, now.codes.merges[rank]
-    counts = now.frequencies if rank < len(now.frequencies) else codes.frequencies
-    number = right(f"{rank + 1:,}", len(f"{len(codes):,}"), "dim")
-    return (
-        [number, ("*" if rank in now.chosen else " ", "warn bold"), *symbol_line(pair, tokenizer)],
-        [(" → ", "dim"), *symbol_line(["".join(pair)], tokenizer)],
-        [(f" {counts[rank]:,}" if counts else "", "dim")],
-    )
+    """Spell a pair's count out as a sum over words, as far as it fits: `s t: 4 + 3 + 1 = 8`."""
+    first, second, count = pair
+    if page.holders > 1:
+        for label in (f"{tokenizer.alphabet.show(first, second)}: ", ""):
+            for shown in range(len(page.terms), 0, -1):
+                terms = [f"{term:,}" for term in page.terms[:shown]]
+                if shown < page.holders:
+                    terms.append("…")
+                text = f"{label}{' + '.join(terms)} = {count:,}"
+                if width_of([(text, "")]) <= width:
+                    return text
+    return f"{count:,} in {plural(page.holders, 'word')}"
 
 
 def merge_row(now: Snapshot, tokenizer: Tokenizer, rank: int, width: int) -> Line:
-    """A narrow pane shows the results only while the table is small."""
-    line, result, count = _merge_parts(now, tokenizer, rank)
-    if width_of([*line, *result, *count]) <= width and (width > 34 or len(now.codes) < 100):
+    """Draw a merge's number, pair, result and count. It is dim while it lies ahead."""
+    codes = now.codes
+    pair = codes.merges[rank]
+    number = right(f"{rank + 1:,}", len(f"{len(codes):,}"), "dim")
+    line = [
+        number,
+        ("*" if rank in now.chosen else " ", "warn bold"),
+        *symbol_line(pair, tokenizer),
+    ]
+    result = [(" → ", "dim"), *symbol_line(["".join(pair)], tokenizer)]
+    counts = now.frequencies if rank < len(now.frequencies) else codes.frequencies
+    count = [(f" {counts[rank]:,}" if counts else "", "dim")]
+    shows_results = width > _NARROW or len(codes) < _FEW_MERGES
+    if shows_results and width_of([*line, *result, *count]) <= width:
         line += result
-    return apart([(text, "dim") for text, _ in line] if rank >= now.cursor else line, count, width)
+    if rank >= now.cursor:
+        line = [(text, "dim") for text, _ in line]
+    return apart(line, count, width)
 
 
 def subword_row(now: Snapshot, tokenizer: Tokenizer, at: int, width: int) -> Line:
-    rank, symbol = merge_behind(now, at), subword_at(now, at)
+    """Draw a subword's number, its text and where it comes from."""
     number = right(f"{at + 1:,}", len(f"{subword_count(now):,}"), "dim")
-    source = [(" letter" if rank is None else f" merge {rank + 1:,}", "dim")]
-    line = [number, (" ", ""), *symbol_line((symbol,), tokenizer)]
-    return apart(line, source, width) if width > 34 or now.cursor < 1000 else line
+    line = [number, (" ", ""), *symbol_line([subword_at(now, at)], tokenizer)]
+    if width <= _NARROW and now.cursor >= _FEW_SUBWORDS:
+        return line
+    rank = merge_behind(now, at)
+    return apart(line, [(" letter" if rank is None else f" merge {rank + 1:,}", "dim")], width)
 
 
 def status_line(now: Snapshot, words: int, pace: int | None, width: int) -> Line:
-    figures = [
+    """Draw the sizes, and the pace or why learning has stopped.
+
+    Short of room, the pace goes first, and the reason for stopping last.
+    """
+    sizes = [
         (" subwords ", "dim"),
         (f"{subword_count(now):,}", ""),
         (" · tokens ", "dim"),
         (f"{now.tokens:,}", ""),
-        (f" · {now.tokens / max(words, 1):.2f} per word", "dim"),
     ]
-    end = (
-        [(f" {now.stopped} ", "good")]
-        if now.stopped
-        else [(f" pace {f'{pace:,}/s' if pace else 'flat out'} ", "dim")]
-    )
-    if now.stopped and width_of([*figures, *end]) > width:
-        return apart(figures[:4], end, width) if width_of([*figures[:4], *end]) <= width else end
-    if width_of([*figures, *end]) <= width:
-        return apart(figures, end, width)
-    return figures if width_of(figures) <= width else figures[:4]
+    figures = [*sizes, (f" · {now.tokens / max(words, 1):.2f} per word", "dim")]
+    if now.stopped:
+        reason = [(f" {now.stopped} ", "good")]
+        for start in (figures, sizes):
+            if width_of([*start, *reason]) <= width:
+                return apart(start, reason, width)
+        return reason
+    speed = [(f" pace {pace:,}/s " if pace else " pace flat out ", "dim")]
+    if width_of([*figures, *speed]) <= width:
+        return apart(figures, speed, width)
+    return figures if width_of(figures) <= width else sizes

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
+from textual.geometry import Size
 from textual.widget import Widget
+from typing_extensions import override
 
 from bpelab.analysis.subwords import find_merges, find_subwords, merge_behind, subword_count
 from bpelab.encoding.trace import Trace
-from bpelab.engine import Snapshot
+from bpelab.engine import Moment, Snapshot, pairs_and_words
 from bpelab.errors import BpeError
 from bpelab.support.display import plural
 from bpelab.support.memo import Memo
@@ -19,17 +22,34 @@ from bpelab.tokenizer import Tokenizer
 from bpelab.words import WordCounts
 from bpelab.workspace import history
 from bpelab.workspace.model import Workspace
+from bpelab.workspace.open_tokenizer import OpenTokenizer
 from bpelab.workspace.places import LearnPlace
 from bpelab_tui.keys import Key, bindings
 from bpelab_tui.screens import trace_rows
 from bpelab_tui.screens.base import WorkbenchScreen
 from bpelab_tui.screens.learn import rows as learn_rows
-from bpelab_tui.screens.learn.model import Moment, TextPager, Viewport, moment_of
+from bpelab_tui.screens.learn.model import TextPager, Viewport, query_for
 from bpelab_tui.state.session import EngineState, learning_obstacle
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.spans import Line
 from bpelab_tui.widgets.text_block import TextBlock
 from bpelab_tui.widgets.word_box import WordBox
+
+_FOOTING_MARGINS = 4  # cells of a pane's bottom border that its text can't use
+
+
+class _View(NamedTuple):
+    """All that the three panes depend on, besides the tokeniser."""
+
+    place: LearnPlace
+    selected_pair: int
+    top_word: int
+    corpus_size: Size
+    pairs_size: Size
+    undo_steps: int
+    redo_steps: int
+    language: int
+    stopped: str | None
 
 
 @dataclass(frozen=True)
@@ -38,10 +58,9 @@ class _Drawn:
 
     moment: Moment
     listed: Sequence[int]  # the merges or subwords, row by row
-    place: LearnPlace
     words: WordCounts
-    active: object  # the tokeniser, which the session replaces as learning goes on
-    view: tuple[object, ...]
+    active: OpenTokenizer  # the session replaces it as learning goes on
+    view: _View
 
 
 class LearnScreen(WorkbenchScreen):
@@ -81,20 +100,23 @@ class LearnScreen(WorkbenchScreen):
 
     @property
     def place(self) -> LearnPlace:
-        """This screen's part of the user's place."""
+        """The user's place on this screen."""
         return self.workspace.place.learn
 
     def _move(self, place: LearnPlace) -> None:
         self.move_to(replace(self.workspace.place, learn=place))
 
+    @override
     def body(self) -> ComposeResult:
         yield Horizontal(self.corpus, self.pairs, self.merges, classes="part")
         yield self.test_box
         yield self._status
 
+    @override
     def panes(self) -> list[Widget]:
         return [self.pairs, self.merges, self.test_box.rows, self.corpus]
 
+    @override
     def state(self) -> str:
         session = self.session
         if learning_obstacle(self.workspace):
@@ -110,8 +132,10 @@ class LearnScreen(WorkbenchScreen):
 
     # ---- Updating ----
 
+    @override
     async def update(self) -> None:
-        session, workspace = self.session, self.workspace
+        session = self.session
+        workspace = self.workspace
         self._show_trace()
         if obstacle := learning_obstacle(workspace):
             self._show_nothing(obstacle if workspace.title else "")
@@ -127,19 +151,29 @@ class LearnScreen(WorkbenchScreen):
         elif drawn is None or drawn.active is not workspace.active or drawn.view != self._view():
             await self._show_panes(drawn)
 
-    def _view(self) -> tuple[object, ...]:
-        """All that the three panes depend on, besides the tokeniser."""
+    def _view(self) -> _View:
         workspace = self.workspace
-        rows = self.pairs.index, self.corpus.top, self.corpus.size, self.pairs.size
-        steps = len(workspace.undo_stack), len(workspace.redo_stack)
-        return *rows, *steps, self.place, workspace.place.language, self.session.stopped
+        return _View(
+            place=self.place,
+            selected_pair=self.pairs.index,
+            top_word=self.corpus.top,
+            corpus_size=self.corpus.size,
+            pairs_size=self.pairs.size,
+            undo_steps=len(workspace.undo_stack),
+            redo_steps=len(workspace.redo_stack),
+            language=workspace.place.language,
+            stopped=self.session.stopped,
+        )
 
     async def _show_panes(self, drawn: _Drawn | None) -> None:
-        place, view = self.place, self._view()
-        active, words = self.workspace.active, self.session.words
+        # These are read before the engine is asked, as they may change while it answers.
+        view = self._view()
+        place = view.place
+        active = self.workspace.active
+        words = self.session.words
         cursor = drawn.moment.now.cursor if drawn else None
         viewport = Viewport(self.pairs.index, self.corpus.top, self.corpus.page)
-        moment = await moment_of(self.session.engine, place, viewport, cursor)
+        moment = await pairs_and_words(self.session.engine, query_for(place, viewport, cursor))
         now = moment.now
         self._tokenizer = Tokenizer.of(now.codes, self.workspace.separator)
         has_moved = now.cursor != cursor
@@ -149,12 +183,12 @@ class LearnScreen(WorkbenchScreen):
         else:
             self._show_words(moment, place)
         self._show_pairs(moment, place, has_moved)
-        is_other_list = drawn is None or drawn.place.shows_subwords != place.shows_subwords
+        is_other_list = drawn is None or drawn.view.place.shows_subwords != place.shows_subwords
         listed = self._show_merges(now, place, has_moved or is_other_list)
         self._status.show(
             lambda width: [learn_rows.status_line(now, words.total, place.pace, width)]
         )
-        self._drawn = _Drawn(moment, listed, place, words, active, view)
+        self._drawn = _Drawn(moment, listed, words, active, view)
 
     def _show_nothing(self, reason: str) -> None:
         self._drawn = None
@@ -164,13 +198,14 @@ class LearnScreen(WorkbenchScreen):
         self._status.show(lambda width: [])
 
     def _show_words(self, moment: Moment, place: LearnPlace) -> None:
-        page, tokenizer = moment.words, self._tokenizer
+        page = moment.words
+        tokenizer = self._tokenizer
 
         def row(index: int, width: int) -> Line:
             at = index - moment.first_word
             if not 0 <= at < len(page.rows):
                 return []
-            return learn_rows.word_row(page, at, tokenizer, moment.marked, width)
+            return learn_rows.word_row(page, at, tokenizer, moment.selected_pair, width)
 
         size = plural(page.total, "word")
         if len(f"╭─ Corpus · {size}") >= self.corpus.size.width:
@@ -179,12 +214,14 @@ class LearnScreen(WorkbenchScreen):
         self.corpus.show(page.total, row, empty="No word holds that.")
 
     async def _show_text(self, moment: Moment, place: LearnPlace) -> None:
-        workspace, rows = self.workspace, self.corpus
+        workspace = self.workspace
+        rows = self.corpus
         candidates = filter(None, (workspace.language, *workspace.languages))
         corpus = next((each.training for each in candidates if each.words), None)
         if corpus is None:
             return
-        pager, tokenizer = self._pager(corpus, workspace.separator), self._tokenizer
+        pager = self._pager(corpus, workspace.separator)
+        tokenizer = self._tokenizer
         top, width, height = rows.top, rows.row_width, rows.page
         empty = "No line holds that."
         if corpus.is_word_list:
@@ -193,32 +230,37 @@ class LearnScreen(WorkbenchScreen):
         def lay_out() -> tuple[int, list[Line]]:
             total, shown = pager.page(top, height, place.corpus_search)
             return total, learn_rows.running_text(
-                shown, moment.now, tokenizer, moment.marked, width, height
+                shown, moment.now, tokenizer, moment.selected_pair, width, height
             )
 
         try:
             total, lines = await self.app.tasks.in_thread(lay_out)
         except BpeError as error:
-            total, lines, empty = 0, [], str(error)
+            total, lines = 0, []
+            empty = str(error)
+
+        def row(index: int, width: int) -> Line:
+            at = index - top
+            return lines[at] if 0 <= at < len(lines) else []
+
         heading = learn_rows.heading("Text", place.corpus_search, f"line {top + 1:,}")
         rows.label(heading, "" if corpus.paths else "first lines")
-        rows.show(
-            total + height - 1 if total else 0,
-            lambda index, width: lines[index - top] if 0 <= index - top < len(lines) else [],
-            empty=empty,
-        )
+        # A line of text may take many rows, so the last one can be scrolled up to the top.
+        rows.show(total + height - 1 if total else 0, row, empty=empty)
 
     def _show_pairs(self, moment: Moment, place: LearnPlace, has_moved: bool) -> None:
-        rows, pairs, tokenizer = self.pairs, moment.pairs, self._tokenizer
+        rows = self.pairs
+        pairs = moment.pairs
+        tokenizer = self._tokenizer
         spelled = ""
         if moment.selected:
             spelled = learn_rows.sum_text(
-                moment.selected, moment.words, tokenizer, rows.size.width - 4
+                moment.selected, moment.words, tokenizer, rows.size.width - _FOOTING_MARGINS
             )
         rows.label(learn_rows.heading("Pairs", place.pairs_search), spelled)
         rows.show(
             len(pairs),
-            lambda at, width: learn_rows.pair_rows(pairs, tokenizer, rows.top, at, width),
+            lambda at, width: learn_rows.pair_row(pairs, tokenizer, rows.top, at, width),
             empty="No pair holds that." if place.pairs_search else "Every word is one symbol.",
         )
         if has_moved:
@@ -226,14 +268,18 @@ class LearnScreen(WorkbenchScreen):
 
     def _show_merges(self, now: Snapshot, place: LearnPlace, follows: bool) -> Sequence[int]:
         """Show the merges or the subwords, and return the list. `follows` selects the newest."""
-        rows, search = self.merges, place.merges_search
+        rows = self.merges
+        search = place.merges_search
         if place.shows_subwords:
-            name, row = "Subwords", partial(learn_rows.subword_row, now, self._tokenizer)
+            name = "Subwords"
+            row = partial(learn_rows.subword_row, now, self._tokenizer)
             size = in_force = subword_count(now)
             listed = find_subwords(now, search)
         else:
-            name, row = "Merges", partial(learn_rows.merge_row, now, self._tokenizer)
-            size, in_force = len(now.codes), now.cursor
+            name = "Merges"
+            row = partial(learn_rows.merge_row, now, self._tokenizer)
+            size = len(now.codes)
+            in_force = now.cursor
             listed = find_merges(now, search)
         footing = learn_rows.history_hint(now, self.workspace)
         rows.label(learn_rows.heading(name, search, f"{size:,}"), footing)
@@ -260,22 +306,33 @@ class LearnScreen(WorkbenchScreen):
 
     # ---- Actions ----
 
+    @override
     def search(self) -> tuple[str, str, Callable[[str], None]]:
-        rows = self.pane if self.pane is self.pairs or self.pane is self.merges else self.corpus
-        assert isinstance(rows, Rows)
-        field = f"{rows.id}_search"
+        if self.pane is self.pairs:
+            return "in the pairs", self.place.pairs_search, self._search_pairs
+        if self.pane is self.merges:
+            return "in the merges", self.place.merges_search, self._search_merges
+        return "in the corpus", self.place.corpus_search, self._search_corpus
 
-        def set_text(text: str) -> None:
-            rows.select(0)
-            self._move(replace(self.place, **{field: text}))  # type: ignore[arg-type]
+    def _search_pairs(self, text: str) -> None:
+        self.pairs.select(0)
+        self._move(replace(self.place, pairs_search=text))
 
-        return f"in the {rows.id}", getattr(self.place, field), set_text
+    def _search_merges(self, text: str) -> None:
+        self.merges.select(0)
+        self._move(replace(self.place, merges_search=text))
 
+    def _search_corpus(self, text: str) -> None:
+        self.corpus.select(0)
+        self._move(replace(self.place, corpus_search=text))
+
+    @override
     def copied(self) -> str:
         notation = self.workspace.tokenizer.notation
         return " ".join(notation.join(found.units) for found in self._traces())
 
     def action_play(self) -> None:
+        """Play or pause; if learning is done, say so."""
         if self.session.is_learning:
             self.session.pause()
         elif stopped := self.session.stopped:
@@ -286,16 +343,20 @@ class LearnScreen(WorkbenchScreen):
             self.session.play()
 
     def action_step(self, merges: int) -> None:
+        """Make merges, or with a negative number take some back."""
         self.session.step(merges)
 
     def action_pace(self, steps: int) -> None:
+        """Play faster, or with a negative number slower."""
         self.session.change_pace(steps)
 
     def action_go(self) -> None:
+        """Ask for a merge's number, and go there."""
         self.ask_number("go to merge", self.workspace.active.cursor, self.session.seek)
 
     @on(Rows.Chosen, "#pairs")
     def action_choose(self) -> None:
+        """Merge the selected pair now, out of turn."""
         pairs = self._drawn.moment.pairs if self._drawn else []
         if pairs:
             left, right, _ = pairs[min(self.pairs.index, len(pairs) - 1)]
@@ -308,11 +369,13 @@ class LearnScreen(WorkbenchScreen):
         if drawn is None or self.merges.index >= len(drawn.listed):
             return
         rank: int | None = drawn.listed[self.merges.index]
-        if drawn.place.shows_subwords:
+        if drawn.view.place.shows_subwords:
             rank = merge_behind(drawn.moment.now, drawn.listed[self.merges.index])
         self.session.seek(0 if rank is None else rank + 1)
 
     def action_undo(self) -> None:
+        """Undo the last choice of a pair or change of settings."""
+
         def undo(workspace: Workspace) -> Workspace:
             if not workspace.undo_stack:
                 self.app.tell("There is nothing to undo.")
@@ -322,6 +385,8 @@ class LearnScreen(WorkbenchScreen):
         self.session.edit(undo)
 
     def action_redo(self) -> None:
+        """Redo what was undone."""
+
         def redo(workspace: Workspace) -> Workspace:
             if not workspace.redo_stack:
                 self.app.tell("There is nothing to redo.")
@@ -331,13 +396,16 @@ class LearnScreen(WorkbenchScreen):
         self.session.edit(redo)
 
     def action_toggle_text(self) -> None:
+        """Show the running text, or the distinct words."""
         self.corpus.select(0)
         self._move(replace(self.place, shows_text=not self.place.shows_text))
 
     def action_toggle_subwords(self) -> None:
+        """Show the subwords, or the merges."""
         self._move(replace(self.place, shows_subwords=not self.place.shows_subwords))
 
     def action_settings(self) -> None:
+        """Ask for the settings of learning."""
         from bpelab_tui.flows.settings import ask_for_settings
 
         self.app.tasks.spawn(ask_for_settings(self.app))
