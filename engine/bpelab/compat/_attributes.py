@@ -24,7 +24,7 @@ _TABLES = ("bpe_codes", "bpe_codes_reverse", "version", "glossaries_regex")
 STEPS = ("segment", "segment_tokens", "_isolate_glossaries")
 # The attributes that a pickle leaves out.
 _REBUILT = (
-    *("_recipe", "_local", "_word_by_word", "_is_stale", "_takes_whole_lines"),
+    *("_config", "_local", "_word_by_word", "_is_stale", "_takes_whole_lines"),
     *("_given_vocab", "_given_vocab_size", "_is_vocab_edited"),
 )
 
