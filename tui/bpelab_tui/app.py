@@ -99,11 +99,14 @@ class Workbench(SessionApp):
     @override
     def must_wait(self, event: events.Event) -> bool:
         # A flow pauses the session just before it opens its form, which the next keys are for.
-        if self.session.is_pausing or self.is_acting:
+        if self.session.is_pausing:
             return True
+        key = event.key if isinstance(event, events.Key) else None
+        if self.is_acting:
+            # The session keeps moves in order by itself, and a held arrow would fall behind.
+            return not (isinstance(self.screen, WorkbenchScreen) and key in self.screen.MOVE_KEYS)
         # Enter and clicks act on a row, so they also wait for the rows to show a quick move.
-        is_enter = isinstance(event, events.Key) and event.key == "enter"
-        acts_on_a_row = is_enter or isinstance(event, events.MouseDown)
+        acts_on_a_row = key == "enter" or isinstance(event, events.MouseDown)
         if not acts_on_a_row or self.session.is_learning or not self.session.has_just_moved:
             return False
         return any(screen.updater.is_running for screen in self._workbench_screens())

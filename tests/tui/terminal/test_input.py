@@ -94,7 +94,7 @@ def test_leaving_a_screen_in_mid_drag_frees_the_mouse(terminal):
 def test_text_pasted_without_brackets_is_typed_as_far_as_it_fits(terminal):
     text = "lowest newer " * 160
     terminal.type(f"w{text}{ENTER}{RIGHT}", "merge 1")
-    terminal.until(lambda: saved() and saved().table.cursor == 1)
+    terminal.until(lambda: saved() and saved().active.cursor == 1)
     assert saved().place.test_text == text[:2000]
 
 

@@ -11,7 +11,7 @@ from tests.tui.terminal.emulator import ENTER, Terminal
 
 pytestmark = pytest.mark.terminal
 
-# Runs bpelab as on a busy machine: the engine's first slice of learning takes seconds.
+# Runs bpelab as on a busy machine: a slice of learning is one merge, and the first takes seconds.
 SLOW_ENGINE = """
 import time
 from bpelab.training.stepper import Stepper
@@ -20,8 +20,8 @@ from bpelab_tui.cli import run
 learn = Stepper._learn
 
 def slow_learn(stepper, limit):
-    time.sleep(0 if stepper.cursor else 3)
-    learn(stepper, limit)
+    time.sleep(0 if stepper.cursor else 2)
+    learn(stepper, 1)
 
 Stepper._learn = slow_learn
 run()

@@ -51,6 +51,7 @@ class WorkbenchScreen(Screen[None]):
 
     BINDINGS = bindings(EVERYWHERE)
     KEYS: tuple[Key, ...] = ()
+    MOVE_KEYS: tuple[str, ...] = ()  # those that do nothing but queue a move in the session
     NAME: ScreenName
     ABOUT: str
 

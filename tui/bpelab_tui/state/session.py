@@ -8,7 +8,6 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, Protocol
@@ -29,6 +28,8 @@ _FASTEST_FOLLOWED_PACE = 5  # up to here, every merge is shown
 _SLOW_FRAME_SECONDS = 0.1
 _FAST_FRAME_SECONDS = 0.3  # while merges come fast; it keeps the traffic low
 _PATIENCE_SECONDS = 0.5  # a move that has taken longer is cut short by the next one
+_PAUSING_PATIENCE_SECONDS = 5.0  # that `paused` gives the moves before it
+_POLL_SECONDS = 0.002
 
 
 class EngineState(Enum):
@@ -111,6 +112,11 @@ class Session:
         return bool(self._moves)
 
     @property
+    def _has_users_moves(self) -> bool:
+        """Whether a move is still to be made, other than loading the engine in advance."""
+        return any(move != self._make_ready for move in self._moves)
+
+    @property
     def is_pausing(self) -> bool:
         """Whether someone waits in `paused` for the engine to come to rest."""
         return self._pausing > 0
@@ -185,23 +191,19 @@ class Session:
         self._ask_call_to_give_way()
 
     async def paused(self) -> None:
-        """Pause, and wait until the workspace has all that the engine is doing for it."""
-        self.pause()
-        if self.state is not EngineState.READY or not (self._call or self._moves):
-            return
-        done = asyncio.Event()
+        """Pause, and wait until the workspace has all that the engine is doing for it.
 
-        async def finish() -> None:
-            done.set()
-
-        self._queue(finish)
+        Earlier moves get a few seconds to end, so that `g 200` and then `e` exports 200 merges.
+        """
         self._pausing += 1
         try:
-            while self._moves and not done.is_set():  # `begin` may drop the move
+            self._set(replace(self._workspace, is_learning=False))
+            deadline = time.monotonic() + _PAUSING_PATIENCE_SECONDS
+            while self._has_users_moves and time.monotonic() < deadline:
+                await asyncio.sleep(_POLL_SECONDS)
+            while self.state is EngineState.READY and (self._call or self._moves):
                 self._ask_call_to_give_way()
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_PATIENCE_SECONDS):
-                        await done.wait()
+                await asyncio.sleep(_POLL_SECONDS)
         finally:
             self._pausing -= 1
 

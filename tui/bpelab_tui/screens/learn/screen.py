@@ -87,6 +87,7 @@ class LearnScreen(WorkbenchScreen):
         Key("s", "s", "settings", "Set the merge limit, minimum frequency and word end"),
     )
     BINDINGS = bindings(KEYS)
+    MOVE_KEYS = ("left", "right")
 
     def __init__(self) -> None:
         super().__init__(WordBox())
