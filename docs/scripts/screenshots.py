@@ -53,7 +53,7 @@ def take(name, arguments, size, *steps):
 def main():
     shutil.copy(sample_path("austen"), "austen")
     bpelab.write_codes(bpelab.learn(bpelab.read_vocabulary("austen").counts, 8000), "codes")
-    files, ready = ["codes", "austen", "--dict-input"], ("", "Split at 1")
+    files, ready = ["codes", "austen", "--dict-input"], ("", "Split, filter off")
     take("learn", [], (80, 24), ("", "Pairs"), ("g10\r", "merge 10"), ("g2\r", "merge 2 "))
     tune = ("t19\rwunaffectedly\r", "Split at 19"), (RIGHT, "Split at 20")
     take("tune", files, (100, 28), ready, *tune)

@@ -127,7 +127,7 @@ def steps(terminal, key, texts):
 
 def tuning(work):
     codes, vocabulary, corpus = work / "en/codes", work / "en/vocab", work / "corpora/en.txt"
-    ready = median_launch(lambda: start(codes, vocabulary), "Split at 1")
+    ready = median_launch(lambda: start(codes, vocabulary), "Split, filter off")
     report("codes and vocabulary ready to tune", f"{ready:.2f} s")
     with start(codes, corpus) as terminal:
         terminal.until("subword-nmt 50")

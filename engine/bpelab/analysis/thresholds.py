@@ -2,33 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import SupportsInt
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bpelab.analysis.figures import Figures, Output
 from bpelab.analysis.unit_graph import INFINITY, NO_NODE, Intervals, Ints, UnitGraph, walk
 from bpelab.encoding.vocabulary_filter import VocabularyFilter
 from bpelab.vocabulary import Vocabulary
 
 UNLISTED = -1
-
-
-@dataclass(frozen=True)
-class Figures:
-    """What `apply-bpe` gives at one setting. None marks what the inputs can't tell."""
-
-    merges: int
-    threshold: int | None
-    types: int
-    tokens: int
-    tokens_per_word: float
-    passing: int  # vocabulary lines
-    filter_off: bool
-    rare_units: int
-    whole_words: float | None
-    unknown_tokens: float | None
-    unknown_types: float | None
 
 
 @dataclass(frozen=True)
@@ -47,10 +30,6 @@ class _Kept:
 
     def __contains__(self, form: object) -> bool:
         return isinstance(form, str) and self._counts.get(form, UNLISTED) >= self._threshold
-
-
-def _share(part: SupportsInt, whole: SupportsInt) -> float:
-    return int(part) / int(whole) if int(whole) else 0.0
 
 
 class ThresholdCurve:
@@ -72,6 +51,7 @@ class ThresholdCurve:
         self.text = text
         self.held_out = held_out
         self._given = given
+        self._outputs: dict[int | None, Output] = {}
         self.is_given = given is not None
         if given is None:
             own = graph.by_type(text.counts)
@@ -87,7 +67,8 @@ class ThresholdCurve:
         return self.graph.filter_halves(self.merges)
 
     @cached_property
-    def _intervals(self) -> Intervals:
+    def intervals(self) -> Intervals:
+        """The thresholds at which each node of the training text is output."""
         return walk(self.text.counts, self._halves, self.listed)
 
     @cached_property
@@ -101,18 +82,17 @@ class ThresholdCurve:
     def output(self, threshold: int | None) -> Ints:
         """How often each type occurs in the output, by `graph.type`."""
         active, size = self._active(threshold), len(self.graph)
-        counts = self.text.counts if active is None else self._intervals.counts_at(active, size)
+        counts = self.text.counts if active is None else self.intervals.counts_at(active, size)
         return self.graph.by_type(counts)
 
     def held_output(self, threshold: int | None) -> Ints | None:
         """The same for the held-out text, if there is one."""
-        if self.held_out is None or self._held_intervals is None:
+        if self.held_out is None:
             return None
         active, size = self._active(threshold), len(self.graph)
-        counts = (
-            self.held_out.counts if active is None else self._held_intervals.counts_at(active, size)
-        )
-        return self.graph.by_type(counts)
+        if active is None or self._held_intervals is None:
+            return self.graph.by_type(self.held_out.counts)
+        return self.graph.by_type(self._held_intervals.counts_at(active, size))
 
     def is_split(self, threshold: int | None) -> NDArray[np.bool_]:
         """Whether the filter splits each node."""
@@ -122,63 +102,36 @@ class ThresholdCurve:
     def changed(self, before: int | None, after: int | None) -> Ints:
         """The units whose outcome differs between two thresholds."""
         masks = [
-            self._intervals.at(-1 if t is None else t) for t in map(self._active, (before, after))
+            self.intervals.at(-1 if t is None else t) for t in map(self._active, (before, after))
         ]
-        return self._intervals.root[np.not_equal(masks[0], masks[1])]
+        return self.intervals.root[np.not_equal(masks[0], masks[1])]
+
+    def outputs(self, threshold: int | None) -> Output:
+        """The training and held-out output at one threshold. The latest two are kept."""
+        if (known := self._outputs.get(threshold)) is None:
+            known = self._new_outputs(threshold)
+            self._outputs = {**dict(list(self._outputs.items())[-1:]), threshold: known}
+        return known
+
+    def _new_outputs(self, threshold: int | None) -> Output:
+        is_final, is_off = self.graph.is_final, self._active(threshold) is None
+        whole = self.text.whole
+        if whole is not None and not is_off:
+            whole = whole[~self.is_split(threshold)]
+        failing = int(np.searchsorted(self._lines, min(threshold or 0, INFINITY)))
+        return Output(
+            training=self.output(threshold),
+            words=int(self.text.counts[is_final].sum()),
+            whole_words=None if whole is None else int(whole.sum()),
+            held_out=self.held_output(threshold),
+            held_out_words=int(self.held_out.counts[is_final].sum()) if self.held_out else 0,
+            passing=len(self._lines) - failing,
+            filter_off=is_off,
+        )
 
     def figures(self, threshold: int | None) -> Figures:
         """The figures at one threshold."""
-        output, floor = self.output(threshold), min(threshold or 0, INFINITY)
-        tokens, words = int(output.sum()), self.text.counts[self.graph.is_final].sum()
-        whole_words = unknown_tokens = unknown_types = None
-        if self.text.whole is not None:
-            whole_words = _share(self.text.whole[~self.is_split(threshold)].sum(), words)
-        if (held := self.held_output(threshold)) is not None:
-            unknown = held[output == 0]
-            unknown_tokens = _share(unknown.sum(), held.sum())
-            unknown_types = _share(np.count_nonzero(unknown), np.count_nonzero(held))
-        return Figures(
-            merges=self.merges,
-            threshold=threshold,
-            types=int(np.count_nonzero(output)),
-            tokens=tokens,
-            tokens_per_word=_share(tokens, words),
-            passing=len(self._lines) - int(np.searchsorted(self._lines, floor)),
-            filter_off=self._active(threshold) is None,
-            rare_units=int(np.count_nonzero((output > 0) & (output < floor))),
-            whole_words=whole_words,
-            unknown_tokens=unknown_tokens,
-            unknown_types=unknown_types,
-        )
-
-    @cached_property
-    def steps(self) -> tuple[Ints, Ints, Ints]:
-        """Each threshold from which the output changes, starting at 1; its types; its tokens."""
-        intervals, graph = self._intervals, self.graph
-        marks = np.unique(np.append(self._lines[(self._lines > 0)], 0) + 1)
-        marks = marks[marks <= max(self.highest, 1)]
-
-        def covering(low: Ints, high: Ints, amounts: Ints) -> Ints:
-            change = np.zeros(len(marks) + 1, np.int64)
-            np.add.at(change, np.searchsorted(marks, low, "right"), amounts)
-            np.subtract.at(change, np.searchsorted(marks, np.maximum(low, high), "right"), amounts)
-            return change.cumsum()[:-1]
-
-        # All of a node's intervals end at its own count, so their union is one interval.
-        low, high = np.full(len(graph), INFINITY), np.full(len(graph), -INFINITY)
-        np.minimum.at(low, intervals.node, intervals.low)
-        high[intervals.node] = intervals.high
-        twin = np.flatnonzero(graph.type != np.arange(len(graph)))
-        other = graph.type[twin]
-        both = np.maximum(low[twin], low[other]), np.minimum(high[twin], high[other])
-        types = covering(low, high, np.ones_like(low)) - covering(*both, np.ones_like(twin))
-        return marks, types, covering(intervals.low, intervals.high, intervals.weight)
-
-    def threshold_for(self, size: int) -> int | None:
-        """The lowest threshold, and so the fewest tokens, that gives at most `size` types."""
-        thresholds, types, _ = self.steps
-        fitting = np.flatnonzero(types <= size)
-        return int(thresholds[fitting[0]]) if len(fitting) else None
+        return self.outputs(threshold).figures(self.merges, threshold, threshold)
 
     @cached_property
     def vocabulary(self) -> dict[str, int]:
@@ -187,6 +140,11 @@ class ThresholdCurve:
             return self._given
         counts = zip(self.graph.printed, self.listed.tolist(), strict=True)
         return {form: count for form, count in counts if count != UNLISTED}
+
+    def ranked_counts(self) -> list[int]:
+        """The counts that the filter reads, from the highest down."""
+        counts: list[int] = self._lines[::-1].tolist()
+        return counts
 
     def output_vocabulary(self, threshold: int | None) -> Vocabulary:
         """The units of the filtered output, commonest first: what a model's dictionary lists."""

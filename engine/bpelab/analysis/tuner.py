@@ -1,14 +1,14 @@
 """One language under one table: the figures for any merge count and threshold."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
 
-from bpelab.analysis.sizes import SizeCurve
-from bpelab.analysis.thresholds import Figures, NodeCounts, ThresholdCurve
+from bpelab.analysis.figures import Figures
+from bpelab.analysis.thresholds import NodeCounts, ThresholdCurve
 from bpelab.analysis.unit_graph import Intervals, Ints, UnitGraph, ints, totals, walk
 from bpelab.encoding.reachability import LONGEST_QUICK_UNIT, stay_whole
 from bpelab.errors import BpeError
@@ -23,8 +23,6 @@ from bpelab.words import MAX_COUNT, WordCounts, packed
 Tally = list[tuple[str, bool, int, int]]
 
 _CURVES_KEPT = 6
-_FEW_MERGES = 200  # so few that a search tries them all, even with a filter
-_GRID_POINTS = 16
 
 
 @dataclass(frozen=True)
@@ -81,6 +79,7 @@ class Tuner:
         self.graph = UnitGraph(tokenizer, [*units, *held_units])
         self._counts = self._by_node(units, (count for _, _, count, _ in tally))
         self._whole = self._by_node(units, (as_word for _, _, _, as_word in tally))
+        self.characters = sum(len(text) * count for text, _, count, _ in [*tally, *held])
         self._held_counts = None
         if held:
             self._held_counts = self._by_node(held_units, (count for _, _, count, _ in held))
@@ -120,26 +119,23 @@ class Tuner:
         differing = {unit for unit, _ in own.items() ^ listed.items()}
         return Misfit("other counts", len(differing)) if differing else None
 
-    def _history(self, counts: Ints) -> Intervals:
+    def _walk_merges(self, counts: Ints) -> Intervals:
         return walk(counts, self.graph.made_from, -self.graph.made_at)
 
     @cached_property
-    def _intervals(self) -> Intervals:
-        return self._history(self._counts)
+    def history(self) -> Intervals:
+        """The merge counts, negated, at which each node of the training text is output."""
+        return self._walk_merges(self._counts)
 
     @cached_property
-    def _held_intervals(self) -> Intervals | None:
-        return None if self._held_counts is None else self._history(self._held_counts)
+    def _held_history(self) -> Intervals | None:
+        return None if self._held_counts is None else self._walk_merges(self._held_counts)
 
     def _at(self, merges: int) -> ThresholdCurve:
         graph, counts, held = self.graph, self._counts, self._held_counts
         if is_cut := merges < len(self.codes):
-            counts = self._intervals.counts_at(-merges, len(graph))
-            held = (
-                self._held_intervals.counts_at(-merges, len(graph))
-                if self._held_intervals
-                else None
-            )
+            counts = self.history.counts_at(-merges, len(graph))
+            held = self._held_history.counts_at(-merges, len(graph)) if self._held_history else None
         whole = None if self.words is None else np.where(graph.made_at <= merges, self._whole, 0)
         return ThresholdCurve(
             graph,
@@ -153,36 +149,6 @@ class Tuner:
         """The figures at one setting."""
         return self.at(merges).figures(threshold)
 
-    @cached_property
-    def sizes(self) -> SizeCurve:
-        """The unfiltered figures at every merge count."""
-        return SizeCurve(self.graph, self._intervals)
-
-    def by_merges(self, points: list[int], threshold: int | None) -> Iterator[tuple[int, int]]:
-        """Types and tokens at each merge count. With a filter, each point takes a walk."""
-        for merges in points:
-            if (threshold or 0) <= 1 and (merges < len(self.codes) or self._given is None):
-                yield int(self.sizes.types[merges]), int(self.sizes.tokens[merges])
-            else:
-                output = self._at(merges).output(threshold)
-                yield int(np.count_nonzero(output)), int(output.sum())
-
-    def merges_for(self, size: int, threshold: int | None) -> int | None:
-        """The most merges, and so the fewest tokens, that give at most `size` types.
-
-        Types don't only rise with the merges, so a range is scanned from its top, not bisected.
-        Unfiltered, every count is tried; with a filter, ever finer grids are.
-        """
-        low, high, best = 0, len(self.codes), None
-        width = high + 1 if (threshold or 0) <= 1 or high < _FEW_MERGES else _GRID_POINTS
-        while True:
-            grid = np.unique(np.linspace(low, high, width).round()).astype(int).tolist()[::-1]
-            results = zip(grid, self.by_merges(grid, threshold), strict=True)
-            best = next((merges for merges, (types, _) in results if types <= size), best)
-            if best is None or best == high or len(grid) > high - low:
-                return best
-            low, high = best, grid[grid.index(best) - 1]
-
     def vocabulary_at(self, merges: int) -> Vocabulary:
         """The vocabulary that the filter uses at this merge count."""
         if merges >= len(self.codes) and self._given is not None:
@@ -190,12 +156,3 @@ class Tuner:
         if self.words is not None:
             return vocabulary_of(self.words, self.tokenizer.cut(merges))
         return self.at(merges).output_vocabulary(None)
-
-
-def overlap(settings: list[tuple[ThresholdCurve, int | None]]) -> tuple[int, int]:
-    """How many types all the languages' outputs share, and how many they have together."""
-    sets = [
-        {curve.graph.printed[node] for node in np.flatnonzero(curve.output(threshold)).tolist()}
-        for curve, threshold in settings
-    ]
-    return len(set.intersection(*sets)), len(set.union(*sets))

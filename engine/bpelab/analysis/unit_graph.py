@@ -151,17 +151,20 @@ class UnitGraph:
             self.units.append(unit)
         return node
 
+    def maker_ranks(self, unit: Unit) -> list[int]:
+        """The ranks of all the merges that affect how the unit is split."""
+        return [rank for symbol in self._spellings(unit) for rank in self.makers.ranks(symbol)]
+
     def _describe(self, node: int) -> tuple[int, int, int]:
         """The nodes of a node's halves, and the number of merges from which they are joined."""
         text, is_final = unit = self.units[node]
         if len(text) == 1:
             return NO_NODE, NO_NODE, 0
-        symbols = self._spellings(unit)
-        ranks = [rank for symbol in symbols for rank in self.makers.ranks(symbol)]
+        ranks = self.maker_ranks(unit)
         if not ranks:
             return NO_NODE, NO_NODE, 0
         cut = len(self.tokenizer.codes.merges[ranks[0]][0])
-        if len(ranks) == len(symbols) == 1 and cut < len(text):
+        if len(ranks) == len(self._spellings(unit)) == 1 and cut < len(text):
             return self._node((text[:cut], False)), self._node((text[cut:], is_final)), ranks[0] + 1
         self._irregular.append(node)
         for rank in ranks:

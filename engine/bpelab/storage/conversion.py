@@ -119,6 +119,7 @@ def document_of(workspace: Workspace) -> schema.Document:
         unfinished_folder=_as(schema.FolderPlan, plan) if isinstance(plan, FolderPlan) else None,
         folder_plan=_as(schema.FolderPlan, workspace.folder_plan),
         codes=(),
+        budget=workspace.budget,
     )
 
 
@@ -221,6 +222,7 @@ def workspace_of(document: schema.Document) -> Workspace:
         languages=languages,
         limits=_as(LearningLimits, document.limits),
         separator=document.separator,
+        budget=document.budget,
         is_learning=document.is_learning,
         undo_stack=tuple(map(checkpoint, document.undo)),
         redo_stack=tuple(map(checkpoint, document.redo)),

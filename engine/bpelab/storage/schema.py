@@ -137,7 +137,9 @@ class TunePlace(Struct):
     """The user's place on the Tune screen."""
 
     slider: Literal["merges", "threshold"] = "threshold"
-    shows_frequencies: bool = False
+    moves_all: bool = False
+    view: Literal["overview", "details", "pins"] | None = None
+    first_plot: Count = 0
     listing: Literal["split", "rare", "unknown"] = "split"
     search: str = ""
 
@@ -189,3 +191,4 @@ class Document(Struct):
     codes: tuple[Codes, ...]
     folder_plan: FolderPlan = field(default_factory=FolderPlan)
     unfinished_folder: FolderPlan | None = None
+    budget: Count | None = None

@@ -1,8 +1,9 @@
 """The tuning figures of a workspace's languages, worked out once for each."""
 
 import threading
+from collections.abc import Iterable
 
-from bpelab.analysis.thresholds import ThresholdCurve
+from bpelab.analysis.joint import JointTuner
 from bpelab.analysis.tuner import Tuner
 from bpelab.codes import Codes
 from bpelab.errors import BpeError
@@ -29,6 +30,8 @@ class Tuners:
 
     def __init__(self) -> None:
         self._memos: dict[int, Memo[Tuner]] = {}
+        self._joint = Memo(lambda *tuners: JointTuner(tuners))
+        self._alone: dict[int, Memo[JointTuner]] = {}
         self._lock = threading.Lock()
 
     def tuner(self, workspace: Workspace, index: int) -> Tuner:
@@ -36,7 +39,9 @@ class Tuners:
         codes, language = workspace.active.codes, workspace.languages[index]
         workspace.tokenizer.require(Task.TUNE)
         if language.words is None and language.given_units is None:
-            raise BpeError(f"{workspace.language_names[index]} could not be read")
+            raise BpeError(
+                f"{workspace.language_names[index]} could not be read. Press o to open it again."
+            )
         with self._lock:
             memo = self._memos.setdefault(index, Memo(_new_tuner))
         return memo(
@@ -47,6 +52,16 @@ class Tuners:
             language.held_out.words,
         )
 
-    def curve(self, workspace: Workspace, index: int) -> ThresholdCurve:
-        """The effect of every threshold on one language, at the merge count in force."""
-        return self.tuner(workspace, index).at(workspace.active.cursor)
+    def joint(self, workspace: Workspace, indexes: Iterable[int] | None = None) -> JointTuner:
+        """The tuner of all the languages together, or of those at these places."""
+        if indexes is None:
+            indexes = range(len(workspace.languages))
+        return self._joint(*(self.tuner(workspace, index) for index in indexes))
+
+    def alone(self, workspace: Workspace, index: int) -> JointTuner:
+        """The same for one language, as if there were no other."""
+        if len(workspace.languages) == 1:
+            return self.joint(workspace)
+        with self._lock:
+            memo = self._alone.setdefault(index, Memo(lambda tuner: JointTuner([tuner])))
+        return memo(self.tuner(workspace, index))

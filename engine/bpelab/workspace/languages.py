@@ -9,7 +9,7 @@ from bpelab.words import WordCounts, combine
 
 Threshold = int | None  # None switches the vocabulary filter off
 
-DEFAULT_THRESHOLD: Threshold = 1
+DEFAULT_THRESHOLD: Threshold = None
 
 
 @dataclass(frozen=True)

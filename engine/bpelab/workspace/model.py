@@ -52,6 +52,7 @@ class Workspace:
     languages: tuple[Language, ...] = ()
     limits: LearningLimits = field(default_factory=LearningLimits)
     separator: str = SEPARATOR
+    budget: int | None = None  # the most shared types that the model can afford
     is_learning: bool = False  # playing, and not finished
     undo_stack: tuple[Checkpoint, ...] = ()  # the newest is last
     redo_stack: tuple[Checkpoint, ...] = ()
@@ -153,6 +154,12 @@ class Workspace:
         languages[chosen] = replace(languages[chosen], threshold=threshold)
         return replace(self, languages=tuple(languages))
 
+    def with_setting(self, setting: Pin) -> "Workspace":
+        """Put a merge count, and a threshold for each language, in force."""
+        settings = zip(self.languages, setting.thresholds, strict=True)
+        languages = tuple(replace(language, threshold=value) for language, value in settings)
+        return replace(self.with_cursor(setting.merges), languages=languages)
+
     def with_place(self, place: Place) -> "Workspace":
         """Move the user's place."""
         return replace(self, place=place)
@@ -173,7 +180,7 @@ class Workspace:
 
     @property
     def pins(self) -> list[Pin]:
-        """The active tokeniser's pins. A language that came later has its first threshold there."""
+        """The active tokeniser's pins. In each, a language that came later has its filter off."""
         pins = []
         for pin in self.active.pins:
             missing = len(self.languages) - len(pin.thresholds)
@@ -181,6 +188,8 @@ class Workspace:
         return pins
 
     def with_pin_toggled(self) -> "Workspace":
-        """Pin the setting in force instead of any other, or unpin it if it is pinned."""
-        pins = () if self.setting in self.pins else (self.setting,)
+        """Pin the setting in force, or unpin it if it is pinned."""
+        pins = tuple(pin for pin in self.pins if pin != self.setting)
+        if len(pins) == len(self.pins):
+            pins = (*pins, self.setting)
         return self.with_active(replace(self.active, pins=pins))

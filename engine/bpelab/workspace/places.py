@@ -7,6 +7,7 @@ from bpelab.analysis.queries import Listing, Query
 
 ScreenName = Literal["learn", "tune", "inspect"]
 SliderName = Literal["merges", "threshold"]
+TuneView = Literal["overview", "details", "pins"]
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,12 @@ class LearnPlace:
 
 @dataclass(frozen=True)
 class TunePlace:
-    """The Tune screen's slider, plot, list and search."""
+    """The Tune screen's slider, view, plots, list and search."""
 
     slider: SliderName = "threshold"
-    shows_frequencies: bool = False  # the units' frequencies, not the curves
+    moves_all: bool = False  # the threshold slider moves every language's, not the chosen one's
+    view: TuneView | None = None  # on a small terminal; None for the one that suits the languages
+    first_plot: int = 0  # where there is no room for all
     listing: Listing = "split"
     search: str = ""
 

@@ -1,6 +1,5 @@
 """Every figure, against subword-nmt's real output counted by brute force."""
 
-import math
 import random
 from collections import Counter
 
@@ -16,8 +15,9 @@ from bpelab import (
     learn,
     read_codes,
 )
+from bpelab.analysis.joint import JointTuner
 from bpelab.analysis.lengths import LineLengths
-from bpelab.analysis.tuner import Tuner, overlap
+from bpelab.analysis.tuner import Tuner
 from bpelab.analysis.unit_lists import UnitList
 from bpelab.tokenizer import Tokenizer
 from bpelab.workbench.samples import sample_path
@@ -49,6 +49,8 @@ def brute_force(file, text, held_out, listed, merges, threshold):
         "whole_words": sum(words[word] for word in segmented) / words.total(),
         "unknown_tokens": sum(unknown) / held.total(),
         "unknown_types": len(unknown) / len(held),
+        "held_out_tokens": held.total(),
+        "held_out_tokens_per_word": held.total() / tokens_of(held_out).total(),
     }
 
 
@@ -72,22 +74,17 @@ def test_every_figure_on_odd_tables_and_foreign_vocabularies(seed, each_kernel):
         own = reference_vocabulary(reference_apply(file, text, merges=merges))
         listed, curve = given if given and merges == len(codes) else own, tuner.at(merges)
         assert tuner.vocabulary_at(merges) == as_vocabulary(listed)
-        assert (tuner.sizes.types[merges], tuner.sizes.tokens[merges]) == (
-            len(as_vocabulary(own)),
-            sum(as_vocabulary(own).counts.values()),
-        )
-        steps = {int(t): (types, tokens) for t, types, tokens in zip(*curve.steps, strict=True)}
+        assert JointTuner([tuner]).types_by_merges((None,))[merges] == len(as_vocabulary(own))
+        steps = [1, *(n + 1 for n in as_vocabulary(listed).counts.values() if n < curve.highest)]
         for threshold in {
             None,
             1,
             curve.highest,
             curve.highest + 1,
-            *rng.choices(list(steps), k=3),
+            *rng.choices(steps, k=3),
         }:
             expected = brute_force(file, text, held_out, listed, merges, threshold)
             assert {name: getattr(curve.figures(threshold), name) for name in expected} == expected
-            if threshold in steps:
-                assert steps[threshold] == (expected["types"], expected["tokens"])
 
 
 @pytest.mark.parametrize("convention", list(Convention))
@@ -152,45 +149,10 @@ def english():
 def test_a_target_size_gets_the_setting_with_the_fewest_tokens_that_meets_it(english, size):
     curve = english.at(150)
     thresholds = [t for t in range(1, curve.highest + 1) if curve.figures(t).types <= size]
-    assert curve.threshold_for(size) == min(thresholds, default=None)
+    assert JointTuner([english]).threshold_for(size, 150) == min(thresholds, default=None)
     for threshold in (None, 6):
         fitting = [k for k in range(151) if english.figures(k, threshold).types <= size]
-        assert english.merges_for(size, threshold) == max(fitting, default=None)
-
-
-def test_the_published_rules_equal_their_formulas():
-    counts = {
-        f"{word}{n % 7}{n % 11}": 9000 // (n + 3)
-        for n in range(300)
-        for word in ("low", "ab", "newest")
-    }
-    counts |= {"".join(random.Random(n).choices("abcdefgh", k=9)): 150 for n in range(700)}
-    words = WordCounts.of(counts)
-    tuner = Tuner(Tokenizer.of(learn(words, 2200)), words)
-    outputs = [tuner.at(k).output(None) for k in range(2201)]
-    sizes = [output[output > 0].tolist() for output in outputs]
-
-    def entropy(k):
-        letters = [len(tuner.graph.units[node][0]) for node in outputs[k].nonzero()[0]]
-        total = sum(sizes[k])
-        return -sum(n / total * math.log(n / total) for n in sizes[k]) * len(letters) / sum(letters)
-
-    def efficiency(k):
-        total = sum(sizes[k])
-        return math.log(sum((n / total) ** 2.5 for n in sizes[k])) / (
-            -1.5 * math.log(len(sizes[k]))
-        )
-
-    frequent = [k for k, ns in enumerate(sizes) if sum(n >= 100 for n in ns) >= 0.95 * len(ns)]
-    assert [rule.value for rule in tuner.sizes.rules()] == [
-        max(frequent, key=lambda k: len(sizes[k])),
-        max((1000, 2000), key=lambda k: entropy(k - 1000) - entropy(k)),
-        max(range(2201), key=efficiency) or None,
-    ]
-
-
-def test_a_small_corpus_meets_no_rule_that_needs_a_large_one(english):
-    assert [rule.value for rule in english.sizes.rules()[:2]] == [None, None]
+        assert JointTuner([english]).merges_for(size, (threshold,)) == max(fitting, default=None)
 
 
 def test_the_units_that_the_last_move_changed_come_first():
@@ -212,7 +174,8 @@ def test_two_languages_overlap_in_the_types_that_both_output():
         Tuner(Tokenizer.of(codes), WordCounts.of(counts))
         for counts in ({"ab": 1, "c": 1}, {"ab": 1, "de": 1})
     ]
-    assert overlap([(tuner.at(1), 1) for tuner in tuners]) == (1, 4)
+    figures = JointTuner(tuners).figures(1, (1, 1))
+    assert (figures.common_types, figures.shared.types) == (1, 4)
 
 
 def test_a_vocabulary_that_does_not_fit_is_reported(english):

@@ -74,6 +74,7 @@ WORKSPACE_2 = replace(
     ),
     active_index=2,
     folder_plan=FolderPlan("/runs/one", "marian", True, True, True),
+    budget=8000,
     languages=(
         Language(
             Corpus("caf\udce9", None, ("/corpora/caf\udce9",)),
@@ -88,7 +89,7 @@ WORKSPACE_2 = replace(
         2,
         "a",
         LearnPlace(30, True, True, "c", "p", "m"),
-        TunePlace("merges", True, "rare", "u"),
+        TunePlace("merges", True, "pins", 2, "rare", "u"),
         InspectPlace(Query("/x", True, False, "Latin", 2, 9, "unused", "length")),
     ),
 )

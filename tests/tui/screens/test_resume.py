@@ -13,7 +13,7 @@ async def test_everything_comes_back_by_resume_and_by_name():
     async with using() as user:
         await user.press("right", "down", "enter", "right", "left", "w")
         await user.type("stow")
-        await user.press("2", "right", "p", "right", "T", "S")
+        await user.press("2", "right", "right", "p", "right", "T", "S")
         await user.type("mine")
         left = user.workspace
     async with using():
@@ -35,12 +35,12 @@ async def test_opening_the_same_files_offers_the_last_workspace():
     files = put("codes", C), put("text", TEXT)
     async with using(*files) as user:
         assert "Resume?" not in user.text
-        await user.press("right")
-    for answer, threshold in (("y", 2), ("n", 1)):
+        await user.press("right", "right")
+    for answer, heading in (("y", "Split at 2"), ("n", "Split, filter off")):
         async with using(*files) as user:
             await user.until("threshold 2")
             await user.press(answer)
-            await user.until(f"Split at {threshold}")
+            await user.until(heading)
 
 
 async def test_an_export_that_was_cut_off_replaces_nothing_and_is_offered_again(monkeypatch):
@@ -52,7 +52,7 @@ async def test_an_export_that_was_cut_off_replaces_nothing_and_is_offered_again(
         segment(*arguments)
 
     monkeypatch.setattr(segmented_text, "segment_corpus", stalled)
-    old = [put(name, "old") for name in ("codes.4.codes", "text.4.t1.bpe")]
+    old = [put(name, "old") for name in ("codes.4.codes", "text.4.bpe")]
     async with using(put("codes", C), put("text", TEXT)) as user:
         await user.press("e", "up", "right", "enter")
         await user.pilot.press("y")

@@ -8,7 +8,7 @@ FLAT_OUT = [*["plus"] * 7, "space"]
 SCENES = {
     "learn-start": [],
     "learn-done": FLAT_OUT,
-    "tune": [*FLAT_OUT, "2", "right", "right", "right"],
+    "tune": [*FLAT_OUT, "2", "right", "right", "right", "right"],
     "inspect": [*FLAT_OUT, "3", "end", "up"],
 }
 

@@ -6,7 +6,7 @@ import pytest
 
 from bpelab.workbench.samples import sample_path
 from bpelab.workbench.shell_command import ShellCommand
-from bpelab_tui.screens.tune.rows import command_lines
+from bpelab_tui.screens.tune.command_rows import command_lines
 from bpelab_tui.widgets.spans import width_of
 from tests.conftest import C, put
 from tests.oracles import reference_apply, reference_vocabulary
@@ -30,7 +30,7 @@ def files(cli):
 @pytest.mark.parametrize("corpus", ["./-en $x", "en.bpe"])
 async def test_the_command_on_screen_yields_the_figures_on_screen(files, corpus):
     async with using("my codes", corpus, size=(140, 40)) as user:
-        await user.press("right", "right", "right")
+        await user.press("right", "right", "right", "right")
         assert "Split at 4" in user.text
         assert await copied_command_gives_the_figures(user)
         await user.press("g")
@@ -64,9 +64,9 @@ async def test_a_vocabulary_alone_is_enough_and_a_moved_merge_count_is_exported_
 
 async def test_two_languages_have_their_own_thresholds_and_export_in_one_step(files):
     async with using("my codes", "./-en $x", "zh", ("held-out", put("dev", "the zebra"))) as user:
-        await user.press("right", "right_square_bracket", "right", "right")
+        await user.press(*["right"] * 2, "right_square_bracket", *["right"] * 3)
         assert [corpus.threshold for corpus in user.workspace.languages] == [2, 3]
-        assert "types shared" in user.text
+        assert "shared types" in user.text
         await user.press("e", "up", "right", "enter")
         codes = Path("my_codes.300.codes").read_text()
         vocabulary = reference_vocabulary(reference_apply(codes, CHINESE))
@@ -82,8 +82,8 @@ async def test_two_languages_have_their_own_thresholds_and_export_in_one_step(fi
 async def test_after_learning_the_split_units_can_be_searched_and_tried():
     async with using(("sample", "chinese"), size=(140, 40)) as user:
         await user.press("plus", "plus", "plus", "2")
-        await user.until("Split at 1")
-        await user.press("right", "right", "slash")
+        await user.until("Split, filter off")
+        await user.press("right", "right", "right", "slash")
         await user.type("统一组")
         assert user.rows("#units")[1] == "2 • 非洲统一组织 → 非洲@@ 统一@@ 组织"
         await user.press("enter")
@@ -98,7 +98,7 @@ async def test_a_target_size_a_pin_and_line_lengths(files):
         await user.press("p", "left")
         assert int(shown(user, "types")) > 150 >= int(types)
         assert user.rows("#effect")[1].startswith(f"types {types} ")
-        await user.press("p", "l")
+        await user.press("right", "p", "left", "l")
         await user.type("30")
         threshold = user.workspace.language.threshold
         output = reference_apply(
@@ -119,8 +119,8 @@ async def test_the_warnings_the_mouse_and_the_second_plot(files):
         await user.press("t")
         await user.type("9999")
         assert "Nothing passes" in user.text
-        await user.press("left", "v")
-        assert "Nothing passes" not in user.text and "and the cut" in user.text
+        await user.press("left", "v", "v")
+        assert "Nothing passes" not in user.text and "count before the filter" in user.text
 
 
 @pytest.mark.parametrize(
@@ -141,9 +141,9 @@ async def test_a_vocabulary_that_will_not_do_gets_a_message_and_the_app_goes_on(
 async def test_a_held_key_makes_one_piece_of_work_not_one_for_each_press(files, monkeypatch):
     async with using("my codes", "it's.vcb") as user:
         screen, runs = user.app.screen, []
-        outcome = screen.model.outcome
-        monkeypatch.setattr(screen.model, "outcome", lambda *a: runs.append(1) or outcome(*a))
+        outcome = screen.model.state
+        monkeypatch.setattr(screen.model, "state", lambda *a: runs.append(1) or outcome(*a))
         for _ in range(40):
             screen.action_move(1)
-        await user.until("Split at 41")
+        await user.until("Split at 40")
         assert len(runs) == 1

@@ -205,8 +205,8 @@ def test_any_name_is_one_word_to_a_shell(seed):
 async def test_files_of_one_name_are_told_apart_on_screen_and_in_an_export():
     texts = put("en/train.txt", ENGLISH), put("zh/train.txt", CHINESE)
     async with using(put("codes", CODES), *texts) as user:
-        for language, name in ((1, "zh/train.txt at"), (0, "en/train.txt at")):
-            y, row = next((y, r) for y, r in enumerate(user.text.split("\n")) if name in r)
+        for language, name in ((1, " zh/train.txt  "), (0, " en/train.txt  ")):
+            y, row = next((y, r) for y, r in enumerate(user.text.split("\n")) if f"│{name}" in r)
             await user.pilot.click(offset=(row.index(name), y))
             await user.settle()
             assert user.workspace.place.language == language
@@ -268,6 +268,7 @@ class Walk:
 
     async def check(self, user):
         """Do as the screen says, and get its figures."""
+        await user.press("u")  # which brings the details into view
         await user.press("y")
         if "Export first" in user.text:
             await export(user)

@@ -226,7 +226,7 @@ def test_y_reaches_the_outer_terminals_clipboard(inside, tmp_path_factory):
     command = [*wrapper[inside], BPELAB, put("codes", C), put("vocab", "cat 3\ndog 60\n")]
     with Terminal(command, answers=not inside, SCREENDIR=str(folder)) as terminal:
         try:
-            terminal.until("Split at 1")
+            terminal.until("Split, filter off")
             terminal.type(RIGHT * 3, "c@@ a@@ t")
             terminal.type("y", lambda: clipboard_of(terminal))
             assert (

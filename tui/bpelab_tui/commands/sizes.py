@@ -1,39 +1,58 @@
-"""The exact types and tokens that each merge count gives, without applying it."""
+"""The exact types and tokens that each merge count gives, without applying it.
+
+Several corpora are languages. Each is filtered by its own vocabulary, and they share the types.
+"""
 
 import argparse
 
 from bpelab.errors import BpeError, warn
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags, tuning
-from bpelab_tui.wording.tuning import out_of_reach
+from bpelab_tui.commands.shared.tuning_report import Report
+from bpelab_tui.wording.tuning import out_of_reach, plain_reading
 
 EXAMPLE = """\
 bpelab sizes -c codes train.en --at 8000 16000 32000
-bpelab sizes -c codes train.en --target-size 16000 --json"""
+bpelab sizes -c codes train.en train.ta --vocabulary-threshold 10/off --target-size 8000"""
 _USUAL = (0, 10, 100, 200, 500, 1000, 2000, 4000, 8000, 16_000, 32_000, 64_000)
 
 
+def _thresholds(value: str) -> tuple[int | None, ...]:
+    return tuple(map(tuning.threshold, value.split("/")))
+
+
 def add_arguments(parser: Parser) -> None:
-    tuning.add_arguments(parser, "merge count")
+    """Add the command's flags."""
+    tuning.add_arguments(parser, "merge count", flags.count)
     parser.add_argument(
         "--vocabulary-threshold",
-        type=flags.count,
+        type=_thresholds,
+        default=(None,),
         metavar="N",
-        help="filter at N, with the vocabulary rebuilt for each merge count",
+        help="filter at N, or each language at its own, as in 10/10/off; "
+        "the vocabularies are rebuilt for each merge count",
     )
 
 
 def run(options: argparse.Namespace) -> None:
-    tuner, threshold = tuning.tuner_for(options), options.vocabulary_threshold
-    size, rules = len(tuner.codes), tuner.sizes.rules()
+    """Print the figures at each merge count."""
+    languages = tuning.read_languages(options)
+    joint, thresholds = languages.joint, options.vocabulary_threshold
+    if len(thresholds) == 1:
+        thresholds = joint.all_at(thresholds[0])
+    elif len(thresholds) != len(languages.names):
+        raise argparse.ArgumentTypeError("give one threshold, or one for each language")
+    rules = joint.merge_rules
     marked = (rule.value for rule in rules if rule.value is not None)
-    points = options.at or sorted({size, *marked, *(k for k in _USUAL if k < size)})
+    points = options.at or sorted({joint.merges, *marked, *(k for k in _USUAL if k < joint.merges)})
     if options.target_size is not None:
-        if (found := tuner.merges_for(options.target_size, threshold)) is None:
+        if (found := joint.merges_for(options.target_size, thresholds)) is None:
             raise BpeError(out_of_reach("merge count", options.target_size))
         points = [found]
-    if max(points) > size:
-        warn(f"the table has only {size:,} merges")
-    rows = [tuner.figures(merges, threshold) for merges in points]
-    tuning.warn_of_growth(tuner, rows, "merges")
-    tuning.report(rows, "merges", rules, options.json)
+    if max(points) > joint.merges:
+        warn(f"the table has only {joint.merges:,} merges")
+    last = min(points[-1], joint.merges)
+    reading = f"At {last:,} merges with the filter off: {plain_reading(joint.last_merges(last))}"
+    Report(languages, [(merges, thresholds) for merges in points], "merges", rules).show(
+        options, reading
+    )

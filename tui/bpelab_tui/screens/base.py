@@ -152,7 +152,7 @@ class WorkbenchScreen(Screen[None]):
 
     def on_resize(self) -> None:
         """Fit the panes to the new size."""
-        self._arrange()
+        self.show_fitting_panes()
         self.redraw()
 
     def redraw_header(self) -> None:
@@ -200,26 +200,31 @@ class WorkbenchScreen(Screen[None]):
 
     # ---- Panes ----
 
-    def _arrange(self) -> None:
+    def hidden_parts(self) -> set[Widget]:
+        """Return the panes and containers that have no room beside the others just now."""
+        return set()
+
+    def show_fitting_panes(self) -> None:
+        """Show the panes that there is room for: all that aren't hidden, or the one in use."""
         is_single = self._is_zoomed or self.is_small or self._alone is not None
         self.set_class(is_single, "-single")
         holders = (self._alone or self.pane).ancestors_with_self
         for widget in self.query(".part, .pane"):  # the panes, and the containers that hold them
-            widget.display = not is_single or widget in holders
+            widget.display = widget in holders if is_single else widget not in self.hidden_parts()
 
     def show_alone(self, pane: Widget | None) -> None:
         """Show one pane with a message, instead of several empty ones; None shows all again."""
         if pane is not self._alone:
             self._alone = pane
             self.pane = self.panes()[0]
-            self._arrange()
+            self.show_fitting_panes()
             if self.focused is not self.prompt.field:
                 self.go_to(self.pane)
 
     def go_to(self, pane: Widget) -> None:
         """Make a pane the one in use."""
         self.pane = pane
-        self._arrange()
+        self.show_fitting_panes()
         self.set_focus(self._alone or pane)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
@@ -235,7 +240,7 @@ class WorkbenchScreen(Screen[None]):
     def action_zoom(self) -> None:
         """Show only the pane in use, or all again."""
         self._is_zoomed = not self._is_zoomed
-        self._arrange()
+        self.show_fitting_panes()
 
     # ---- Typing ----
 

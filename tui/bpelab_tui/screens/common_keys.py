@@ -9,6 +9,7 @@ EVERYWHERE = (
         for number, (name, purpose) in enumerate(SCREENS, 1)
     ),
     Key("e", "e", "app.export", "Export the codes, vocabularies and text", "export"),
+    Key("E", "E", "app.export_folder", "Export a folder for a training run"),
     Key("w", "w", "test", "Type a test word or sentence", "word"),
     Key("slash", "/", "find", "Find in this pane", "find"),
     Key("o", "o", "app.open", "Open a file, a sample or typed words", "open"),

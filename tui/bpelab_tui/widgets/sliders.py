@@ -1,6 +1,5 @@
 """Sliders, one to a row, of which one is chosen."""
 
-import math
 from dataclasses import dataclass
 
 from textual import events
@@ -8,38 +7,13 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from bpelab_tui.widgets.spans import right, to_strip
+from bpelab_tui.widgets.spans import fit, right, to_strip
+from bpelab_tui.wording.scales import Scale
 
 _LABEL_WIDTH = 12
 _VALUE_WIDTH = 12
-
-
-@dataclass(frozen=True)
-class Scale:
-    """A range of whole numbers, spread evenly or logarithmically from 0 to 1."""
-
-    low: int
-    high: int
-    is_log: bool = False
-
-    def share(self, value: int) -> float:
-        """Return where a value lies, from 0 to 1."""
-        if self.high <= self.low:
-            return 1.0
-        measure = math.log if self.is_log else float
-        value = max(self.low, min(value, self.high))
-        return (measure(value) - measure(self.low)) / (measure(self.high) - measure(self.low))
-
-    def value(self, share: float) -> int:
-        """Return the value nearest to a place from 0 to 1."""
-        share = max(0.0, min(share, 1.0))
-        if self.is_log:
-            return min(self.high, round(self.low * math.pow(self.high / self.low, share)))
-        return round(self.low + share * (self.high - self.low))
-
-    def points(self, count: int) -> list[int]:
-        """Return up to `count` distinct values, evenly spread."""
-        return sorted({self.value(at / (count - 1)) for at in range(count)})
+_NOTE_WIDTH = 22
+_WIDTH_FOR_NOTES = 60
 
 
 @dataclass(frozen=True)
@@ -49,6 +23,8 @@ class Slider:
     label: str
     scale: Scale
     value: int
+    text: str  # the value as it is shown
+    note: str = ""
 
 
 class Sliders(Widget):
@@ -79,7 +55,12 @@ class Sliders(Widget):
 
     @property
     def _track(self) -> int:
-        return max(2, self.size.width - _LABEL_WIDTH - _VALUE_WIDTH - 1)
+        return max(2, self.size.width - _LABEL_WIDTH - _VALUE_WIDTH - self._note_width - 1)
+
+    @property
+    def _note_width(self) -> int:
+        has_notes = any(slider.note for slider in self._sliders)
+        return _NOTE_WIDTH if has_notes and self.size.width >= _WIDTH_FOR_NOTES else 0
 
     def _drag(self, row: int, x: int) -> None:
         value = self._sliders[row].scale.value((x - _LABEL_WIDTH) / (self._track - 1))
@@ -121,6 +102,7 @@ class Sliders(Widget):
                 (f"{'▸' if is_chosen else ' '}{slider.label}".ljust(_LABEL_WIDTH), f"{role} bold"),
                 ("━" * knob + "●", role),
                 ("─" * (self._track - knob - 1), "line"),
-                right(f"{slider.value:,}", _VALUE_WIDTH, "bold" if is_chosen else ""),
+                right(slider.text, _VALUE_WIDTH, "bold" if is_chosen else ""),
+                *fit([(f"  {slider.note}", "dim")], self._note_width),
             ]
         return to_strip(line, self.size.width, self.app.theme)

@@ -5,6 +5,7 @@ Every argument that is shown as PATH is an input, except the three that name out
 
 import argparse
 import os
+from typing import Any
 
 from bpelab.io.atomic import STDOUT
 from bpelab.io.overwrite import is_in_place, refuse_overwriting, refuse_shared_outputs
@@ -22,13 +23,18 @@ _IN_PLACE = {
 _WRITE_WHILE_READING = ("apply-bpe", "restore")
 
 
+def _flattened(value: str | list[Any]) -> list[str]:
+    """The paths of an option that takes one, several, or several each time it is given."""
+    return [value] if isinstance(value, str) else [p for item in value for p in _flattened(item)]
+
+
 def _paths(parser: argparse.ArgumentParser, options: argparse.Namespace) -> dict[str, list[str]]:
     """The paths that were given, by the name of their option."""
     paths = {}
     for action in parser._actions:
         value = getattr(options, action.dest, None)
         if action.metavar == flags.PATH and value:
-            paths[action.dest] = [value] if isinstance(value, str) else list(value)
+            paths[action.dest] = _flattened(value)
     return paths
 
 

@@ -1,104 +1,135 @@
-"""What `thresholds` and `sizes` share."""
+"""What `thresholds` and `sizes` share: their flags, and the languages that those name."""
 
 import argparse
-from dataclasses import asdict
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
 
-from bpelab.analysis.sizes import Rule
-from bpelab.analysis.thresholds import Figures
+from bpelab.analysis.joint import JointTuner
 from bpelab.analysis.tuner import Tuner
 from bpelab.errors import BpeError, warn
 from bpelab.formats.codes_files import read_codes
+from bpelab.formats.sniff import HEAD_BYTES, VOCABULARIES, sniff
 from bpelab.formats.vocabulary import read_vocabulary
+from bpelab.io.stream import open_stream
 from bpelab.schemes.base import Task
-from bpelab.support.display import plural
 from bpelab.tokenizer import Tokenizer
+from bpelab.words import combine
+from bpelab.workspace.names import numbered_apart
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
-from bpelab_tui.commands.shared.console import columns, say, show, show_json
+from bpelab_tui.commands.shared.console import say
 from bpelab_tui.commands.shared.corpora import read_corpus
-from bpelab_tui.wording.tuning import FIGURES, SHARP_INFLATION, UNVERIFIED, misfit
+from bpelab_tui.wording.approximation import approximation_note
+from bpelab_tui.wording.tuning import UNVERIFIED, misfit
+
+OFF = "off"
 
 
-def add_arguments(parser: Parser, what: str) -> None:
+@dataclass(frozen=True)
+class Languages:
+    """The languages that a command was given, by name, and their figures."""
+
+    names: list[str]
+    joint: JointTuner
+
+
+def threshold(value: str) -> int | None:
+    """An argument that is a threshold, or `off`."""
+    return None if value.lower() == OFF else flags.count(value)
+
+
+def add_arguments(parser: Parser, what: str, setting: Callable[[str], int | None]) -> None:
+    """Add the flags of a command whose rows vary `what`; `setting` reads one such value."""
     add = parser.add_argument
     parser.is_intermixed = True
     flags.add_codes(parser)
     flags.add_codes_format(parser)
-    add("corpus", nargs="?", metavar=flags.PATH, help="the training text")
-    add("--vocabulary", metavar=flags.PATH, help="its vocabulary, which can stand in for it")
-    add("--held-out", metavar=flags.PATH, help="a dev set, for the unknown rate")
+    add("corpus", nargs="*", metavar=flags.PATH, help="the training text of each language")
+    files: dict[str, Any] = {"nargs": "+", "action": "append", "default": [], "metavar": flags.PATH}
+    add("--vocabulary", help="each one's vocabulary, which can stand in for its text", **files)
+    add("--held-out", help="a dev set for each, for held-out length and the unknown rate", **files)
     choice = parser.add_mutually_exclusive_group()
-    choice.add_argument(
-        "--at", nargs="+", type=flags.count, metavar="N", help=f"the {what}s to show"
-    )
+    choice.add_argument("--at", nargs="+", type=setting, metavar="N", help=f"the {what}s to show")
     choice.add_argument(
         "--target-size",
         type=flags.count,
         metavar="N",
-        help=f"show the {what} that gives the fewest tokens with at most N types",
+        help=f"show the {what} that best fills a vocabulary of at most N shared types",
     )
+    add("--unknown", action="store_true", help="list the unknown units of the held-out text")
+    flags.add_limit(parser)
     flags.add_separator(parser, "-s")
     flags.add_encoding(parser)
     flags.add_json(parser)
 
 
-def tuner_for(options: argparse.Namespace) -> Tuner:
-    if not (options.corpus or options.vocabulary):
+def _paths(options: argparse.Namespace) -> tuple[list[str], list[str], list[str]]:
+    """The corpora, the vocabularies and the held-out texts.
+
+    In `--held-out dev train` and `--vocabulary vocab train`, the last file is the corpus.
+    """
+    corpora = list(options.corpus)
+    vocabularies = [path for paths in options.vocabulary for path in paths]
+    held_out = [path for paths in options.held_out for path in paths]
+    if not corpora and len(held_out) == 2 and len(options.held_out) == 1 and len(vocabularies) < 2:
+        corpora.append(held_out.pop())
+    elif not corpora and len(vocabularies) == 2 and len(options.vocabulary) == 1:
+        is_second_language = _is_vocabulary(vocabularies[-1], options)
+        if not is_second_language:
+            corpora.append(vocabularies.pop())
+    return corpora, vocabularies, held_out
+
+
+def _is_vocabulary(path: str, options: argparse.Namespace) -> bool:
+    """Whether a file lists units, rather than holding text or counting its words."""
+    if not os.path.isfile(path):
+        return False
+    with open_stream(path, options.encoding) as stream:
+        is_listing = sniff(stream, options.separator) in VOCABULARIES
+        head = stream.peek(HEAD_BYTES).replace(b"\t", b" ")
+        return is_listing and f"{options.separator} ".encode() in head
+
+
+def _check_numbers(corpora: list[str], vocabularies: list[str], held_out: list[str]) -> None:
+    languages = len(corpora or vocabularies)
+    if not languages:
         raise argparse.ArgumentTypeError("name a corpus, or a vocabulary with --vocabulary")
+    if len(vocabularies) not in (0, languages):
+        raise argparse.ArgumentTypeError("--vocabulary takes one file for each corpus")
+    if len(held_out) > languages and len(held_out) % languages:
+        raise argparse.ArgumentTypeError(
+            "--held-out takes one file for each language, and then perhaps another for each"
+        )
+
+
+def read_languages(options: argparse.Namespace) -> Languages:
+    """Read the codes and each language's files, with a warning for what may mislead."""
+    corpora, vocabularies, held_out = _paths(options)
+    _check_numbers(corpora, vocabularies, held_out)
+    if options.unknown and not held_out:
+        raise argparse.ArgumentTypeError("--unknown needs --held-out")
     codes = read_codes(options.codes, format=options.codes_format)
     tokenizer = Tokenizer.of(codes, options.separator)
     tokenizer.require(Task.TUNE, options.codes)
-    vocabulary = read_vocabulary(options.vocabulary) if options.vocabulary else None
-    words, held_out = (read_corpus(path, options) for path in (options.corpus, options.held_out))
-    try:
-        tuner = Tuner(tokenizer, words, vocabulary, held_out)
-    except BpeError as error:
-        raise BpeError(error.reason, options.vocabulary) from error
-    if tuner.misfit:
-        warn(misfit(tuner.misfit))
-    if words is None and not tuner.misfit and not options.json:
+    if note := approximation_note(tokenizer):
+        warn(f"{options.codes}: {note}")
+    names = numbered_apart(corpora or vocabularies, "{name} ({number})")
+    tuners = []
+    for index, (corpus, listed) in enumerate(zip_longest(corpora, vocabularies)):
+        vocabulary = read_vocabulary(listed) if listed else None
+        words = read_corpus(corpus, options)
+        texts = [read_corpus(path, options) for path in held_out[index :: len(names)]]
+        held_words = combine(filter(None, texts)) if texts else None
+        try:
+            tuner = Tuner(tokenizer, words, vocabulary, held_words)
+        except BpeError as error:
+            raise BpeError(error.reason, listed) from error
+        if tuner.misfit:
+            warn(misfit(tuner.misfit) if len(names) == 1 else f"{listed}: {misfit(tuner.misfit)}")
+        tuners.append(tuner)
+    if not (corpora or options.json or any(tuner.misfit for tuner in tuners)):
         say(UNVERIFIED)
-    return tuner
-
-
-def warn_of_growth(tuner: Tuner, rows: list[Figures], key: str) -> None:
-    """Warn, in one line, of the rows whose threshold makes the text much longer.
-
-    `key` is the field that varies. The row that passes the mark by least is the one named.
-    """
-    sharp: dict[Figures, float] = {}
-    for row in rows:
-        if row.filter_off:
-            continue
-        growth = row.tokens / max(tuner.figures(row.merges, None).tokens, 1) - 1
-        if growth > SHARP_INFLATION:
-            sharp[row] = growth
-    if not sharp:
-        return
-    mildest = min(sharp, key=sharp.__getitem__)
-    setting = f"a threshold of {mildest.threshold:,}"
-    if key == "merges":
-        setting += f" at {plural(mildest.merges, 'merge')}"
-    message = f"{setting} makes the text {sharp[mildest]:.0%} longer, in tokens"
-    if len(sharp) > 1:
-        message += f", and {plural(len(sharp) - 1, 'other row')} as much or more"
-    warn(message)
-
-
-def report(rows: list[Figures], key: str, rules: list[Rule], as_json: bool) -> None:
-    """`key` is the field that varies."""
-    marks = [[rule.name for rule in rules if rule.value == getattr(row, key)] for row in rows]
-    if as_json:
-        show_json([{**asdict(row), "rules": names} for row, names in zip(rows, marks, strict=True)])
-        return
-    known = [figure for figure in FIGURES if getattr(rows[0], figure.field) is not None]
-    table = [[key, *(figure.label for figure in known), ""]]
-    for row, names in zip(rows, marks, strict=True):
-        notes = [
-            *names,
-            *(["nothing passes: no filter"] if row.threshold and row.filter_off else []),
-        ]
-        table.append([f"{getattr(row, key):,}", *(f.show(row) for f in known), ", ".join(notes)])
-    show(columns(table, ">" * (len(known) + 1) + "<"))
-    verdicts = ("no setting qualifies" if r.value is None else f"{r.value:,}" for r in rules)
-    show(["", *(f"{r.name} ({r.source}): {text}" for r, text in zip(rules, verdicts, strict=True))])
+    return Languages(names, JointTuner(tuners))

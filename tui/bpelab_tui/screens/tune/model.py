@@ -1,180 +1,233 @@
-"""Everything that the Tune screen shows, worked out from a workspace. It runs on a thread."""
+"""Everything that the Tune screen shows, worked out from a workspace. It runs on threads."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
-import numpy as np
-
+from bpelab.analysis.curves import merges_curve, threshold_curve, useful_threshold
+from bpelab.analysis.examples import holding_unit
+from bpelab.analysis.figures import Figures
+from bpelab.analysis.joint import JointFigures, JointTuner, LastMerges, Thresholds
 from bpelab.analysis.lengths import LineLengths
-from bpelab.analysis.queries import Listing
-from bpelab.analysis.sizes import Rule, threshold_rules
-from bpelab.analysis.thresholds import Figures, ThresholdCurve
-from bpelab.analysis.tuner import Tuner, overlap
-from bpelab.analysis.unit_graph import Ints
+from bpelab.analysis.rules import Rule, threshold_rules
+from bpelab.analysis.thresholds import ThresholdCurve
+from bpelab.analysis.tuner import Tuner
 from bpelab.analysis.unit_lists import UnitList
-from bpelab.errors import BpeError, Cancelled, warnings_to
+from bpelab.errors import BpeError, warnings_to
 from bpelab.io.stream import Progress
 from bpelab.schemes.base import Task
 from bpelab.workbench.segmented_text import segment_corpus
 from bpelab.workbench.shell_command import NoCommand, ShellCommand, reproducing_command
 from bpelab.workbench.tuners import Tuners
 from bpelab.workspace.model import Workspace
-from bpelab_tui.widgets.plot import Chart, Curve
-from bpelab_tui.widgets.sliders import Scale
-
-PlotKind = Literal["merges", "threshold", "frequencies"]
+from bpelab.workspace.open_tokenizer import Pin
+from bpelab_tui.wording.charts import Chart, charts_for, frequency_chart
+from bpelab_tui.wording.tuning_tables import SHARED, Table, pin_table
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """`before` is the pinned setting's figures, or those with no filter."""
+class Chosen:
+    """The chosen language, in detail. `before` is at the newest pin, or else with no filter."""
 
-    workspace: Workspace
     tuner: Tuner
     curve: ThresholdCurve
-    unfiltered: Figures
+    threshold: int | None
     before: Figures
     after: Figures
     units: UnitList
+
+
+@dataclass(frozen=True)
+class TuneState:
+    """The figures of a workspace's setting."""
+
+    workspace: Workspace
+    members: tuple[int, ...]  # the languages that have figures; the others are `left_out`
+    left_out: tuple[str, ...]
+    joint: JointTuner
+    unfiltered: JointFigures
+    figures: JointFigures
+    pins: Table
+    chosen: Chosen
     command: ShellCommand | NoCommand
 
     @property
-    def threshold(self) -> int | None:
-        return self.workspace.languages[self.workspace.place.language].threshold
+    def names(self) -> list[str]:
+        """The names of the members."""
+        names = self.workspace.language_names
+        return [names[index] for index in self.members]
+
+    @property
+    def thresholds(self) -> Thresholds:
+        """The thresholds of the members."""
+        return _of_members(self.workspace.setting, self.members).thresholds
+
+    @property
+    def merges(self) -> int:
+        """The number of merges in force."""
+        return self.workspace.active.cursor
 
 
-def _brief(number: float) -> str:
-    for size, suffix in ((1e9, "G"), (1e6, "M")):
-        if number >= size:
-            return f"{number / size:.3g}{suffix}"
-    return f"{number / 1e3:.3g}k" if 1e4 <= number < 999_500 else f"{number:,.0f}"
+@dataclass(frozen=True)
+class Advice:
+    """The published rules, and the plain reading of the curve."""
+
+    rules: list[Rule]
+    last_merges: LastMerges
 
 
-def _chart(scale: Scale, xs: list[int], rows: list[tuple[int, int]], rules: list[Rule]) -> Chart:
-    curves = tuple(
-        Curve(
-            name,
-            f"{_brief(min(ys))} to {_brief(max(ys))}",
-            tuple(zip(map(scale.share, xs), ys, strict=True)),
-            name == "tokens",
-        )
-        for name, ys in zip(("types", "tokens"), zip(*rows, strict=True), strict=True)
-    )
-    marks = tuple(
-        (None, f"{rule.name}: none")
-        if rule.value is None
-        else (scale.share(rule.value), f"{rule.name} {rule.value:,}")
-        for rule in rules
-    )
-    return Chart(curves, f"{scale.low:,} to {scale.high:,}" + ", log scale" * scale.is_log, marks)
+@dataclass(frozen=True)
+class Charts:
+    """The charts for the chosen slider, and whose figures they show."""
+
+    charts: list[Chart]
+    subject: str
+    frequencies: Chart  # of the chosen language
+    counts: list[int]  # its units' counts, from the commonest down
+    frequencies_at: int  # the merge count that those are for
 
 
-def threshold_scale(curve: ThresholdCurve) -> Scale:
-    return Scale(1, max(curve.highest, 1), is_log=True)
+def _of_members(setting: Pin, members: tuple[int, ...]) -> Pin:
+    return Pin(setting.merges, tuple(setting.thresholds[index] for index in members))
 
 
 class TuneModel:
+    """Works out the screen's content, and keeps what is slow to work out again."""
+
     def __init__(self) -> None:
         self._tuners = Tuners()
-        self._chart: tuple[tuple[object, ...], Chart] | None = None
+        self._charts: tuple[tuple[object, ...], Charts] | None = None
+        # The chosen language's setting and the one before it, to mark the units that changed.
         self._current: tuple[ThresholdCurve, int | None] | None = None
         self._previous: tuple[ThresholdCurve, int | None] | None = None
 
-    def tuner(self, workspace: Workspace, language: int) -> Tuner:
+    def _chosen_tuner(self, workspace: Workspace) -> Tuner:
         workspace.tokenizer.require(Task.TUNE)
         if not workspace.languages:
             raise BpeError("Tuning needs a corpus or a vocabulary. Press o to add one.")
-        return self._tuners.tuner(workspace, language)
+        return self._tuners.tuner(workspace, workspace.place.language)
 
     def command(self, workspace: Workspace) -> ShellCommand | NoCommand:
         """The command that gives the chosen language's figures, with the files as they are now."""
-        curve = self.tuner(workspace, workspace.place.language).at(workspace.active.cursor)
+        curve = self._chosen_tuner(workspace).at(workspace.active.cursor)
         return reproducing_command(workspace, lambda: curve.vocabulary, curve.is_given)
 
-    def outcome(self, workspace: Workspace, listing: Listing, containing: str) -> Outcome:
-        tuner = self.tuner(workspace, workspace.place.language)
-        threshold = workspace.languages[workspace.place.language].threshold
+    def _chosen(self, workspace: Workspace) -> Chosen:
+        tuner, place = self._chosen_tuner(workspace), workspace.place
+        threshold = workspace.languages[place.language].threshold
         curve = tuner.at(workspace.active.cursor)
         if self._current != (curve, threshold):
-            self._previous, self._current = self._current, (curve, threshold)
-        before = unfiltered = curve.figures(None)
-        for pin in workspace.pins:
-            before = tuner.figures(pin.merges, pin.thresholds[workspace.place.language])
-        units = UnitList(curve, threshold, listing, self._previous, containing)
-        after, command = curve.figures(threshold), self.command(workspace)
-        return Outcome(workspace, tuner, curve, unfiltered, before, after, units, command)
+            self._previous = self._current
+            self._current = curve, threshold
+        before = curve.figures(None)
+        if pins := workspace.pins:
+            before = tuner.figures(pins[-1].merges, pins[-1].thresholds[place.language])
+        units = UnitList(curve, threshold, place.tune.listing, self._previous, place.tune.search)
+        return Chosen(tuner, curve, threshold, before, curve.figures(threshold), units)
 
-    def overlap(self, workspace: Workspace) -> tuple[int, int] | None:
-        try:
-            return overlap(
-                [
-                    (self.tuner(workspace, language).at(workspace.active.cursor), corpus.threshold)
-                    for language, corpus in enumerate(workspace.languages)
-                ]
-            )
-        except BpeError:  # that language's tab says why
-            return None
-
-    @staticmethod
-    def _chart_key(now: Outcome, kind: PlotKind) -> tuple[object, ...]:
-        varying = {"threshold": (now.curve,), "merges": (now.tuner, now.threshold)}
-        return kind, *varying.get(kind, (now.curve,))
-
-    def ready_chart(self, now: Outcome, kind: PlotKind) -> Chart | None:
-        is_ready = self._chart and self._chart[0] == self._chart_key(now, kind)
-        return self._chart[1] if self._chart and is_ready else None
-
-    def chart(self, now: Outcome, kind: PlotKind, is_outdated: Callable[[], bool]) -> Chart:
-        """Raises Cancelled if it is slow and no longer wanted."""
-        if kind == "threshold":
-            scale = threshold_scale(now.curve)
-            xs, (steps, types, tokens) = scale.points(120), now.curve.steps
-            places = np.searchsorted(steps, xs, "right") - 1
-            rows = list(zip(types[places].tolist(), tokens[places].tolist(), strict=True))
-            chart = _chart(scale, xs, rows, threshold_rules(now.curve.highest))
-        elif kind == "merges":
-            scale = Scale(0, len(now.tuner.codes))
-            xs, rows = scale.points(120 if (now.threshold or 0) <= 1 else 25), []
-            for row in now.tuner.by_merges(xs, now.threshold):
-                rows.append(row)
-                if is_outdated() and (now.threshold or 0) > 1:
-                    raise Cancelled
-            chart = _chart(scale, xs, rows, now.tuner.sizes.rules())
-        else:
-            counts = self._ranked_counts(now)
-            ranks = Scale(0, len(counts) - 1).points(200)
-            points = tuple((at / max(len(counts) - 1, 1), math.log(counts[at])) for at in ranks)
-            extent = f"{_brief(counts[0])} to {_brief(counts[-1])}, log scale"
-            chart = Chart(
-                (Curve("counts", extent, points),), f"{len(counts):,} units, commonest first"
-            )
-        self._chart = self._chart_key(now, kind), chart
-        return chart
-
-    @staticmethod
-    def _ranked_counts(now: Outcome) -> Ints:
-        counts = now.curve.output(None)
-        return np.sort(counts[counts > 0])[::-1]
-
-    def cursor(self, now: Outcome, kind: PlotKind) -> float:
-        if kind == "threshold":
-            return threshold_scale(now.curve).share(now.threshold or 0)
-        if kind == "merges":
-            return Scale(0, len(now.tuner.codes)).share(now.curve.merges)
-        return float(
-            (now.curve.output(None) >= max(now.threshold or 0, 1)).sum() / now.unfiltered.types
+    def state(self, workspace: Workspace) -> TuneState:
+        """The figures. A language that has none is left out, unless it is the chosen one."""
+        chosen = self._chosen(workspace)
+        usable, left_out = [], []
+        for index, name in enumerate(workspace.language_names):
+            try:
+                self._tuners.tuner(workspace, index)
+            except BpeError:
+                left_out.append(name)
+            else:
+                usable.append(index)
+        members = tuple(usable)
+        joint = self._tuners.joint(workspace, members)
+        setting = _of_members(workspace.setting, members)
+        return TuneState(
+            workspace,
+            members,
+            tuple(left_out),
+            joint,
+            joint.figures(setting.merges, joint.all_at(None)),
+            joint.figures(setting.merges, setting.thresholds),
+            pin_table(joint, [_of_members(pin, members) for pin in workspace.pins], setting),
+            chosen,
+            self.command(workspace),
         )
 
+    def moved_tuner(self, state: TuneState) -> JointTuner:
+        """The tuner of the languages that the threshold slider moves."""
+        place = state.workspace.place
+        if place.tune.moves_all:
+            return state.joint
+        return self._tuners.alone(state.workspace, place.language)
 
-def line_lengths(now: Outcome, figures: Figures, progress: Progress) -> LineLengths:
-    """A pass over the corpus, at the setting of these figures."""
-    workspace, lengths = now.workspace, LineLengths()
-    text = workspace.languages[workspace.place.language].training
-    if text is None or not text.is_rereadable:
+    # ---- What may come a moment after the figures ----
+
+    @staticmethod
+    def charts_key(state: TuneState) -> tuple[object, ...]:
+        """All that the charts depend on, besides how far the threshold axis must reach."""
+        place = state.workspace.place
+        if place.tune.slider == "merges":
+            return state.joint, place.language, state.thresholds
+        return state.joint, place.language, state.merges, place.tune.moves_all, "threshold"
+
+    def ready_charts(self, state: TuneState) -> Charts | None:
+        """The charts for this state, if they are at hand."""
+        if self._charts is None or self._charts[0] != self.charts_key(state):
+            return None
+        return self._charts[1]
+
+    def needs_charts(self, state: TuneState) -> bool:
+        """Whether there are no charts for this state, or the threshold has run off their end."""
+        charts = self.ready_charts(state)
+        if charts is None:
+            return True
+        if state.workspace.place.tune.slider == "merges":
+            # The units' frequencies go with the merge count, which the other charts run along.
+            return charts.frequencies_at != state.merges
+        reach = min(
+            state.chosen.threshold or 0, self.moved_tuner(state).highest_count(state.merges)
+        )
+        return reach > charts.charts[0].x.scale.high
+
+    def update_charts(self, state: TuneState, between_points: Callable[[], None]) -> None:
+        """Work the charts out. `between_points` raises Cancelled if they are no longer wanted."""
+        place = state.workspace.place
+        subject = SHARED if len(state.members) > 1 else ""
+        if place.tune.slider == "merges":
+            curve = merges_curve(state.joint, state.thresholds, between_points)
+        else:
+            joint = self.moved_tuner(state)
+            if joint is not state.joint:
+                subject = state.workspace.language_names[place.language]
+            limit = useful_threshold(joint, state.merges, at_least=state.chosen.threshold)
+            curve = threshold_curve(joint, state.merges, limit, between_points)
+        counts = state.chosen.curve.ranked_counts()
+        charts = Charts(charts_for(curve), subject, frequency_chart(counts), counts, state.merges)
+        self._charts = self.charts_key(state), charts
+
+
+def advice_for(state: TuneState) -> Advice:
+    """What the published rules and the curve itself say."""
+    joint = state.joint
+    rules = [*joint.merge_rules, *threshold_rules(joint.highest_count(state.merges))]
+    return Advice(rules, joint.last_merges(state.merges))
+
+
+def example_words(state: TuneState, row: int) -> list[str]:
+    """The commonest words that hold the unit in this row of the list."""
+    chosen = state.chosen
+    is_held_out = state.workspace.place.tune.listing == "unknown"
+    words = chosen.tuner.held_out if is_held_out else chosen.tuner.words
+    if words is None or row >= len(chosen.units):
+        return []
+    filter, unit = chosen.curve.filter(chosen.threshold), chosen.units[row].unit
+    traces = holding_unit(words, chosen.tuner.tokenizer, state.merges, filter, unit)
+    return [trace.word for trace in traces]
+
+
+def line_lengths(state: TuneState, figures: Figures, progress: Progress) -> LineLengths:
+    """Measure the chosen language's lines at the setting of these figures, by a pass."""
+    language = state.workspace.language
+    if language is None or language.training is None or not language.training.is_rereadable:
         raise BpeError("Line lengths need the running text, in a file.")
+    lengths, curve = LineLengths(), state.chosen.tuner.at(figures.merges)
     with warnings_to(lambda _: None):  # the screen already gives them
-        curve = now.tuner.at(figures.merges)
-        segment_corpus(text, curve, figures.threshold, lengths.write, progress)
+        segment_corpus(language.training, curve, figures.threshold, lengths.write, progress)
     return lengths

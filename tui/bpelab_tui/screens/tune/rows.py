@@ -1,190 +1,234 @@
 """The Tune screen's panes, as lines."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-
-from rich.cells import cell_len, chop_cells
+from typing import NamedTuple
 
 from bpelab.analysis.lengths import LineLengths
 from bpelab.analysis.queries import Listing
 from bpelab.analysis.unit_lists import UnitRow
-from bpelab.support.display import visible
+from bpelab.support.display import plural
 from bpelab.tokenizer import Tokenizer
-from bpelab.workbench.shell_command import NoCommand, ShellCommand
-from bpelab.workspace.model import Workspace
-from bpelab_tui.screens.tune.model import Outcome
-from bpelab_tui.widgets.spans import Line, apart, fit, paragraph, right, width_of
-from bpelab_tui.wording import phrases
-from bpelab_tui.wording import workspaces as wording
+from bpelab_tui.screens.tune.model import Advice, Chosen, TuneState
+from bpelab_tui.widgets.spans import Line, fit, labelled, paragraph, right, width_of
+from bpelab_tui.wording import phrases, tuning
 from bpelab_tui.wording.approximation import approximation_note
-from bpelab_tui.wording.tuning import FIGURES, UNVERIFIED, misfit, setting_warning
+from bpelab_tui.wording.tuning_tables import Table
+from bpelab_tui.wording.workspaces import threshold
 
-_CHANGE = 8
+_CHANGE_WIDTH = 8
+_LEAST_LABEL_WIDTH = 6
+_TINY_CHANGE = 0.0005  # a smaller share would show as 0.0%, so the difference is given instead
+_HUGE_CHANGE = 10  # a larger share is given as a factor
+_COUNT_WIDTH = 7
+_LEAST_GAP = 2  # between a table's columns
+_WIDEST_GAP = 4
+_PERCENTILE = 95
+
+
+# ---- The tables of languages and pins ----
+
+
+class TableLines:
+    """A table whose columns fit its cells. The names in the first column give way."""
+
+    def __init__(self, table: Table, marks: Sequence[str] = ()) -> None:
+        """`marks` has a mark, or an empty string, to follow each row's last figure."""
+        self._table = table
+        self._marks = marks
+        rows = [table.headings, *(row.cells for row in table.rows)]
+        self._widths = [
+            max(width_of([(cell, "")]) for cell in column) for column in zip(*rows, strict=True)
+        ]
+
+    def _line(self, cells: Sequence[str], roles: Sequence[str], width: int) -> Line:
+        name_width, *widths = self._widths
+        room = width - 1 - sum(widths)  # the last cell is for a mark
+        gap = min(_WIDEST_GAP, max(_LEAST_GAP, (room - name_width) // len(widths)))
+        if room - gap * len(widths) < min(name_width, _LEAST_LABEL_WIDTH):
+            gap = 1
+        name = fit([(cells[0], roles[0])], max(3, min(name_width, room - gap * len(widths))))
+        numbers = zip(cells[1:], widths, roles[1:], strict=True)
+        return [*name, *(right(cell, size + gap, role) for cell, size, role in numbers)]
+
+    def header(self, width: int) -> Line:
+        """The headings."""
+        return self._line(self._table.headings, ["dim"] * len(self._widths), width)
+
+    def row(self, index: int, width: int) -> Line:
+        """One row. The last of several stands out, as it is the sum or the setting in force."""
+        rows = self._table.rows
+        roles = ["bold" if 0 < index == len(rows) - 1 else ""] * len(self._widths)
+        mark = self._marks[index] if index < len(self._marks) else ""
+        if mark:
+            roles[-1] = "warn"
+        return [*self._line(rows[index].cells, roles, width), (mark, "warn bold")]
+
+
+def unknown_marks(state: TuneState) -> list[str]:
+    """A `!` for each language whose filter raises its unknown rate."""
+    pairs = zip(state.unfiltered.languages, state.figures.languages, strict=True)
+    return ["!" if tuning.raises_unknown(*pair) else "" for pair in pairs]
+
+
+def shared_summary(state: TuneState) -> str:
+    """The line under the languages: the shared types against the budget, and the common ones."""
+    types, budget = state.figures.shared.types, state.workspace.budget
+    noun = "shared types" if len(state.members) > 1 else "types"
+    if budget is None:
+        parts = [f"{types:,} {noun}"]
+    elif types > budget:
+        parts = [f"{types:,} {noun}, {types - budget:,} over the budget"]
+    else:
+        parts = [f"{types:,} of {budget:,} {noun}"]
+    if len(state.members) > 1:
+        parts.append(f"{state.figures.common_types:,} in every language")
+    return " · ".join(parts)
+
+
+def advice_lines(advice: Advice, width: int) -> list[Line]:
+    """The plain reading of the curve, and then each published rule."""
+    rules = [(f"{rule.name}:", tuning.rule_answer(rule)) for rule in advice.rules]
+    return [*paragraph(tuning.plain_reading(advice.last_merges), width), *labelled(rules, width)]
+
+
+# ---- The chosen language ----
 
 
 @dataclass(frozen=True)
 class Lengths:
-    """Line lengths, before and after, for the outcome that they were measured at."""
+    """Line lengths before and after, and the figures that they were measured at."""
 
-    of: Outcome
+    of: Chosen
     limit: int
-    sides: tuple[LineLengths, LineLengths]
+    before: LineLengths
+    after: LineLengths
 
-    def fits(self, now: Outcome) -> bool:
+    def fit(self, now: Chosen) -> bool:
+        """Whether they are those of this setting."""
         return (self.of.tuner, self.of.before, self.of.after) == (now.tuner, now.before, now.after)
+
+
+class _Effect(NamedTuple):
+    label: str
+    before: str
+    after: str
+    change: str = ""
 
 
 def _change(before: float, after: float) -> str:
     if before == after or not before:
         return ""
     share = after / before - 1
-    if abs(share) < 0.0005:
-        return f"{after - before:+,}".replace("-", "−")
-    return (f"{share:+.1%}" if abs(share) < 10 else f"{after / before:.0f}x").replace("-", "−")
+    if abs(share) < _TINY_CHANGE:
+        text = f"{after - before:+,}"
+    else:
+        text = f"{share:+.1%}" if abs(share) < _HUGE_CHANGE else f"{after / before:.0f}x"
+    return text.replace("-", "−")
 
 
-def effect_lines(now: Outcome, lengths: Lengths | None, width: int) -> list[Line]:
-    before, after = now.before, now.after
-    first = (
-        f"{before.merges:,}/{wording.threshold(before.threshold)}"
-        if now.workspace.pins
-        else "no filter"
-    )
-    rows = [
-        (
-            "pinned" if now.workspace.pins else "",
-            first,
-            f"at {wording.threshold(now.threshold)}",
-            "",
+def _effects(chosen: Chosen, is_pinned: bool, lengths: Lengths | None) -> list[_Effect]:
+    before, after = chosen.before, chosen.after
+    now = "filter off" if chosen.threshold is None else f"at {chosen.threshold:,}"
+    if is_pinned:
+        effects = [_Effect("pinned", f"{before.merges:,}/{threshold(before.threshold)}", now)]
+    else:
+        effects = [_Effect("", "no filter", now)]
+    for figure in tuning.FIGURES:
+        old, new = figure.show(before), figure.show(after)
+        if figure.field == "rare_units" and before.threshold is None:
+            old = ""
+        change = ""
+        if figure.field in ("types", "tokens"):
+            change = _change(getattr(before, figure.field), getattr(after, figure.field))
+        if new:
+            effects.append(_Effect(figure.label, old, new, change))
+    if lengths and lengths.fit(chosen):
+        sides = lengths.before, lengths.after
+        longest = (f"{side.percentile(_PERCENTILE):,}" for side in sides)
+        over = (f"{side.share_over(lengths.limit):.2%}" for side in sides)
+        effects.append(_Effect(f"{_PERCENTILE}% of lines", *longest))
+        effects.append(_Effect(f"over {lengths.limit:,}", *over))
+    if chosen.tuner.words is not None:
+        effects.append(_Effect("raw types", "", f"{len(chosen.tuner.words):,}"))
+    return effects
+
+
+def effect_lines(state: TuneState, lengths: Lengths | None, width: int) -> list[Line]:
+    """The chosen language's figures, beside those with no filter or at the newest pin."""
+    effects = _effects(state.chosen, bool(state.workspace.pins), lengths)
+    before_width = max(len(effect.before) for effect in effects) + 1
+    after_width = max(len(effect.after) for effect in effects) + 1
+    room = width - before_width - after_width - _CHANGE_WIDTH
+    label_width = min(max(len(effect.label) for effect in effects), max(_LEAST_LABEL_WIDTH, room))
+    spare = max(0, room - label_width) // 3
+    lines = []
+    for effect in effects:
+        is_heading = effect is effects[0]
+        change_role = "second" if effect.label == "tokens" else "accent"
+        lines.append(
+            [
+                *fit([(effect.label, "dim")], label_width),
+                right(effect.before, before_width + spare, "dim" if is_heading else ""),
+                right(effect.after, after_width + spare, "dim" if is_heading else "bold"),
+                right(effect.change, _CHANGE_WIDTH + spare, change_role),
+            ]
         )
-    ]
-    for figure in FIGURES:
-        old, new = getattr(before, figure.field), getattr(after, figure.field)
-        if new is not None:
-            shown = (
-                ""
-                if figure.field == "rare_units" and before.threshold is None
-                else figure.show(before)
-            )
-            change = _change(old, new) if figure.field in ("types", "tokens") else ""
-            rows.append((figure.label, shown, figure.show(after), change))
-    if lengths and lengths.fits(now):
-        a, b = lengths.sides
-        rows.append(("95% of lines", f"{a.percentile(95):,}", f"{b.percentile(95):,}", ""))
-        over = [f"{side.share_over(lengths.limit):.2%}" for side in (a, b)]
-        rows.append((f"over {lengths.limit:,}", over[0], over[1], ""))
-    if now.tuner.words is not None:
-        rows.append(("raw types", "", f"{len(now.tuner.words):,}", ""))
-    label = max(len(row[0]) for row in rows)
-    columns = [max(len(row[at]) for row in rows) + 1 for at in (1, 2)]
-    spare = max(0, width - label - sum(columns) - _CHANGE) // 3
-    label = min(label, max(6, width - sum(columns) - _CHANGE))
-    return [
-        [
-            *fit([(name, "dim")], label),
-            right(old, columns[0] + spare, "dim" if not at else ""),
-            right(new, columns[1] + spare, "dim" if not at else "bold"),
-            right(change, _CHANGE + spare, "second" if name == "tokens" else "accent"),
-        ]
-        for at, (name, old, new, change) in enumerate(rows)
-    ]
-
-
-def unit_columns(width: int) -> int:
-    return max(8, min(20, (width - 10) * 2 // 5))
-
-
-def unit_header(listing: Listing, width: int) -> Line:
-    unit = fit([("unit", "dim")], unit_columns(width))
-    return [
-        right("count", 7, "dim"),
-        ("   ", ""),
-        *unit,
-        ("   becomes" * (listing == "split"), "dim"),
-    ]
-
-
-def unit_row(row: UnitRow, listing: Listing, tokenizer: Tokenizer, width: int) -> Line:
-    role = "accent" if row.is_changed else ""
-    line = [right(f"{row.count:,}", 7, "dim"), (" • " if row.is_changed else "   ", "accent")]
-    unit = [(phrases.units([row.unit], tokenizer), role)]
-    if listing != "split":
-        return [*line, *unit]
-    unit = fit(unit, max(unit_columns(width), min(width_of(unit), width // 2)))
-    return [*line, *unit, (" → ", "dim"), (phrases.units(row.becomes, tokenizer), role)]
-
-
-def notice_lines(now: Outcome | None, width: int) -> list[Line]:
-    if now is None:
-        return []
-    warning = setting_warning(now.unfiltered, now.after, now.curve.highest)
-    notes = [warning, approximation_note(now.tuner.tokenizer)]
-    problems = filter(None, [*notes, misfit(now.tuner.misfit) if now.tuner.misfit else None])
-    lines = [line for text in problems for line in paragraph(f"! {text}", width - 2, "warn")]
-    if now.tuner.words is None and not now.tuner.misfit:
-        lines += paragraph(UNVERIFIED, width - 2, "dim")
-    return [[(" ", ""), *line] for line in lines]
-
-
-def command_lines(command: ShellCommand, width: int) -> list[Line]:
-    """Continued with backslashes, so that selecting the lines by hand gives a command too."""
-    lead, room = " Export first (e), then:" * command.needs_export, max(width - 3, 30)
-    rows = [lead]
-    for group in map(visible, command.groups):
-        if cell_len(group) < room - 2 < cell_len(rows[-1] + group) - 2:
-            rows[-1:] = rows[-1] + " ", "  "
-        rows[-1:] = chop_cells(f"{rows[-1]} {group}", room + 1)
-    lines = [[(row, ""), ("\\" * (at < len(rows)), "dim")] for at, row in enumerate(rows, 1)]
-    lines[0][:1] = (lead, "warn"), (rows[0].removeprefix(lead), "")
     return lines
 
 
-def command_line(command: ShellCommand, width: int) -> Line:
-    """Where there is no room for it all."""
-    lead = " Export first (e):" * command.needs_export
-    return apart([(lead, "warn"), (f" {command}", "")], [(" y copies ", "dim")], width)
+def units_heading(name: str, chosen: Chosen, search: str) -> str:
+    """The title of the list of units."""
+    setting = (
+        f"{name}, filter off" if chosen.threshold is None else f"{name} at {chosen.threshold:,}"
+    )
+    heading = f"{setting} · {plural(len(chosen.units), 'unit')}"
+    return f"{heading} · /{search}" if search else heading
 
 
-def no_command_text(lack: NoCommand) -> str:
-    """Why there is no command."""
-    if lack.is_input:
-        return f"{lack.path} has changed on disk. The command comes once it is counted again."
-    return f"Export first (e), to get a command: {lack.path} holds something else."
+def _unit_width(width: int) -> int:
+    """Two fifths of what the count leaves, within bounds."""
+    return max(8, min(20, (width - _COUNT_WIDTH - 3) * 2 // 5))
 
 
-def fitted_command(command: ShellCommand | NoCommand, most_lines: int, width: int) -> list[Line]:
-    """The whole command if it fits and a shell could read it from the screen; else one line."""
-    if isinstance(command, NoCommand):
-        lines = paragraph(no_command_text(command), width - 2, "warn")
-        return [[(" ", ""), *line] for line in lines[:most_lines]]
-    lines = command_lines(command, width)
-    # Between quotes, a backslash doesn't continue a line.
-    is_broken = any("'" in group and cell_len(group) > width - 6 for group in command.groups)
-    return [command_line(command, width)] if is_broken or len(lines) > most_lines else lines
+def unit_header(listing: Listing, width: int) -> Line:
+    """The headings of the list of units."""
+    unit = fit([("unit", "dim")], _unit_width(width))
+    line = [right("count", _COUNT_WIDTH, "dim"), ("   ", ""), *unit]
+    return [*line, ("   becomes", "dim")] if listing == "split" else line
 
 
-def language_tab(workspace: Workspace, language: int) -> str:
-    threshold = wording.threshold(workspace.languages[language].threshold)
-    return f" {workspace.language_names[language]} at {threshold} "
+def unit_row(row: UnitRow, listing: Listing, tokenizer: Tokenizer, width: int) -> Line:
+    """A unit with its count and, if it is split, its parts. `•` marks one that just changed."""
+    role = "accent" if row.is_changed else ""
+    count = right(f"{row.count:,}", _COUNT_WIDTH, "dim")
+    line = [count, (" • " if row.is_changed else "   ", "accent")]
+    unit = [(phrases.units([row.unit], tokenizer), role)]
+    if listing != "split":
+        return [*line, *unit]
+    unit = fit(unit, max(_unit_width(width), min(width_of(unit), width // 2)))
+    return [*line, *unit, (" → ", "dim"), (phrases.units(row.becomes, tokenizer), role)]
 
 
-def tabs_line(workspace: Workspace, shared: tuple[int, int] | None, width: int) -> list[Line]:
-    if len(workspace.languages) < 2:
-        return []
-    tabs = [
-        (
-            language_tab(workspace, at),
-            "second bold reverse" if at == workspace.place.language else "dim",
-        )
-        for at in range(len(workspace.languages))
-    ]
-    note = [(f" {shared[0]:,} of {shared[1]:,} types shared " if shared else "", "dim")]
-    hint = [(" [ ] switch", "dim")]
-    if width_of([*tabs, *hint, *note]) <= width:
-        return [apart([*tabs, *hint], note, width)]
-    return [
-        apart(
-            tabs if width_of([*tabs, *note]) <= width else tabs[workspace.place.language :],
-            note,
-            width,
-        )
-    ]
+# ---- Notices ----
+
+
+def notice_lines(state: TuneState, width: int) -> list[Line]:
+    """The warnings, and then what else may mislead."""
+    names, tuners = state.names, state.joint.tuners
+    warnings = []
+    if state.left_out:
+        warnings.append(f"No figures for {tuning.listed(state.left_out)}: choose it to see why.")
+    warnings += tuning.setting_warnings(names, state.unfiltered, state.figures)
+    for name, tuner in zip(names, tuners, strict=True):
+        if tuner.misfit:
+            text = tuning.misfit(tuner.misfit)
+            warnings.append(f"{name}: {text}" if len(names) > 1 else text)
+    if note := approximation_note(state.chosen.tuner.tokenizer):
+        warnings.append(note)
+    notes = [tuning.flattery(names, state.figures)]
+    if any(tuner.words is None and not tuner.misfit for tuner in tuners):
+        notes.insert(0, tuning.UNVERIFIED)
+    lines = [line for text in warnings for line in paragraph(f"! {text}", width - 2, "warn")]
+    lines += [line for text in filter(None, notes) for line in paragraph(text, width - 2, "dim")]
+    return [[(" ", ""), *line] for line in lines]

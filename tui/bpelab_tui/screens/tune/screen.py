@@ -7,88 +7,63 @@ from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
+from textual.widgets import Input
+from typing_extensions import override
 
-from bpelab.analysis.examples import holding_unit
-from bpelab.analysis.queries import Listing
 from bpelab.errors import BpeError, Cancelled
 from bpelab.support.display import plural
-from bpelab.workbench.shell_command import NoCommand, ShellCommand
-from bpelab.workspace.places import SliderName, TunePlace
+from bpelab.workbench.shell_command import NoCommand
+from bpelab.workspace.open_tokenizer import Pin
+from bpelab.workspace.places import SliderName, TunePlace, TuneView
 from bpelab_tui.flows.rereading import POLL_SECONDS, reread_changed
-from bpelab_tui.keys import Key, bindings
-from bpelab_tui.screens import trace_rows
+from bpelab_tui.keys import bindings
 from bpelab_tui.screens.base import WorkbenchScreen
-from bpelab_tui.screens.tune import rows as tune_rows
-from bpelab_tui.screens.tune.model import (
-    Outcome,
-    PlotKind,
-    TuneModel,
-    line_lengths,
-    threshold_scale,
-)
+from bpelab_tui.screens.tune import budget, keys, model, sliders
+from bpelab_tui.screens.tune.command_rows import no_command_text
+from bpelab_tui.screens.tune.model import Advice, TuneModel, TuneState
+from bpelab_tui.screens.tune.panes import LISTINGS, Panes, shows_all, view_of
+from bpelab_tui.screens.tune.rows import Lengths
+from bpelab_tui.state.session import EngineState, learning_obstacle
 from bpelab_tui.tasks import Latest
+from bpelab_tui.widgets.inputs import whole_number
 from bpelab_tui.widgets.plot import Plot
 from bpelab_tui.widgets.rows import Rows
-from bpelab_tui.widgets.sliders import Scale, Slider, Sliders
-from bpelab_tui.widgets.text_block import TextBlock
+from bpelab_tui.widgets.sliders import Sliders
 from bpelab_tui.widgets.word_box import WordBox
 from bpelab_tui.wording import workspaces as wording
-from bpelab_tui.wording.tuning import out_of_reach
 
-_SLIDERS: tuple[SliderName, ...] = ("merges", "threshold")
-_LISTS: dict[Listing, tuple[str, str]] = {
-    "split": ("Split", "This threshold splits nothing. Press → to raise it."),
-    "rare": ("Still rare", "No unit in the output is rarer than the threshold."),
-    "unknown": ("Unknown", "No held-out unit is unknown. (--held-out or o adds a dev set.)"),
-}
+_VIEWS: tuple[TuneView, ...] = ("overview", "details", "pins")
+_ROWS_PER_NOTICE_LINE = 8  # of the screen's height
+_ROWS_PER_COMMAND_LINE = 6
+_PROGRESS_SECONDS = 0.3
+_FIRST_LINE_LIMIT = 100  # tokens
 
 
 class TuneScreen(WorkbenchScreen):
+    """Where the merge count and the thresholds are chosen."""
+
     CSS_PATH = "screen.tcss"
     NAME = "tune"
-    ABOUT = (
-        "Units rarer than the threshold are split back into commoner ones. Types are the distinct "
-        "units of the output, the model's vocabulary; tokens are its length. Rare units are still "
-        "under the threshold, but can't be split. Unk. is the share of held-out units that the "
-        "training output lacks. • marks what the last move changed. The numbered lines in the plot "
-        "are published rules: hints, not promises."
-    )
-    KEYS = (
-        Key("right", "→", "move(1)", "Raise the chosen slider by one", "move", "←→"),
-        Key("left", "←", "move(-1)", "Lower the chosen slider by one"),
-        Key("shift+right", "Shift+→", "leap(1)", "Raise it by a large step"),
-        Key("shift+left", "Shift+←", "leap(-1)", "Lower it by a large step"),
-        Key("s", "s", "swap", "Choose the other slider", "slider"),
-        Key("t", "t", "type_threshold", "Type a threshold", "type"),
-        Key("g", "g", "type_merges", "Type a merge count"),
-        Key("n", "n", "type_size", "Type a vocabulary size for the chosen slider to meet", "size"),
-        Key("p", "p", "pin", "Pin this setting to compare with, or unpin it", "pin"),
-        Key("y", "y", "copy", "Copy the command that reproduces this setting", "copy"),
-        Key("v", "v", "toggle_plot", "Plot the units' frequencies, or the curves"),
-        Key("u", "u", "next_list", "List the split, the rare or the unknown units"),
-        Key("", "Enter", "try_examples", "Put the selected unit's example words in the test box"),
-        Key("l", "l", "line_lengths", "Measure line lengths, with a pass over the corpus"),
-        Key("right_square_bracket", "]", "language(1)", "Go to the next language"),
-        Key("left_square_bracket", "[", "language(-1)", "Go to the previous language"),
-        Key("space", "space", "pause", "Stop learning here, if it is still running"),
-    )
+    ABOUT = keys.ABOUT
+    KEYS = keys.KEYS
     BINDINGS = bindings(KEYS)
 
     def __init__(self) -> None:
         super().__init__(WordBox())
-        self.sliders, self.plot = Sliders(), Plot("plot")
-        self.effect, self.units = Rows(id="effect", selects=False), Rows(id="units")
-        self._tabs, self._notice, self._command = (TextBlock(grows=True) for _ in range(3))
+        self.sliders = Sliders()
+        self.parts = Panes(self.test_box)
         self.model = TuneModel()
-        self.now: Outcome | None = None
+        self.now: TuneState | None = None
         self._extras = Latest(self.app.tasks, self._update_extras)
         self._command_checker = Latest(self.app.tasks, self._check_command)
+        self._hidden: set[Widget] = set()
+        self._advice: tuple[object, Advice] | None = (
+            None  # with the joint tuner and merges it is for
+        )
         self._examples: list[str] = []
-        self._shared: tuple[int, int] | None = None
-        self._lengths: tune_rows.Lengths | None = None
-        self._measuring = ""
+        self._lengths: Lengths | None = None
+        self._activity = ""  # slow work that the user asked for, for the header
 
     @property
     def place(self) -> TunePlace:
@@ -99,46 +74,75 @@ class TuneScreen(WorkbenchScreen):
         self.move_to(replace(self.workspace.place, tune=place))
 
     def on_mount(self) -> None:
+        """Start to watch the files that the command names."""
         self.set_interval(POLL_SECONDS, self._command_checker.request)
 
+    @override
     def body(self) -> ComposeResult:
-        yield self._tabs
         yield self.sliders
-        with Horizontal(classes="part"):
-            yield Vertical(self.effect, self.units, id="left", classes="part")
-            yield Vertical(self.plot, self.test_box, classes="part")
-        yield self._notice
-        yield self._command
+        yield from self.parts.compose()
 
+    @override
+    def hidden_parts(self) -> set[Widget]:
+        return self._hidden
+
+    @override
     def panes(self) -> list[Widget]:
-        panes = [self.units, self.test_box.rows, self.effect, self.plot]
-        return [self.effect, self.plot, self.units, self.test_box.rows] if self.is_small else panes
+        panes = self.parts.in_tab_order()
+        if self.is_small:
+            first = self.parts.languages if len(self.workspace.languages) > 1 else self.parts.effect
+            return [first, *(pane for pane in panes if pane is not first)]
+        return [pane for pane in panes if self._hidden.isdisjoint(pane.ancestors_with_self)]
 
+    @override
     def state(self) -> str:
         merges = plural(self.workspace.active.cursor, "merge")
-        return self._measuring or (f"learning: {merges}" if self.session.is_learning else merges)
-
-    @property
-    def _plot_kind(self) -> PlotKind:
-        return "frequencies" if self.place.shows_frequencies else self.place.slider
+        return self._activity or (f"learning: {merges}" if self.session.is_learning else merges)
 
     # ---- Updating ----
 
+    def _lay_out(self) -> None:
+        """Show the panes that the terminal and the view have room for."""
+        hidden = self.parts.hidden(self.workspace, self.size)
+        if hidden == self._hidden:
+            return
+        self._hidden = hidden
+        self.set_class(shows_all(self.size), "-all")
+        if self.pane not in self.panes():
+            self.pane = self.panes()[0]
+        if isinstance(self.focused, Input):
+            self.show_fitting_panes()
+        else:
+            self.go_to(self.pane)
+
+    def _reason_to_wait(self) -> str | None:
+        workspace, session = self.workspace, self.session
+        if session.is_learning:
+            return "Learning… Tuning starts when it ends. Space stops it here."
+        if workspace.active.codes or learning_obstacle(workspace) or session.stopped:
+            return None
+        if session.state is EngineState.FAILED:
+            return session.failure
+        limit = plural(workspace.limits.merge_limit, "merge")
+        return f"Nothing is learned yet. Press space to learn up to {limit}, or 1 to watch that."
+
+    @override
     async def update(self) -> None:
         workspace = self.workspace
-        if self.session.is_learning:
-            self._show_nothing("Learning… Tuning starts when it ends. Space stops it here.")
+        self._lay_out()
+        if reason := self._reason_to_wait():
+            self._show_nothing(reason)
             return
-        if self.now is None or self.now.tuner.codes is not workspace.active.codes:
+        if self.now is None or self.now.chosen.tuner.codes is not workspace.active.codes:
             self._show_nothing("Working out the units…")
         try:
-            work = partial(self.model.outcome, workspace, self.place.listing, self.place.search)
-            now = await self.app.tasks.in_thread(work)
+            now = await self.app.tasks.in_thread(partial(self.model.state, workspace))
         except BpeError as error:
-            self._show_nothing(f"{error.reason[:1].upper()}{error.reason[1:]}")
+            hint = " (] goes to the next language.)" if len(workspace.languages) > 1 else ""
+            self._show_nothing(f"{error.reason[:1].upper()}{error.reason[1:]}{hint}")
             return
-        if self.now is None or self.now.after != now.after:
-            self.units.select(0)
+        if self.now is None or self.now.chosen.after != now.chosen.after:
+            self.parts.units.select(0)
         self.now = now
         self.show_alone(None)
         self._show(now)
@@ -146,57 +150,54 @@ class TuneScreen(WorkbenchScreen):
 
     def _show_nothing(self, reason: str) -> None:
         self.now = None
-        self.show_alone(self.effect)
-        self.effect.label("Tune")
-        self.effect.show_lines(lambda width: [], reason)
+        self.show_alone(self.parts.effect)
+        self.parts.show_nothing(reason)
         self.sliders.show([], 0)
-        self._show_tabs()
-        for bar in (self._notice, self._command):
-            bar.show(lambda width: [])
 
-    def _show_tabs(self) -> None:
-        workspace = self.workspace
-        tabs = range(len(workspace.languages))
-        actions = {
-            tune_rows.language_tab(workspace, at): f"language({at - workspace.place.language})"
-            for at in tabs
-        }
-        self._tabs.show(partial(tune_rows.tabs_line, workspace, self._shared), actions)
+    def _lines_for(self, rows_per_line: int) -> int:
+        return 1 if self.is_small else self.size.height // rows_per_line
 
-    def _show(self, now: Outcome) -> None:
-        workspace, listing = now.workspace, self.place.listing
-        codes, tokenizer = workspace.active.codes, now.tuner.tokenizer
-        merges = Slider("merges", Scale(0, len(codes)), now.curve.merges)
-        threshold = Slider("threshold", threshold_scale(now.curve), now.threshold or 1)
-        self.sliders.show([merges, threshold], _SLIDERS.index(self.place.slider))
-        self.effect.label("Effect")
-        self.effect.show_lines(partial(tune_rows.effect_lines, now, self._lengths))
-        if (height := self.effect.count + 2) != (
-            self.effect.styles.height and self.effect.styles.height.value
-        ):
-            self.effect.styles.height = height
-        self._show_plot(now)
-        self._label_units(now)
-        self.units.show(
-            len(now.units),
-            lambda at, width: tune_rows.unit_row(now.units[at], listing, tokenizer, width),
-            partial(tune_rows.unit_header, listing),
-            "No unit holds that." if self.place.search else _LISTS[listing][1],
-        )
-        by = now.curve.filter(now.threshold)
-        traces = trace_rows.traces_of(workspace.place.test_text, tokenizer, now.curve.merges, by)
-        self.test_box.rows.show_lines(
-            partial(trace_rows.chain_lines, traces, tokenizer, restores=False)
-        )
-        self._show_tabs()
-        self._notice.show(
-            lambda width: tune_rows.notice_lines(now, width)[: 1 if self.is_small else 4]
-        )
-        self._show_command(now.command)
+    def _show(self, now: TuneState) -> None:
+        parts = self.parts
+        self.sliders.show(sliders.sliders_of(now), sliders.ORDER.index(self.place.slider))
+        parts.show_languages(now, self.size)
+        parts.languages.select(self._language_row(now))
+        parts.show_pins(now)
+        parts.show_advice(self._ready_advice(now))
+        parts.show_effect(now, self._lengths)
+        parts.show_units(now, self._examples)
+        parts.show_test_word(now)
+        parts.show_plots(now, self.model.ready_charts(now))
+        parts.show_notice(now, self._lines_for(_ROWS_PER_NOTICE_LINE))
+        parts.show_command(now.command, self._lines_for(_ROWS_PER_COMMAND_LINE))
 
-    def _show_command(self, command: ShellCommand | NoCommand) -> None:
-        most_lines = 1 if self.is_small else self.size.height // 4
-        self._command.show(partial(tune_rows.fitted_command, command, most_lines))
+    def _ready_advice(self, now: TuneState) -> Advice | None:
+        is_ready = self._advice is not None and self._advice[0] == (now.joint, now.merges)
+        return self._advice[1] if self._advice and is_ready else None
+
+    async def _update_extras(self) -> None:
+        """Fill in what may come a moment after the figures, and gives way to the next move."""
+        now, in_thread = self.now, self.app.tasks.in_thread
+        if now is None:
+            return
+
+        def stop_if_past() -> None:
+            if self.now is None or self.model.charts_key(self.now) != self.model.charts_key(now):
+                raise Cancelled
+
+        if self.model.needs_charts(now):
+            with suppress(Cancelled):
+                await in_thread(partial(self.model.update_charts, now, stop_if_past))
+        if self.now is not now:
+            return
+        self.parts.show_plots(now, self.model.ready_charts(now))
+        examples = await in_thread(partial(model.example_words, now, self.parts.units.index))
+        if self.now is now:
+            self._examples = examples
+            self.parts.show_units(now, examples)
+        if self.now is now and self._ready_advice(now) is None:
+            self._advice = (now.joint, now.merges), await in_thread(partial(model.advice_for, now))
+            self.parts.show_advice(self._ready_advice(self.now or now))
 
     async def _check_command(self) -> None:
         """The files that the command names can change on disk while the setting stays."""
@@ -204,189 +205,276 @@ class TuneScreen(WorkbenchScreen):
         if now and self.workspace.place.screen == self.NAME:
             command = await self.app.tasks.in_thread(partial(self.model.command, now.workspace))
             if self.now is now:
-                self._show_command(command)
-
-    def _show_plot(self, now: Outcome) -> None:
-        kind = self._plot_kind
-        heading = "and the cut" if kind == "frequencies" else f"by {kind}"
-        self.plot.show(heading, self.model.ready_chart(now, kind), self.model.cursor(now, kind))
-
-    def _label_units(self, now: Outcome) -> None:
-        name, threshold = _LISTS[self.place.listing][0], wording.threshold(now.threshold)
-        heading = f"{name} at {threshold} · {plural(len(now.units), 'unit')}"
-        examples = f"in {', '.join(self._examples)}" if self._examples else "u: next list"
-        self.units.label(heading + f" · /{self.place.search}" * bool(self.place.search), examples)
-
-    def _find_examples(self, now: Outcome, row: int) -> list[str]:
-        words = now.tuner.held_out if self.place.listing == "unknown" else now.tuner.words
-        if words is None or row >= len(now.units):
-            return []
-        by, unit = now.curve.filter(now.threshold), now.units[row].unit
-        return [
-            t.word for t in holding_unit(words, now.tuner.tokenizer, now.curve.merges, by, unit)
-        ]
-
-    async def _update_extras(self) -> None:
-        """What may come a moment after the figures, and gives way to the next move."""
-        now, kind, in_thread = self.now, self._plot_kind, self.app.tasks.in_thread
-        if now is None:
-            return
-        if self.model.ready_chart(now, kind) is None:
-            with suppress(Cancelled):
-                await in_thread(
-                    partial(self.model.chart, now, kind, lambda: self._is_past(now, kind))
-                )
-        if self.now is not now:
-            return
-        self._show_plot(now)
-        examples = await in_thread(partial(self._find_examples, now, self.units.index))
-        if self.now is now:
-            self._examples = examples
-            self._label_units(now)
-        if self.now is now and len(now.workspace.languages) > 1:
-            self._shared = await in_thread(partial(self.model.overlap, now.workspace))
-            self._show_tabs()
-
-    def _is_past(self, then: Outcome, kind: PlotKind) -> bool:
-        now = self.now
-        return now is None or (now.tuner, now.threshold, self._plot_kind) != (
-            then.tuner,
-            then.threshold,
-            kind,
-        )
+                self.parts.show_command(command, self._lines_for(_ROWS_PER_COMMAND_LINE))
 
     @on(Rows.Moved, "#units")
-    def _moved(self) -> None:
+    def _unit_selected(self) -> None:
         self._extras.request()
 
     # ---- Moving the sliders ----
 
-    def _set(self, slider: SliderName, value: int) -> None:
+    def _set(self, slider: SliderName, value: int | None) -> None:
+        """Choose a slider, and move it. A threshold of None or 0 is off."""
         self._move(replace(self.place, slider=slider))
-        workspace = self.workspace
-        if not workspace.languages or self.session.is_learning:
-            return
-        if slider == "threshold":
-            self.session.change(workspace.with_threshold(max(value, 1)))
-        else:
-            self.session.change(workspace.with_cursor(value))
-
-    def _chosen(self, now: Outcome) -> tuple[Scale, int]:
-        workspace = self.workspace
-        if self.place.slider == "threshold":
-            return threshold_scale(now.curve), workspace.languages[
-                workspace.place.language
-            ].threshold or 0
-        return Scale(0, len(workspace.active.codes)), workspace.active.cursor
+        if self.workspace.languages and not self.session.is_learning:
+            self.session.change(sliders.moved(self.workspace, slider, value))
 
     def action_move(self, steps: int) -> None:
+        """Move the chosen slider by so many steps."""
         if self.now and self.workspace.languages:
-            scale, value = self._chosen(self.now)
-            self._set(self.place.slider, min(value + steps, scale.high))
+            slider = self.place.slider
+            highest = int(sliders.scale_of(self.now, slider).high)
+            self._set(slider, min(sliders.value_of(self.workspace, slider) + steps, highest))
 
     def action_leap(self, direction: int) -> None:
+        """Move the chosen slider by a large step."""
         if self.now and self.workspace.languages:
-            scale, value = self._chosen(self.now)
-            target = scale.value(scale.share(value) + direction / 32)
-            self.action_move(direction * max(abs(target - value), 5))
+            slider = self.place.slider
+            value = sliders.value_of(self.workspace, slider)
+            self.action_move(sliders.leap(sliders.scale_of(self.now, slider), value, direction))
 
     def on_sliders_set(self, event: Sliders.Set) -> None:
-        slider = _SLIDERS[event.row]
+        """Follow the mouse on a slider."""
+        slider = sliders.ORDER[event.row]
         if event.value is None:
             self._move(replace(self.place, slider=slider))
         else:
             self._set(slider, event.value)
 
+    def on_plot_pointed(self, event: Plot.Pointed) -> None:
+        """Follow the mouse on a plot. Among the units, it picks the rarest that stays whole."""
+        axis = event.chart.x.label
+        if axis in sliders.ORDER:
+            self._set("merges" if axis == "merges" else "threshold", event.value)
+        else:
+            _, count = min(event.chart.points, key=lambda point: abs(point[0] - event.value))
+            self._set("threshold", int(count))
+
     def action_swap(self) -> None:
+        """Choose the other slider."""
         other: SliderName = "merges" if self.place.slider == "threshold" else "threshold"
         self._move(replace(self.place, slider=other))
 
     def action_type_threshold(self) -> None:
-        corpus = self.workspace.language
-        self.ask_number(
-            "threshold", corpus.threshold if corpus else None, partial(self._set, "threshold")
-        )
+        """Ask for a threshold."""
+
+        def submitted(text: str) -> None:
+            self._set("threshold", None if text.strip().lower() == "off" else whole_number(text))
+
+        language = self.workspace.language
+        self.ask("threshold", wording.threshold(language.threshold) if language else "", submitted)
 
     def action_type_merges(self) -> None:
+        """Ask for a merge count."""
         self.ask_number("merges", self.workspace.active.cursor, partial(self._set, "merges"))
 
-    def action_type_size(self) -> None:
-        async def meet(now: Outcome, slider: SliderName, size: int) -> None:
-            by_merges = partial(now.tuner.merges_for, size, now.threshold)
-            search = partial(now.curve.threshold_for, size) if slider == "threshold" else by_merges
-            if (value := await self.app.tasks.in_thread(search)) is None:
-                name = "threshold" if slider == "threshold" else "merge count"
-                raise BpeError(f"{out_of_reach(name, size).capitalize()}.")
-            self._set(slider, value)
+    # ---- A size to meet ----
 
-        if now := self.now:
-            label = f"at most how many types, by {self.place.slider}"
-            self.ask_number(
-                label, None, lambda size: self.app.tasks.spawn(meet(now, self.place.slider, size))
-            )
+    def action_type_budget(self) -> None:
+        """Several languages meet a shared size by their merges, and one by the chosen slider."""
+        self._ask_size("merges" if len(self.workspace.languages) > 1 else self.place.slider)
 
-    # ---- Other actions ----
+    def action_type_threshold_budget(self) -> None:
+        """Meet a size by the threshold, of one language or of all."""
+        self._ask_size("threshold")
 
+    def _ask_size(self, slider: SliderName) -> None:
+        is_several = len(self.workspace.languages) > 1
+        is_whole = slider == "merges" or self.place.moves_all or not is_several
+        types = "shared types" if is_whole and is_several else "types"
+
+        def submitted(size: int) -> None:
+            self.app.tasks.spawn(self._meet(size, slider, is_budget=is_whole))
+
+        if self.now:
+            self.ask_number(f"at most how many {types}, by {slider}", None, submitted)
+
+    async def _meet(self, size: int, slider: SliderName, is_budget: bool) -> None:
+        workspace = self.workspace
+
+        def search() -> budget.Met:
+            state = self.model.state(workspace)
+            if slider == "merges":
+                return budget.merges_meeting(size, state)
+            return budget.threshold_meeting(size, self.model.moved_tuner(state), state.merges)
+
+        self._activity = f"searching for {size:,} types"
+        self.redraw_header()
+        try:
+            met = await self.app.tasks.in_thread(search)
+        finally:
+            self._activity = ""
+            self.redraw_header()
+        if not sliders.has_same_figures(self.workspace, workspace):
+            raise BpeError("The setting changed during the search. Press n again.")
+        if is_budget:
+            self.session.change(replace(self.workspace, budget=size))
+        self._set(slider, met.value)
+        if met.remark:
+            self.app.tell(met.remark)
+
+    # ---- Languages and pins ----
+
+    def _language_row(self, now: TuneState) -> int:
+        """The row that the threshold slider moves: the chosen language's, or the shared one."""
+        language = self.workspace.place.language
+        if self.place.moves_all or language not in now.members:
+            return len(now.members)
+        return now.members.index(language)
+
+    @on(Rows.Moved, "#languages")
+    def _language_selected(self) -> None:
+        now, row = self.now, self.parts.languages.index
+        if now is None or len(now.members) < 2 or row == self._language_row(now):
+            return
+        place = self.workspace.place
+        moves_all = row == len(now.members)
+        language = place.language if moves_all else now.members[row]
+        if language < len(self.workspace.languages):
+            tune = replace(place.tune, moves_all=moves_all)
+            self.move_to(replace(place, language=language, tune=tune))
+
+    def action_language(self, steps: int) -> None:
+        """Choose the next or the previous language, and move its threshold alone."""
+        if count := len(self.workspace.languages):
+            place = self.workspace.place
+            tune = replace(place.tune, moves_all=False)
+            self.move_to(replace(place, language=(place.language + steps) % count, tune=tune))
+
+    def action_toggle_all(self) -> None:
+        """Have the threshold slider move every language, or the chosen one."""
+        self._move(replace(self.place, slider="threshold", moves_all=not self.place.moves_all))
+
+    def action_pin(self) -> None:
+        """Pin or unpin the setting. On a small terminal, the pins take the overview's place."""
+        if self.now:
+            self.session.change(self.workspace.with_pin_toggled())
+            is_out_of_view = view_of(self.workspace) == "overview" and not shows_all(self.size)
+            if self.workspace.pins and is_out_of_view:
+                self._move(replace(self.place, view="pins"))
+
+    def _go_to_pin(self, pin: Pin) -> None:
+        if not self.session.is_learning:
+            self.session.change(self.workspace.with_setting(pin))
+
+    def action_back_to_pin(self) -> None:
+        """Go to the newest pin, or from a pin to the one before it."""
+        pins, setting = self.workspace.pins, self.workspace.setting
+        if not pins:
+            self.app.tell("There are no pins. Press p to pin a setting.")
+            return
+        self._go_to_pin(pins[pins.index(setting) - 1] if setting in pins else pins[-1])
+
+    @on(Rows.Chosen, "#pins")
+    def _pin_chosen(self, event: Rows.Chosen) -> None:
+        if event.index < len(self.workspace.pins):
+            self._go_to_pin(self.workspace.pins[event.index])
+
+    # ---- Views ----
+
+    def action_next_view(self) -> None:
+        """Show the next view, on a terminal that has no room for them all."""
+        if shows_all(self.size):
+            self.app.tell("Everything is in view. z zooms a pane.")
+            return
+        following = _VIEWS[(_VIEWS.index(view_of(self.workspace)) + 1) % len(_VIEWS)]
+        self._move(replace(self.place, view=following))
+
+    def _bring_details_into_view(self) -> None:
+        if not shows_all(self.size) and view_of(self.workspace) != "details":
+            self._move(replace(self.place, view="details"))
+            self._lay_out()
+
+    def action_next_plot(self) -> None:
+        """Move the plots on by one."""
+        self._move(replace(self.place, first_plot=self.place.first_plot + 1))
+
+    def action_next_list(self) -> None:
+        """List the next kind of units."""
+        self._bring_details_into_view()
+        listings = list(LISTINGS)
+        following = listings[(listings.index(self.place.listing) + 1) % len(listings)]
+        self.parts.units.select(0)
+        self._move(replace(self.place, listing=following))
+
+    @override
+    def action_test(self) -> None:
+        self._bring_details_into_view()
+        super().action_test()
+
+    @override
+    def action_find(self) -> None:
+        self._bring_details_into_view()
+        super().action_find()
+
+    @override
     def search(self) -> tuple[str, str, Callable[[str], None]]:
         def set_text(text: str) -> None:
-            self.units.select(0)
+            self.parts.units.select(0)
             self._move(replace(self.place, search=text))
 
         return "a unit", self.place.search, set_text
 
+    # ---- Other actions ----
+
+    def action_learn(self) -> None:
+        """Stop learning, or learn flat out unless the merges came from a file."""
+        session, active = self.session, self.workspace.active
+        if session.is_learning:
+            session.pause()
+        elif not (active.name and active.codes) and active.cursor == len(active.codes):
+            place = self.workspace.place
+            self.move_to(replace(place, learn=replace(place.learn, pace=None)))
+            if not learning_obstacle(self.workspace):
+                session.play()
+
+    @override
     def action_copy(self) -> None:
         async def copy_command() -> None:
             workspace = await reread_changed(self.app, self.workspace)
             command = await self.app.tasks.in_thread(partial(self.model.command, workspace))
+            self.parts.show_command(command, self._lines_for(_ROWS_PER_COMMAND_LINE))
             if isinstance(command, NoCommand):
-                raise BpeError(tune_rows.no_command_text(command))
-            self._show_command(command)
+                raise BpeError(no_command_text(command))
             self.copy(str(command))
+            if command.needs_export:
+                self.app.tell("The command needs an export first: press e.", False)
 
         if self.now:
             self.app.tasks.spawn(copy_command())
 
-    def action_pin(self) -> None:
-        self.session.change(self.workspace.with_pin_toggled())
-
-    def action_toggle_plot(self) -> None:
-        self._move(replace(self.place, shows_frequencies=not self.place.shows_frequencies))
-
-    def action_next_list(self) -> None:
-        lists = list(_LISTS)
-        following = lists[(lists.index(self.place.listing) + 1) % len(lists)]
-        self.units.select(0)
-        self._move(replace(self.place, listing=following))
-
-    def action_language(self, steps: int) -> None:
-        if count := len(self.workspace.languages):
-            language = (self.workspace.place.language + steps) % count
-            self.move_to(replace(self.workspace.place, language=language))
-
     @on(Rows.Chosen, "#units")
     def action_try_examples(self) -> None:
-        if self.now and self.units.index < len(self.now.units):
-            self.set_test_text(" ".join(self._examples) or self.now.units[self.units.index].unit[0])
+        """Put the selected unit's example words in the test box."""
+        row = self.parts.units.index
+        if self.now and row < len(self.now.chosen.units):
+            text, _ = self.now.chosen.units[row].unit
+            self.set_test_text(" ".join(self._examples) or text)
 
     def action_line_lengths(self) -> None:
+        """Ask for a limit, and measure the lines against it."""
+
+        def submitted(limit: int) -> None:
+            if self.now:
+                self.app.tasks.spawn(self._measure(self.now, limit))
+
+        if self.now and not self._activity:
+            self._bring_details_into_view()
+            limit = self._lengths.limit if self._lengths else _FIRST_LINE_LIMIT
+            self.ask_number("count lines longer than", limit, submitted)
+
+    async def _measure(self, now: TuneState, limit: int) -> None:
         def progress(done: int, total: int | None) -> None:
-            self._measuring = f"measuring lines {done / (total or done or 1):.0%}"
+            self._activity = f"measuring lines {done / (total or done or 1):.0%}"
 
-        async def measure(now: Outcome, limit: int) -> None:
-            ticker = self.set_interval(0.3, self.redraw_header)
-            try:
-                before, after = [
-                    await self.app.tasks.in_thread(partial(line_lengths, now, figures, progress))
-                    for figures in (now.before, now.after)
-                ]
-                self._lengths = tune_rows.Lengths(now, limit, (before, after))
-            finally:
-                ticker.stop()
-                self._measuring = ""
-                self.redraw()
-
-        if (now := self.now) and not self._measuring:
-            limit = self._lengths.limit if self._lengths else 100
-            self.ask_number(
-                "count lines longer than", limit, lambda n: self.app.tasks.spawn(measure(now, n))
-            )
+        ticker = self.set_interval(_PROGRESS_SECONDS, self.redraw_header)
+        try:
+            before, after = [
+                await self.app.tasks.in_thread(partial(model.line_lengths, now, figures, progress))
+                for figures in (now.chosen.before, now.chosen.after)
+            ]
+            self._lengths = Lengths(now.chosen, limit, before, after)
+        finally:
+            ticker.stop()
+            self._activity = ""
+            self.redraw()

@@ -1,0 +1,67 @@
+"""`thresholds` and `sizes`: their arguments, and what they say besides the figures."""
+
+import json
+
+import pytest
+
+from tests.conftest import C, put
+
+
+@pytest.fixture(autouse=True)
+def files():
+    put("codes", C)
+    put("en", "cat cat cat dog dog\n")
+    put("de", "dog dog dog cats\n")
+    put("dev", "cat dogs\n")
+    put("vocab", "cat 3\ndog 2\n")
+    put("vocab.de", "dog 3\nca@@ 1\nt@@ 1\ns 1\n")
+
+
+def rows(cli, line):
+    result = cli(*line.split(), "-c", "codes", "--json")
+    assert result.status == 0, result.err
+    return json.loads(result.out)
+
+
+def test_a_corpus_may_follow_an_option_that_takes_files(cli):
+    for before, after in (
+        ("--held-out dev en", "en --held-out dev"),
+        ("--vocabulary vocab en", "en --vocabulary vocab"),
+        ("--vocabulary vocab --held-out dev en", "en --vocabulary vocab --held-out dev"),
+    ):
+        assert rows(cli, f"thresholds {before}") == rows(cli, f"thresholds {after}")
+    assert rows(cli, "thresholds en")[0]["threshold"] == 1
+
+
+def test_vocabularies_stand_in_for_several_languages(cli):
+    (row,) = rows(cli, "thresholds --vocabulary vocab vocab.de --at off")
+    assert [row["types"], *(language["types"] for language in row["languages"])] == [5, 2, 4]
+
+
+def test_dev_and_test_sets_go_round_the_languages(cli):
+    (row,) = rows(cli, "sizes en de --held-out dev dev en de --at 4")
+    assert [language["held_out_tokens"] for language in row["languages"]] == [4 + 5, 4 + 6]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sizes en de --held-out dev dev dev",
+        "sizes en de --vocabulary vocab",
+        "sizes en de --vocabulary-threshold 1/2/3",
+        "thresholds en --unknown",
+        "thresholds en --at never",
+    ],
+)
+def test_files_or_thresholds_that_do_not_pair_up_are_refused(cli, line):
+    assert cli(*line.split(), "-c", "codes").status == 2
+
+
+def test_the_unknown_units_the_rising_rate_and_the_missing_dev_set_are_said(cli):
+    result = cli(
+        "thresholds", "-c", "codes", "en", "de", "--held-out", "dev", "--at", "off", 1, "--unknown"
+    )
+    words = " ".join(result.out.split())
+    assert "the filter off: en do@@ 1 g@@ 1 s 1 de none shared do@@ 1 g@@ 1" in words
+    assert "a threshold of 1 raises the unknown rate of en from 75.00% to 80.00%" in result.err
+    assert "No dev set for de: figures on training text flatter." in result.out

@@ -1,0 +1,37 @@
+"""The Tune screen's keys, and what its help says."""
+
+from bpelab_tui.keys import Key
+
+ABOUT = (
+    "Units rarer than the threshold are split back into commoner ones; off splits nothing. Types "
+    "are the distinct units of the output, the model's vocabulary; tokens are its length. Held-out "
+    "is tokens per word on dev and test text, and unknown is the share of those tokens that the "
+    "training output lacks. Shared is all the languages together, each filtered by its own "
+    "vocabulary. Rare units are still under the threshold, but can't be split. • marks what the "
+    "last move changed. The dotted lines in the plots are published rules: hints, not promises."
+)
+
+KEYS = (
+    Key("right", "→", "move(1)", "Raise the chosen slider by one", "move", "←→"),
+    Key("left", "←", "move(-1)", "Lower the chosen slider by one; under 1, a threshold is off"),
+    Key("shift+right", "Shift+→", "leap(1)", "Raise it by a large step"),
+    Key("shift+left", "Shift+←", "leap(-1)", "Lower it by a large step"),
+    Key("s", "s", "swap", "Choose the other slider", "slider"),
+    Key("n", "n", "type_budget", "Type a vocabulary size to meet", "size"),
+    Key("N", "N", "type_threshold_budget", "Type a vocabulary size for the threshold to meet"),
+    Key("p", "p", "pin", "Pin this setting to compare with, or unpin it", "pin"),
+    Key("b", "b", "back_to_pin", "Go back to a pin; again for the one before it"),
+    Key("d", "d", "next_view", "Show the languages, the details or the pins and rules", "view"),
+    Key("E", "E", "app.export_folder", "Export a folder for a training run", "hand over"),
+    Key("t", "t", "type_threshold", "Type a threshold, or off", "type"),
+    Key("g", "g", "type_merges", "Type a merge count"),
+    Key("a", "a", "toggle_all", "Move all the languages' thresholds together, or one"),
+    Key("right_square_bracket", "]", "language(1)", "Go to the next language"),
+    Key("left_square_bracket", "[", "language(-1)", "Go to the previous language"),
+    Key("y", "y", "copy", "Copy the command that reproduces this setting", "copy"),
+    Key("v", "v", "next_plot", "Show the next plot"),
+    Key("u", "u", "next_list", "List the split, the rare or the unknown units"),
+    Key("", "Enter", "try_examples", "Put the selected unit's example words in the test box"),
+    Key("l", "l", "line_lengths", "Measure line lengths, with a pass over the corpus"),
+    Key("space", "space", "learn", "Learn the merges now, or stop learning here"),
+)

@@ -1,0 +1,194 @@
+"""The Tune screen's panes: where they stand, which of them show, and what goes into each."""
+
+from bisect import bisect_right
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.geometry import Size
+from textual.widget import Widget
+
+from bpelab.analysis.queries import Listing
+from bpelab.workbench.shell_command import NoCommand, ShellCommand
+from bpelab.workspace.model import Workspace
+from bpelab.workspace.places import TuneView
+from bpelab_tui.screens import trace_rows
+from bpelab_tui.screens.tune import rows as tune_rows
+from bpelab_tui.screens.tune.command_rows import fitted_command
+from bpelab_tui.screens.tune.model import Advice, Charts, TuneState
+from bpelab_tui.widgets.plot import Plot
+from bpelab_tui.widgets.rows import Rows
+from bpelab_tui.widgets.text_block import TextBlock
+from bpelab_tui.widgets.word_box import WordBox
+from bpelab_tui.wording.charts import Chart
+from bpelab_tui.wording.tuning_tables import language_table
+
+LISTINGS: dict[Listing, tuple[str, str]] = {
+    "split": ("Split", "Nothing is split. Press → to raise the threshold."),
+    "rare": ("Still rare", "No unit in the output is rarer than the threshold."),
+    "unknown": ("Unknown", "No held-out unit is unknown. (--held-out or o adds a dev set.)"),
+}
+
+_ROOM_FOR_ALL = Size(120, 36)  # from here on, every pane shows at once
+_ROOM_FOR_FOUR_PLOTS = 30  # rows, on the overview
+_TABLE_FRAME = 3  # rows: the borders and the headings
+_ADVICE_ROWS = 8
+_ROWS_PER_LANGUAGE = 6  # of the screen's height, for each row that the table of languages shows
+
+
+def _set_height(pane: Widget, rows: int) -> None:
+    """Only if it changes: every assignment lays the screen out again."""
+    if pane.styles.height is None or pane.styles.height.value != rows:
+        pane.styles.height = rows
+
+
+def shows_all(size: Size) -> bool:
+    """Whether a terminal of this size has room for every pane."""
+    return size.width >= _ROOM_FOR_ALL.width and size.height >= _ROOM_FOR_ALL.height
+
+
+def view_of(workspace: Workspace) -> TuneView:
+    """The view on a small terminal. One language needs no table, so it starts on its details."""
+    default: TuneView = "overview" if len(workspace.languages) > 1 else "details"
+    return workspace.place.tune.view or default
+
+
+class Panes:
+    """The widgets between the sliders and the hints."""
+
+    def __init__(self, test_box: WordBox) -> None:
+        self.test_box = test_box
+        self.languages = Rows(id="languages")
+        self.advice = Rows(id="advice", selects=False)
+        self.effect = Rows(id="effect", selects=False)
+        self.units = Rows(id="units")
+        self.pins = Rows(id="pins")
+        self.plots = [Plot(f"plot-{number}") for number in range(1, 5)]
+        self.notice = TextBlock(grows=True)
+        self.command = TextBlock(grows=True)
+        self._top = Horizontal(self.languages, self.advice, id="top", classes="part")
+        self._left = Vertical(self.effect, self.units, id="left", classes="part")
+        self._upper_plots = Horizontal(*self.plots[:2], classes="part plots")
+        self._lower_plots = Horizontal(*self.plots[2:], classes="part plots")
+        self._bottom = Horizontal(self.pins, test_box, id="bottom", classes="part")
+
+    def compose(self) -> ComposeResult:
+        """The widgets in their containers."""
+        yield self._top
+        with Horizontal(classes="part"):
+            yield self._left
+            yield Vertical(self._upper_plots, self._lower_plots, self._bottom, classes="part")
+        yield self.notice
+        yield self.command
+
+    def hidden(self, workspace: Workspace, size: Size) -> set[Widget]:
+        """The panes and containers that don't show at this size."""
+        has_held_out = any(language.held_out.texts for language in workspace.languages)
+        spare: set[Widget] = set() if has_held_out else {self.plots[3]}
+        if shows_all(size):
+            return spare if workspace.pins else spare | {self.pins}
+        view = view_of(workspace)
+        if view == "details":
+            return {self._top, self.plots[1], self._lower_plots, self.pins}
+        if view == "pins":
+            plots = {self._upper_plots, self._lower_plots}
+            return {self.languages, self._left, *plots, self.test_box}
+        if size.height < _ROOM_FOR_FOUR_PLOTS and len(workspace.languages) > 1:
+            spare.add(self._lower_plots)
+        return spare | {self.advice, self._left, self._bottom}
+
+    def in_tab_order(self) -> list[Widget]:
+        """All that can have the focus."""
+        first = [self.units, self.test_box.rows, self.effect]
+        return [self.languages, *first, self.pins, *self.plots, self.advice]
+
+    # ---- Filling them ----
+
+    def show_nothing(self, reason: str) -> None:
+        """Put a message in the place of the figures."""
+        self.effect.label("Tune")
+        self.effect.show_lines(lambda width: [], reason)
+        self.notice.show(lambda width: [])
+        self.command.show(lambda width: [])
+
+    def show_languages(self, state: TuneState, size: Size) -> None:
+        """The table of languages. The top row is as high as that, or as the advice."""
+        table = language_table(state.names, state.figures)
+        lines = tune_rows.TableLines(table, tune_rows.unknown_marks(state))
+        self.languages.label("Languages", tune_rows.shared_summary(state))
+        self.languages.show(len(table.rows), lines.row, lines.header)
+        height = min(len(table.rows), max(1, size.height // _ROWS_PER_LANGUAGE)) + _TABLE_FRAME
+        if shows_all(size) or view_of(state.workspace) == "pins":
+            height = max(height, _ADVICE_ROWS)
+        _set_height(self._top, height)
+
+    def show_pins(self, state: TuneState) -> None:
+        """The table of pins, with the setting in force under them."""
+        lines = tune_rows.TableLines(state.pins)
+        count = len(state.pins.rows) if state.workspace.pins else 0
+        self.pins.label("Pins", "b or Enter goes back" if count else "")
+        self.pins.show(count, lines.row, lines.header, "No pins yet. Press p to pin this setting.")
+
+    def show_advice(self, advice: Advice | None) -> None:
+        """The plain reading and the rules, or with None that they are on their way."""
+        self.advice.label("The curve, and the published rules")
+        if advice:
+            self.advice.show_lines(partial(tune_rows.advice_lines, advice))
+        else:
+            self.advice.show_lines(lambda width: [], "…")
+
+    def show_effect(self, state: TuneState, lengths: tune_rows.Lengths | None) -> None:
+        """The chosen language's counts."""
+        workspace = state.workspace
+        name = workspace.language_names[workspace.place.language]
+        self.effect.label(f"Effect on {name}" if len(workspace.languages) > 1 else "Effect")
+        self.effect.show_lines(partial(tune_rows.effect_lines, state, lengths))
+        _set_height(self.effect, self.effect.count + 2)
+
+    def show_units(self, state: TuneState, examples: list[str]) -> None:
+        """The chosen language's units, with example words for the selected one."""
+        place, chosen = state.workspace.place.tune, state.chosen
+        name, empty = LISTINGS[place.listing]
+        footing = f"in {', '.join(examples)}" if examples else "u: next list"
+        self.units.label(tune_rows.units_heading(name, chosen, place.search), footing)
+        tokenizer = chosen.tuner.tokenizer
+        self.units.show(
+            len(chosen.units),
+            lambda at, width: tune_rows.unit_row(chosen.units[at], place.listing, tokenizer, width),
+            partial(tune_rows.unit_header, place.listing),
+            "No unit holds that." if place.search else empty,
+        )
+
+    def show_test_word(self, state: TuneState) -> None:
+        """The test text, through the chosen language's filter."""
+        chosen, text = state.chosen, state.workspace.place.test_text
+        tokenizer, filter = chosen.tuner.tokenizer, chosen.curve.filter(chosen.threshold)
+        traces = trace_rows.traces_of(text, tokenizer, state.merges, filter)
+        layout = partial(trace_rows.chain_lines, traces, tokenizer, restores=False)
+        self.test_box.rows.show_lines(layout)
+
+    def show_plots(self, state: TuneState, charts: Charts | None) -> None:
+        """The charts from the user's first one on, or with None that they are on their way."""
+        if charts is None:
+            for plot in self.plots:
+                plot.show(None, "", None)
+            return
+        workspace, threshold = state.workspace, state.chosen.threshold or 0
+        setting = state.merges if workspace.place.tune.slider == "merges" else threshold
+        shown: list[tuple[Chart | None, str, int]] = [
+            (chart, charts.subject, setting) for chart in charts.charts
+        ]
+        passing = bisect_right(charts.counts, -threshold, key=lambda count: -count)
+        name = workspace.language_names[workspace.place.language] if charts.subject else ""
+        frequencies = charts.frequencies if charts.frequencies_at == state.merges else None
+        shown.append((frequencies, name, passing))
+        for number, plot in enumerate(self.plots, workspace.place.tune.first_plot):
+            plot.show(*shown[number % len(shown)])
+
+    def show_notice(self, state: TuneState, most_lines: int) -> None:
+        """The warnings under the panes."""
+        self.notice.show(lambda width: tune_rows.notice_lines(state, width)[:most_lines])
+
+    def show_command(self, command: ShellCommand | NoCommand, most_lines: int) -> None:
+        """The command under the warnings."""
+        self.command.show(partial(fitted_command, command, most_lines))
