@@ -14,6 +14,7 @@ FREQUENT_COUNT = 100  # Gowda & May: a model sees a unit often enough if it occu
 _FREQUENT_PERCENT = 95
 VOLT_STEP = 1000
 _RENYI_ORDER = 2.5
+_EDGE_PERCENT = 5  # a score that still rises can have a bump just before the end of the range
 _TINY = 1e-300  # keeps a sum that rounding has made 0 from reaching a logarithm
 
 # Why a rule has no answer: no setting meets it, its best lies at an end of the range that was
@@ -42,13 +43,14 @@ def threshold_rules(highest_count: int) -> list[Rule]:
 
 
 def _best(scores: NDArray[np.float64], settings: range) -> int | Lack:
-    """The setting with the highest score, unless it is the first or the last."""
+    """The setting with the highest score, unless it is the first or among the last."""
     if len(settings) < 3:
         return "too few merges"
     place = int(scores.argmax())
     if place == 0:
         return "low edge"
-    return "high edge" if place == len(settings) - 1 else settings[place]
+    last_places = 1 + len(settings) * _EDGE_PERCENT // 100
+    return "high edge" if place >= len(settings) - last_places else settings[place]
 
 
 class MergeRules:

@@ -238,7 +238,7 @@ def test_a_rule_that_has_no_answer_says_why(cli):
     lines = cli("sizes", "-c", "codes", sample_path("english")).out.splitlines()
     assert "Gowda & May (arXiv 2004.02334): no setting qualifies" in lines
     assert "VOLT (arXiv 2012.15671): no answer under 4,000 merges" in lines
-    assert "Rényi (arXiv 2306.16842): no answer, as its best is the largest size tried" in lines
+    assert "Rényi (arXiv 2306.16842): no answer, as its best is at the end of the table" in lines
 
 
 def test_a_threshold_curve_ends_where_the_text_has_grown_by_a_quarter():

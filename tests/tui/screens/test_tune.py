@@ -80,7 +80,7 @@ async def test_two_languages_have_their_own_thresholds_and_export_in_one_step(fi
 
 
 async def test_after_learning_the_split_units_can_be_searched_and_tried():
-    async with using(("sample", "chinese"), size=(140, 40)) as user:
+    async with using(("sample", "chinese"), size=(160, 40)) as user:
         await user.press("plus", "plus", "plus", "2")
         await user.until("Split, filter off")
         await user.press("right", "right", "right", "slash")

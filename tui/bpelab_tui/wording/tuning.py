@@ -16,7 +16,7 @@ _MOST_NAMES = 3
 _LACKS = {
     "unmet": "no setting qualifies",
     "low edge": "no answer, as its best is the smallest size tried",
-    "high edge": "no answer, as its best is the largest size tried",
+    "high edge": "no answer, as its best is at the end of the table",
     "too few merges": "no answer from so few merges",
 }
 
