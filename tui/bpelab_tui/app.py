@@ -97,16 +97,21 @@ class Workbench(SessionApp):
         return self.session.has_just_moved and self.session.is_moving
 
     @override
+    def is_move_key(self, event: events.Event) -> bool:
+        if isinstance(event, events.Key) and isinstance(self.screen, WorkbenchScreen):
+            return event.key in self.screen.MOVE_KEYS
+        return False
+
+    @override
     def must_wait(self, event: events.Event) -> bool:
         # A flow pauses the session just before it opens its form, which the next keys are for.
         if self.session.is_pausing:
             return True
-        key = event.key if isinstance(event, events.Key) else None
         if self.is_acting:
-            # The session keeps moves in order by itself, and a held arrow would fall behind.
-            return not (isinstance(self.screen, WorkbenchScreen) and key in self.screen.MOVE_KEYS)
+            return not self.is_move_key(event)
         # Enter and clicks act on a row, so they also wait for the rows to show a quick move.
-        acts_on_a_row = key == "enter" or isinstance(event, events.MouseDown)
+        is_enter = isinstance(event, events.Key) and event.key == "enter"
+        acts_on_a_row = is_enter or isinstance(event, events.MouseDown)
         if not acts_on_a_row or self.session.is_learning or not self.session.has_just_moved:
             return False
         return any(screen.updater.is_running for screen in self._workbench_screens())

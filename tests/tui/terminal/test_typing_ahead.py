@@ -7,7 +7,7 @@ import pytest
 
 from bpelab.storage.state_folder import StateFolder
 from tests.conftest import BPELAB
-from tests.tui.terminal.emulator import ENTER, Terminal
+from tests.tui.terminal.emulator import ENTER, LEFT, RIGHT, Terminal
 
 pytestmark = pytest.mark.terminal
 
@@ -63,3 +63,10 @@ def test_enter_after_e_exports_and_merges_nothing(machine, move):
     merges = [tuple(line.split()) for line in lines if not line.startswith("#")]
     assert merges == list(active.codes.merges) and not active.chosen
     assert move == " " or len(merges) == 5
+
+
+def test_a_run_of_arrows_keeps_its_order_and_ends_before_the_next_key():
+    with Terminal([BPELAB]) as terminal:
+        terminal.until("▸s t")
+        # At merge 0, going back does nothing, so any other order ends elsewhere.
+        terminal.type(f"{LEFT * 9}{RIGHT * 7}{LEFT * 3}e{ENTER}", "Exported 4 merges")

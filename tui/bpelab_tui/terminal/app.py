@@ -49,10 +49,14 @@ class TerminalApp(AppBase):
         super().__init__(driver_class=RemoteDriver)
         self.animation_level = "none"
         self.tasks = Tasks(self.tell, self.crash)
-        self._key_queue = KeyQueue(self, self.tasks, self.must_wait)
+        self._key_queue = KeyQueue(self, self.tasks, self.must_wait, self.is_move_key)
 
     def must_wait(self, event: events.Event) -> bool:
         """Whether work that earlier input began should end before this input acts."""
+        return False
+
+    def is_move_key(self, event: events.Event) -> bool:
+        """Whether this key only queues work that keeps its order, so that another may follow it."""
         return False
 
     @property

@@ -66,11 +66,16 @@ class KeyQueue:
     """
 
     def __init__(
-        self, app: AppBase, tasks: Tasks, must_wait: Callable[[events.Event], bool]
+        self,
+        app: AppBase,
+        tasks: Tasks,
+        must_wait: Callable[[events.Event], bool],
+        is_move_key: Callable[[events.Event], bool],
     ) -> None:
-        """`must_wait` says whether the app is still at work that an event should come after."""
+        """`must_wait` and `is_move_key` are the methods of `TerminalApp`."""
         self._app = app
         self._must_wait = must_wait
+        self._is_move_key = is_move_key
         self._waiting: deque[events.Event] = deque()
         self._released: set[events.Event] = set()  # posted to the app, and not yet back here
         self._is_releasing = False
@@ -169,6 +174,8 @@ class KeyQueue:
             self._end_stale_drag()
             self._released.add(event)
             self._app.post_message(event)
+            if self._waiting and self._is_move_key(event) and self._is_move_key(self._waiting[0]):
+                continue  # a held key catches up, rather than wait for a frame at each repeat
             self._is_releasing = True
             await self._wait_for_calm()
             self._is_releasing = False
