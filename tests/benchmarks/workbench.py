@@ -27,6 +27,9 @@ class Empty(App):
 Empty().run()
 """
 BACKSPACE = "\x7f"
+LANGUAGE_BYTES = 100_000_000
+HELD_OUT_LINES = 3000
+SETTLING_SECONDS = 2  # a person reads the screen before the first key
 
 
 def report(label, value):
@@ -130,8 +133,8 @@ def tuning(work):
     ready = median_launch(lambda: start(codes, vocabulary), "Split, filter off")
     report("codes and vocabulary ready to tune", f"{ready:.2f} s")
     with start(codes, corpus) as terminal:
-        terminal.until("subword-nmt 50")
-        seconds, size = steps(terminal, RIGHT, [f"Split at {t} " for t in range(2, 102)])
+        terminal.until("by threshold")
+        seconds, size = steps(terminal, RIGHT, [f"Split at {t} " for t in range(1, 101)])
         report("threshold step, 95th percentile", p95(seconds))
         report("threshold step, most traffic", size)
         results = json.loads((work / "results.json").read_text())["en"]
@@ -155,12 +158,44 @@ def tuning(work):
         terminal.idle(5)
         report("traffic in 5 idle seconds", f"{len(terminal.received) - before} bytes")
     with start(codes, vocabulary, rate=32_000, delay=0.2) as terminal:
-        terminal.until("subword-nmt 50")
+        terminal.until("by threshold")
         for _ in range(150):
             terminal.send(RIGHT)
             terminal.idle(1 / 30)
-        lag = timed(terminal, RIGHT, "Split at 152 ")
+        lag = timed(terminal, RIGHT, "Split at 151 ")
         report("last frame after a key held for 5 s on that link", f"{lag:.2f} s")
+
+
+def write_language(corpus, name):
+    """Hold a corpus's last lines out, and cut or repeat the others to the size of a language."""
+    lines = corpus.read_bytes().splitlines(keepends=True)
+    Path(f"dev.{name}").write_bytes(b"".join(lines[-HELD_OUT_LINES:]))
+    with open(f"train.{name}", "wb") as training:
+        for line in itertools.cycle(lines[:-HELD_OUT_LINES]):
+            if training.tell() >= LANGUAGE_BYTES:
+                break
+            training.write(line)
+
+
+def tuning_three_languages(work):
+    names = ("en", "multi", "zh")
+    for name in names:
+        write_language(work / "corpora" / f"{name}.txt", name)
+    corpora, held_out = ([f"{kind}.{name}" for name in names] for kind in ("train", "dev"))
+    subprocess.run([BPELAB, "learn-bpe", "-s", "32000", "-i", *corpora, "-o", "joint"], check=True)
+    with start("joint", *corpora, "--held-out", *held_out) as terminal:
+        ready = terminal.until("shared types") - terminal.started_at
+        report("three languages: ready to tune", f"{ready:.1f} s")
+        terminal.type("a", "shared by threshold")
+        terminal.idle(SETTLING_SECONDS)
+        texts = [f"--vocabulary-threshold {t}" for t in range(1, 101)]
+        seconds, _ = steps(terminal, RIGHT, texts)
+        report("three languages: threshold step of all, 95th percentile", p95(seconds))
+        terminal.type("s", "by merges")
+        seconds, _ = steps(terminal, LEFT, [f"-m {k} " for k in range(31_999, 31_939, -1)])
+        report("three languages: merge-count step, 95th percentile", p95(seconds))
+        search = timed(terminal, "n32000\r", "32,000 shared types")
+        report("three languages: `n 32000`", f"{search:.1f} s")
 
 
 def inspecting(work):
@@ -190,6 +225,7 @@ def main(work, *parts):
             "learn": lambda: [learning(work, name) for name in ("en", "zh")],
             "play": lambda: playing(work),
             "tune": lambda: tuning(work),
+            "joint": lambda: tuning_three_languages(work),
             "inspect": lambda: inspecting(work),
         }
         for part in parts or every:

@@ -14,6 +14,7 @@ class LineLengths:
         self._open: int | None = None  # tokens on a last line that has no end yet
 
     def write(self, data: bytes) -> None:
+        """Take the next piece of segmented text, which may end inside a line."""
         text = np.frombuffer(data, np.uint8)
         is_gap = (text == 32) | (text == 10) | (text == 13)
         starts = np.flatnonzero(~is_gap & np.append(True, is_gap)[:-1])
@@ -35,6 +36,7 @@ class LineLengths:
         return next((size for (size, _), seen in running if 100 * seen >= percent * lines), 0)
 
     def share_over(self, limit: int) -> float:
+        """The share of the lines that have more tokens than this."""
         histogram = self._histogram()
         lines = sum(count for _, count in histogram)
         return sum(count for size, count in histogram if size > limit) / max(lines, 1)

@@ -51,7 +51,7 @@ class ThresholdCurve:
         self.text = text
         self.held_out = held_out
         self._given = given
-        self._outputs: dict[int | None, Output] = {}
+        self._outputs: dict[int, Output] = {}
         self.is_given = given is not None
         if given is None:
             own = graph.by_type(text.counts)
@@ -108,10 +108,16 @@ class ThresholdCurve:
 
     def outputs(self, threshold: int | None) -> Output:
         """The training and held-out output at one threshold. The latest two are kept."""
+        if threshold is None:
+            return self._unfiltered
         if (known := self._outputs.get(threshold)) is None:
             known = self._new_outputs(threshold)
             self._outputs = {**dict(list(self._outputs.items())[-1:]), threshold: known}
         return known
+
+    @cached_property
+    def _unfiltered(self) -> Output:
+        return self._new_outputs(None)
 
     def _new_outputs(self, threshold: int | None) -> Output:
         is_final, is_off = self.graph.is_final, self._active(threshold) is None

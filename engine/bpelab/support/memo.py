@@ -34,6 +34,7 @@ class Memo(Generic[T]):
         return latest[1] if latest and are_same(latest[0], arguments) else None
 
     def __call__(self, *arguments: object) -> T:
+        """Return the function's result, which is worked out only for new arguments."""
         with self._lock:
             if self._latest is None or not are_same(self._latest[0], arguments):
                 self._latest = arguments, self._function(*arguments)

@@ -8,6 +8,8 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple, TypeVar, cast
 
 from bpelab.codes import SEPARATOR, Codes
@@ -16,6 +18,7 @@ from bpelab.formats.codes_files import read_codes
 from bpelab.formats.vocabulary import read_vocabulary
 from bpelab.io.shell import quote, quote_path, short_path
 from bpelab.io.stamps import Stamp, stamp_of, stamps_of
+from bpelab.support.memo import Memo
 from bpelab.workbench.export_paths import (
     FILTER_FORMAT,
     default_codes_path,
@@ -66,16 +69,26 @@ def _content(read: Callable[..., T], path: str, **options: str | None) -> T | No
     return cast("T | None", _read_stamped(read, path, stamp, **options))
 
 
+@Memo
+def _common_merges(one: Codes, other: Codes) -> int:
+    """How many merges two tables have in common at their start. Each move of a slider asks."""
+    differences = compress(count(), map(ne, one.merges, other.merges))
+    return next(differences, min(len(one), len(other)))
+
+
 class CodesFile(NamedTuple):
     """A file of merges, and its format if that is not to be guessed."""
 
     path: str
     format: str | None = None
 
-    def holds(self, codes: Codes) -> bool:
-        """Whether its first merges are these."""
+    def holds(self, codes: Codes, merges: int | None = None) -> bool:
+        """Whether it begins with the first `merges` of these merges, by default all."""
         found = _content(read_codes, self.path, format=self.format)
-        return found is not None and found.cut(len(codes)) == codes
+        if found is None:
+            return False
+        wanted = len(codes) if merges is None else min(merges, len(codes))
+        return found.cut(0) == codes.cut(0) and _common_merges(found, codes) >= wanted
 
     def options(self, merges: int) -> list[str]:
         """The options of `apply-bpe` that use its first `merges` merges."""
@@ -117,8 +130,8 @@ def _codes_file(workspace: Workspace, planned: str) -> CodesFile | None:
     candidates = [CodesFile(active.exported.codes_path)] if active.exported else []
     if active.path:
         candidates.append(CodesFile(active.path, active.read_as))
-    in_force = active.codes.cut(active.cursor)
-    return next((file for file in (*candidates, CodesFile(planned)) if file.holds(in_force)), None)
+    candidates.append(CodesFile(planned))
+    return next((file for file in candidates if file.holds(active.codes, active.cursor)), None)
 
 
 def reproducing_command(

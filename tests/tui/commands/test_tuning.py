@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from bpelab_tui.wording.tuning import percent
 from tests.conftest import C, put
 
 
@@ -65,3 +66,8 @@ def test_the_unknown_units_the_rising_rate_and_the_missing_dev_set_are_said(cli)
     assert "the filter off: en do@@ 1 g@@ 1 s 1 de none shared do@@ 1 g@@ 1" in words
     assert "a threshold of 1 raises the unknown rate of en from 75.00% to 80.00%" in result.err
     assert "No dev set for de: figures on training text flatter." in result.out
+
+
+@pytest.mark.parametrize(("share", "text"), [(0, "0.00%"), (1e-6, "<0.01%"), (0.0124, "1.24%")])
+def test_a_tiny_unknown_rate_does_not_show_as_none(share, text):
+    assert percent(share) == text

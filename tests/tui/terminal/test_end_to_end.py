@@ -176,7 +176,7 @@ def test_plain_terminals_get_nothing_they_cannot_show(flags, environment, forbid
         terminal.until("Pairs")
         for keys, text in (
             ("g10\r", "merge 10"),
-            ("2", "subword-nmt: none"),
+            ("2", "by threshold"),
             ("3", "format"),
             ("?", "Esc close"),
         ):
@@ -227,7 +227,7 @@ def test_y_reaches_the_outer_terminals_clipboard(inside, tmp_path_factory):
     with Terminal(command, answers=not inside, SCREENDIR=str(folder)) as terminal:
         try:
             terminal.until("Split, filter off")
-            terminal.type(RIGHT * 3, "c@@ a@@ t")
+            terminal.type(RIGHT * 4, "c@@ a@@ t")
             terminal.type("y", lambda: clipboard_of(terminal))
             assert (
                 clipboard_of(terminal)

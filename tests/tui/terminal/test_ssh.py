@@ -94,7 +94,7 @@ def test_a_dropped_connection_in_mid_learning_costs_nothing(ssh, cli):
     with Terminal(ssh("--sample", "english", "-s", "400")) as terminal:
         terminal.until("Pairs")
         terminal.type("2", "Split, filter off")
-        terminal.type(RIGHT * 4, "Split at 5")
+        terminal.type(RIGHT * 5, "Split at 5")
         terminal.type("1", "Pairs")
         terminal.type("g20\r", "merge 20 ·")
         terminal.type(f"{SLOWEST} ", "playing")

@@ -115,10 +115,16 @@ class Plot(Widget, can_focus=True):
             self.border_title = title(self.chart.y.label if self.chart else "")
             axis = f"{self._subject} by {self.chart.x.label}".strip() if self.chart else ""
             self.border_subtitle = title("updating…" if self._is_stale else axis)
-        elif cursor == self._cursor:
+        elif self._cursor_column(cursor) == self._cursor_column(self._cursor):
+            self._cursor = cursor
             return
         self._cursor = cursor
         self.refresh()
+
+    def _cursor_column(self, cursor: int | None) -> int | None:
+        if cursor is None or self.chart is None or self._is_stale or not self.size:
+            return None
+        return _column(self.chart.x.scale.share(cursor), self._drawing(self.chart).width)
 
     def _drawing(self, chart: Chart) -> _Drawing:
         role = "line" if self._is_stale else "accent"
@@ -129,8 +135,7 @@ class Plot(Widget, can_focus=True):
         if row >= len(drawing.labels):
             return drawing.axis if row == len(drawing.labels) else []
         cells = [drawing.cells.get((row, column), (" ", "")) for column in range(drawing.width)]
-        if self._cursor is not None and not self._is_stale:
-            column = _column(chart.x.scale.share(self._cursor), drawing.width)
+        if (column := self._cursor_column(self._cursor)) is not None:
             text, _ = cells[column]
             cells[column] = ("│", "second") if text in " ┊" else (text, "second bold")
         runs = groupby(cells, key=lambda cell: cell[1])

@@ -1,7 +1,8 @@
 """The tuning figures and their caveats, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from bpelab.analysis.figures import Figures
 from bpelab.analysis.joint import JointFigures, LastMerges
@@ -21,29 +22,35 @@ _LACKS = {
 }
 
 
+def percent(share: float) -> str:
+    """A share to two places. Only none at all shows as 0.00%."""
+    text = f"{share:.2%}"
+    return "<0.01%" if share and text == "0.00%" else text
+
+
 @dataclass(frozen=True)
 class Figure:
-    """One of the figures: its field in `Figures`, its label and its number format."""
+    """One of the figures: its field in `Figures`, its label and how its value is written."""
 
     field: str
     label: str
-    style: str
+    write: Callable[[Any], str]
 
     def show(self, figures: Figures) -> str:
         """This figure's value, as text; empty if it isn't known."""
         value = getattr(figures, self.field)
-        return "" if value is None else format(value, self.style)
+        return "" if value is None else self.write(value)
 
 
 FIGURES = (
-    Figure("types", "types", ","),
-    Figure("tokens", "tokens", ","),
-    Figure("tokens_per_word", "per word", ".3f"),
-    Figure("rare_units", "rare units", ","),
-    Figure("whole_words", "left whole", ".1%"),
-    Figure("held_out_tokens_per_word", "held-out", ".3f"),
-    Figure("unknown_tokens", "unk. tokens", ".2%"),
-    Figure("unknown_types", "unk. types", ".2%"),
+    Figure("types", "types", "{:,}".format),
+    Figure("tokens", "tokens", "{:,}".format),
+    Figure("tokens_per_word", "per word", "{:.3f}".format),
+    Figure("rare_units", "rare units", "{:,}".format),
+    Figure("whole_words", "left whole", "{:.1%}".format),
+    Figure("held_out_tokens_per_word", "held-out", "{:.3f}".format),
+    Figure("unknown_tokens", "unk. tokens", percent),
+    Figure("unknown_types", "unk. types", percent),
 )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bpelab.analysis.figures import Figures
 from bpelab.analysis.joint import JointFigures, JointTuner
 from bpelab.workspace.open_tokenizer import Pin
+from bpelab_tui.wording.tuning import percent
 from bpelab_tui.wording.workspaces import threshold
 
 SHARED = "shared"
@@ -35,7 +36,7 @@ def _figure_cells(figures: Figures) -> tuple[str, ...]:
         f"{figures.types:,}",
         f"{figures.tokens_per_word:.3f}",
         "-" if held_out is None else f"{held_out:.3f}",
-        "-" if unknown is None else f"{unknown:.2%}",
+        "-" if unknown is None else percent(unknown),
     )
 
 

@@ -146,7 +146,7 @@ def _effects(chosen: Chosen, is_pinned: bool, lengths: Lengths | None) -> list[_
     if lengths and lengths.fit(chosen):
         sides = lengths.before, lengths.after
         longest = (f"{side.percentile(_PERCENTILE):,}" for side in sides)
-        over = (f"{side.share_over(lengths.limit):.2%}" for side in sides)
+        over = (tuning.percent(side.share_over(lengths.limit)) for side in sides)
         effects.append(_Effect(f"{_PERCENTILE}% of lines", *longest))
         effects.append(_Effect(f"over {lengths.limit:,}", *over))
     if chosen.tuner.words is not None:

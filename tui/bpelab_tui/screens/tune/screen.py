@@ -1,5 +1,6 @@
 """The Tune screen: hold an arrow key, and watch the exact result."""
 
+import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -37,6 +38,7 @@ _VIEWS: tuple[TuneView, ...] = ("overview", "details", "pins")
 _ROWS_PER_NOTICE_LINE = 8  # of the screen's height
 _ROWS_PER_COMMAND_LINE = 6
 _PROGRESS_SECONDS = 0.3
+_FRAME_SECONDS = 0.03  # left to the figures' frame, which work on a thread would hold up
 _FIRST_LINE_LIMIT = 100  # tokens
 
 
@@ -58,9 +60,8 @@ class TuneScreen(WorkbenchScreen):
         self._extras = Latest(self.app.tasks, self._update_extras)
         self._command_checker = Latest(self.app.tasks, self._check_command)
         self._hidden: set[Widget] = set()
-        self._advice: tuple[object, Advice] | None = (
-            None  # with the joint tuner and merges it is for
-        )
+        # The advice, after the joint tuner and the merge count that it is for.
+        self._advice: tuple[object, Advice] | None = None
         self._examples: list[str] = []
         self._lengths: Lengths | None = None
         self._activity = ""  # slow work that the user asked for, for the header
@@ -166,7 +167,8 @@ class TuneScreen(WorkbenchScreen):
         parts.show_advice(self._ready_advice(now))
         parts.show_effect(now, self._lengths)
         parts.show_units(now, self._examples)
-        parts.show_test_word(now)
+        if self.test_box.rows in self.panes():
+            parts.show_test_word(now)
         parts.show_plots(now, self.model.ready_charts(now))
         parts.show_notice(now, self._lines_for(_ROWS_PER_NOTICE_LINE))
         parts.show_command(now.command, self._lines_for(_ROWS_PER_COMMAND_LINE))
@@ -177,6 +179,7 @@ class TuneScreen(WorkbenchScreen):
 
     async def _update_extras(self) -> None:
         """Fill in what may come a moment after the figures, and gives way to the next move."""
+        await asyncio.sleep(_FRAME_SECONDS)
         now, in_thread = self.now, self.app.tasks.in_thread
         if now is None:
             return
