@@ -107,6 +107,8 @@ class Workbench(SessionApp):
         # A flow pauses the session just before it opens its form, which the next keys are for.
         if self.session.is_pausing:
             return True
+        if any(screen.holds_keys for screen in self._workbench_screens()):
+            return True
         if self.is_acting:
             return not self.is_move_key(event)
         # Enter and clicks act on a row, so they also wait for the rows to show a quick move.

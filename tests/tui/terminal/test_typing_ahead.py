@@ -43,6 +43,22 @@ Workbench.action_export = slow_export
 run()
 """
 
+# And here the search for a size does.
+SLOW_SEARCH = """
+import time
+from bpelab.analysis.joint import JointTuner
+from bpelab_tui.cli import run
+
+search = JointTuner.merges_for
+
+def slow_search(*arguments):
+    time.sleep(1.5)
+    return search(*arguments)
+
+JointTuner.merges_for = slow_search
+run()
+"""
+
 COMMANDS = {
     "quick": [BPELAB],
     "slow engine": [sys.executable, "-c", SLOW_ENGINE],
@@ -70,3 +86,14 @@ def test_a_run_of_arrows_keeps_its_order_and_ends_before_the_next_key():
         terminal.until("▸s t")
         # At merge 0, going back does nothing, so any other order ends elsewhere.
         terminal.type(f"{LEFT * 9}{RIGHT * 7}{LEFT * 3}e{ENTER}", "Exported 4 merges")
+
+
+def test_a_pin_that_is_typed_ahead_of_a_search_pins_its_result():
+    with Terminal([sys.executable, "-c", SLOW_SEARCH, "--sample", "english"]) as terminal:
+        terminal.until("Pairs")
+        terminal.type(f"g200{ENTER}", "merge 200 ")
+        terminal.type(f"2sn100{ENTER}p", "pinned")
+        terminal.send("q")
+        assert terminal.exit_status() == 0
+    workspace = StateFolder().latest()[0]
+    assert workspace.pins == [workspace.setting] and workspace.active.cursor < 200

@@ -93,6 +93,11 @@ class WorkbenchScreen(Screen[None]):
         """Whether there is room for only one pane at a time."""
         return self.size.width < _SMALL_WIDTH or self.size.height < _SMALL_HEIGHT
 
+    @property
+    def holds_keys(self) -> bool:
+        """Whether later keys must wait, because an earlier one is about to change the setting."""
+        return False
+
     def move_to(self, place: Place) -> None:
         """Change the user's place, which the workspace keeps."""
         if place != self.workspace.place:

@@ -1,6 +1,7 @@
 """The Tune screen: hold an arrow key, and watch the exact result."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -39,6 +40,7 @@ _ROWS_PER_NOTICE_LINE = 8  # of the screen's height
 _ROWS_PER_COMMAND_LINE = 6
 _PROGRESS_SECONDS = 0.3
 _FRAME_SECONDS = 0.03  # left to the figures' frame, which work on a thread would hold up
+_SEARCH_PATIENCE_SECONDS = 10.0  # that later keys wait for a size to be met
 _FIRST_LINE_LIMIT = 100  # tokens
 
 
@@ -65,6 +67,7 @@ class TuneScreen(WorkbenchScreen):
         self._examples: list[str] = []
         self._lengths: Lengths | None = None
         self._activity = ""  # slow work that the user asked for, for the header
+        self._keys_wait_until = 0.0
 
     @property
     def place(self) -> TunePlace:
@@ -287,10 +290,17 @@ class TuneScreen(WorkbenchScreen):
         types = "shared types" if is_whole and is_several else "types"
 
         def submitted(size: int) -> None:
+            if reason := self._reason_to_wait():
+                raise BpeError(reason)
+            self._keys_wait_until = time.monotonic() + _SEARCH_PATIENCE_SECONDS
             self.app.tasks.spawn(self._meet(size, slider, is_budget=is_whole))
 
-        if self.now:
-            self.ask_number(f"at most how many {types}, by {slider}", None, submitted)
+        self.ask_number(f"at most how many {types}, by {slider}", None, submitted)
+
+    @property
+    @override
+    def holds_keys(self) -> bool:
+        return time.monotonic() < self._keys_wait_until
 
     async def _meet(self, size: int, slider: SliderName, is_budget: bool) -> None:
         workspace = self.workspace
@@ -307,6 +317,7 @@ class TuneScreen(WorkbenchScreen):
             met = await self.app.tasks.in_thread(search)
         finally:
             self._activity = ""
+            self._keys_wait_until = 0.0
             self.redraw_header()
         if not sliders.has_same_figures(self.workspace, workspace):
             raise BpeError("The setting changed during the search. Press n again.")
@@ -350,7 +361,7 @@ class TuneScreen(WorkbenchScreen):
 
     def action_pin(self) -> None:
         """Pin or unpin the setting. On a small terminal, the pins take the overview's place."""
-        if self.now:
+        if self.workspace.languages and not self._reason_to_wait():
             self.session.change(self.workspace.with_pin_toggled())
             is_out_of_view = view_of(self.workspace) == "overview" and not shows_all(self.size)
             if self.workspace.pins and is_out_of_view:
@@ -458,13 +469,13 @@ class TuneScreen(WorkbenchScreen):
         """Ask for a limit, and measure the lines against it."""
 
         def submitted(limit: int) -> None:
-            if self.now:
-                self.app.tasks.spawn(self._measure(self.now, limit))
+            if self.now is None or self._activity:
+                raise BpeError("The figures aren't ready. Press l again when they are.")
+            self.app.tasks.spawn(self._measure(self.now, limit))
 
-        if self.now and not self._activity:
-            self._bring_details_into_view()
-            limit = self._lengths.limit if self._lengths else _FIRST_LINE_LIMIT
-            self.ask_number("count lines longer than", limit, submitted)
+        self._bring_details_into_view()
+        limit = self._lengths.limit if self._lengths else _FIRST_LINE_LIMIT
+        self.ask_number("count lines longer than", limit, submitted)
 
     async def _measure(self, now: TuneState, limit: int) -> None:
         def progress(done: int, total: int | None) -> None:
