@@ -5,6 +5,7 @@ import doctest
 import os
 import re
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ from bpelab_tui.screens.learn.screen import LearnScreen
 from bpelab_tui.screens.tune.screen import TuneScreen
 from tests.conftest import BPELAB, ROOT
 
+PACKAGES = ("engine/bpelab", "tui/bpelab_tui")
 PAGES = {path.name: path.read_text() for path in sorted((ROOT / "docs").glob("*.md"))}
 
 
@@ -27,7 +29,9 @@ def in_a_clone(monkeypatch):
 
 
 @pytest.mark.parametrize("page", [name for name, text in PAGES.items() if "```console" in text])
-def test_the_commands_print_what_the_page_shows(page):
+def test_the_commands_print_what_the_page_shows(page, request):
+    if "ntrex/" in PAGES[page]:
+        os.symlink(request.getfixturevalue("shared") / "ntrex", "ntrex")
     for block in re.findall(r"(?s)```console\n(.*?)```", PAGES[page]):
         for example in re.split(r"(?m)^\$ ", block)[1:]:
             command, _, shown = example.partition("\n")
@@ -40,6 +44,22 @@ def test_the_commands_print_what_the_page_shows(page):
 def test_the_python_examples():
     result = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False)
     assert result.attempted > 10 and not result.failed
+
+
+def test_the_architecture_page_has_the_layers_in_the_contracts_order():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    contracts = settings["tool"]["importlinter"]["contracts"]
+    layers = next(contract["layers"] for contract in contracts if "layers" in contract)
+    names = [name.rpartition(".")[2] for layer in layers for name in layer.split(" | ")]
+    rows = re.findall(r"(?m)^  ((?:\w+(?:/|\.py),? ?)+)", PAGES["architecture.md"])
+    assert re.findall(r"(\w+)(?:/|\.py)", " ".join(rows)) == names
+
+
+def test_the_architecture_page_names_real_files_and_its_example_runs():
+    for name in re.findall(r"`(\w+/[\w/]+\.py)`", PAGES["architecture.md"]):
+        assert any((ROOT / package / name).exists() for package in PACKAGES), name
+    result = doctest.testfile(str(ROOT / "docs/architecture.md"), module_relative=False)
+    assert result.attempted and not result.failed
 
 
 def test_the_public_names_are_the_documented_ones():
