@@ -1,10 +1,12 @@
 """Take the manual's pictures from the running command: `python -m docs.scripts.screenshots`.
 
-Needs the `bench` extra, whose matplotlib brings Pillow and the DejaVu fonts.
+Needs the `bench` extra, whose matplotlib brings Pillow and the DejaVu fonts, and the NTREX texts.
 """
 
 import os
+import re
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -13,8 +15,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 import bpelab
 from bpelab.workbench.samples import sample_path
-from tests.conftest import BPELAB
-from tests.tui.terminal.emulator import RIGHT, Terminal
+from tests.conftest import BPELAB, ROOT, SHARED
+from tests.tui.terminal.emulator import Terminal
 
 IMAGES = Path(__file__).resolve().parents[1] / "images"
 WIDTH, HEIGHT, MARGIN = 12, 24, 10
@@ -46,8 +48,19 @@ def take(name, arguments, size, *steps):
     with Terminal([BPELAB, *arguments], size, XDG_STATE_HOME=state) as terminal:
         for keys, text in steps:
             terminal.type(keys, text)
-        terminal.idle(3.5)  # until the messages have gone
+        terminal.idle(8)  # until the messages have gone
         picture(terminal.screen).save(IMAGES / f"{name}.png", optimize=True)
+
+
+def take_the_tuning_job():
+    """The first commands of the tuning page, and then its keys."""
+    os.symlink(SHARED / "ntrex", "ntrex")
+    page = (ROOT / "docs/tuning.md").read_text()
+    for command in re.findall(r"(?m)^\$ (.*)", page):
+        subprocess.run(command, shell=True, check=True, capture_output=True)
+    arguments = re.search(r"(?m)^bpelab (codes .*)", page)[1].split()
+    steps = ("", "shared types"), ("n8000\rpat2\rn8000\rpwtowns\r", "8,516 merges")
+    take("tune", arguments, (140, 40), *steps)
 
 
 def main():
@@ -55,10 +68,9 @@ def main():
     bpelab.write_codes(bpelab.learn(bpelab.read_vocabulary("austen").counts, 8000), "codes")
     files, ready = ["codes", "austen", "--dict-input"], ("", "Split, filter off")
     take("learn", [], (80, 24), ("", "Pairs"), ("g10\r", "merge 10"), ("g2\r", "merge 2 "))
-    tune = ("t19\rwunaffectedly\r", "Split at 19"), (RIGHT, "Split at 20")
-    take("tune", files, (100, 28), ready, *tune)
     inspect = ("3", "alphabet"), ("wunhappiness\r/ness\rjj", " of 8,000")
     take("inspect", files, (100, 28), ready, *inspect)
+    take_the_tuning_job()
 
 
 if __name__ == "__main__":
