@@ -1,7 +1,6 @@
 """The Tune screen: hold an arrow key, and watch the exact result."""
 
 import asyncio
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -21,11 +20,11 @@ from bpelab.workspace.places import SliderName, TunePlace, TuneView
 from bpelab_tui.flows.rereading import POLL_SECONDS, reread_changed
 from bpelab_tui.keys import bindings
 from bpelab_tui.screens.base import WorkbenchScreen
-from bpelab_tui.screens.tune import budget, keys, model, sliders
+from bpelab_tui.screens.tune import keys, model, size_search, sliders
 from bpelab_tui.screens.tune.command_rows import no_command_text
+from bpelab_tui.screens.tune.line_measure import LineMeasure
 from bpelab_tui.screens.tune.model import Advice, TuneModel, TuneState
 from bpelab_tui.screens.tune.panes import LISTINGS, Panes, shows_all, view_of
-from bpelab_tui.screens.tune.rows import Lengths
 from bpelab_tui.state.session import EngineState, learning_obstacle
 from bpelab_tui.tasks import Latest
 from bpelab_tui.widgets.inputs import whole_number
@@ -38,10 +37,7 @@ from bpelab_tui.wording import workspaces as wording
 _VIEWS: tuple[TuneView, ...] = ("overview", "details", "pins")
 _ROWS_PER_NOTICE_LINE = 8  # of the screen's height
 _ROWS_PER_COMMAND_LINE = 6
-_PROGRESS_SECONDS = 0.3
 _FRAME_SECONDS = 0.03  # left to the figures' frame, which work on a thread would hold up
-_SEARCH_PATIENCE_SECONDS = 10.0  # that later keys wait for a size to be met
-_FIRST_LINE_LIMIT = 100  # tokens
 
 
 class TuneScreen(WorkbenchScreen):
@@ -65,9 +61,8 @@ class TuneScreen(WorkbenchScreen):
         # The advice, after the joint tuner and the merge count that it is for.
         self._advice: tuple[object, Advice] | None = None
         self._examples: list[str] = []
-        self._lengths: Lengths | None = None
-        self._activity = ""  # slow work that the user asked for, for the header
-        self._keys_wait_until = 0.0
+        self._line_measure = LineMeasure(self)
+        self._size_search = size_search.SizeSearch(self, self.model, self._set)
 
     @property
     def place(self) -> TunePlace:
@@ -101,7 +96,8 @@ class TuneScreen(WorkbenchScreen):
     @override
     def state(self) -> str:
         merges = plural(self.workspace.active.cursor, "merge")
-        return self._activity or (f"learning: {merges}" if self.session.is_learning else merges)
+        activity = self._size_search.activity or self._line_measure.activity
+        return activity or (f"learning: {merges}" if self.session.is_learning else merges)
 
     # ---- Updating ----
 
@@ -168,7 +164,7 @@ class TuneScreen(WorkbenchScreen):
         parts.languages.select(self._language_row(now))
         parts.show_pins(now)
         parts.show_advice(self._ready_advice(now))
-        parts.show_effect(now, self._lengths)
+        parts.show_effect(now, self._line_measure.result)
         parts.show_units(now, self._examples)
         if self.test_box.rows in self.panes():
             parts.show_test_word(now)
@@ -285,47 +281,17 @@ class TuneScreen(WorkbenchScreen):
         self._ask_size("threshold")
 
     def _ask_size(self, slider: SliderName) -> None:
-        is_several = len(self.workspace.languages) > 1
-        is_whole = slider == "merges" or self.place.moves_all or not is_several
-        types = "shared types" if is_whole and is_several else "types"
-
         def submitted(size: int) -> None:
             if reason := self._reason_to_wait():
                 raise BpeError(reason)
-            self._keys_wait_until = time.monotonic() + _SEARCH_PATIENCE_SECONDS
-            self.app.tasks.spawn(self._meet(size, slider, is_budget=is_whole))
+            self._size_search.start(size, slider)
 
-        self.ask_number(f"at most how many {types}, by {slider}", None, submitted)
+        self.ask_number(size_search.question(self.workspace, slider), None, submitted)
 
     @property
     @override
     def holds_keys(self) -> bool:
-        return time.monotonic() < self._keys_wait_until
-
-    async def _meet(self, size: int, slider: SliderName, is_budget: bool) -> None:
-        workspace = self.workspace
-
-        def search() -> budget.Met:
-            state = self.model.state(workspace)
-            if slider == "merges":
-                return budget.merges_meeting(size, state)
-            return budget.threshold_meeting(size, self.model.moved_tuner(state), state.merges)
-
-        self._activity = f"searching for {size:,} types"
-        self.redraw_header()
-        try:
-            met = await self.app.tasks.in_thread(search)
-        finally:
-            self._activity = ""
-            self._keys_wait_until = 0.0
-            self.redraw_header()
-        if not sliders.has_same_figures(self.workspace, workspace):
-            raise BpeError("The setting changed during the search. Press n again.")
-        if is_budget:
-            self.session.change(replace(self.workspace, budget=size))
-        self._set(slider, met.value)
-        if met.remark:
-            self.app.tell(met.remark)
+        return self._size_search.holds_keys
 
     # ---- Languages and pins ----
 
@@ -467,28 +433,7 @@ class TuneScreen(WorkbenchScreen):
 
     def action_line_lengths(self) -> None:
         """Ask for a limit, and measure the lines against it."""
-
-        def submitted(limit: int) -> None:
-            if self.now is None or self._activity:
-                raise BpeError("The figures aren't ready. Press l again when they are.")
-            self.app.tasks.spawn(self._measure(self.now, limit))
-
+        measure = self._line_measure
         self._bring_details_into_view()
-        limit = self._lengths.limit if self._lengths else _FIRST_LINE_LIMIT
-        self.ask_number("count lines longer than", limit, submitted)
-
-    async def _measure(self, now: TuneState, limit: int) -> None:
-        def progress(done: int, total: int | None) -> None:
-            self._activity = f"measuring lines {done / (total or done or 1):.0%}"
-
-        ticker = self.set_interval(_PROGRESS_SECONDS, self.redraw_header)
-        try:
-            before, after = [
-                await self.app.tasks.in_thread(partial(model.line_lengths, now, figures, progress))
-                for figures in (now.chosen.before, now.chosen.after)
-            ]
-            self._lengths = Lengths(now.chosen, limit, before, after)
-        finally:
-            ticker.stop()
-            self._activity = ""
-            self.redraw()
+        label = "count lines longer than"
+        self.ask_number(label, measure.limit, lambda limit: measure.start(self.now, limit))

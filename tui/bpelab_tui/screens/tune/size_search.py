@@ -1,0 +1,75 @@
+"""Meeting a typed vocabulary size: the search, and the move of the slider that it ends in."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from bpelab.errors import BpeError
+from bpelab.workspace.model import Workspace
+from bpelab.workspace.places import SliderName
+from bpelab_tui.screens.base import WorkbenchScreen
+from bpelab_tui.screens.tune import budget, sliders
+from bpelab_tui.screens.tune.model import TuneModel
+
+_PATIENCE_SECONDS = 10.0  # that later keys wait for a search
+
+
+def _is_for_all(workspace: Workspace, slider: SliderName) -> bool:
+    """Whether the size is that of the whole vocabulary, and not of one language among several."""
+    return slider == "merges" or workspace.place.tune.moves_all or len(workspace.languages) < 2
+
+
+def question(workspace: Workspace, slider: SliderName) -> str:
+    """What the prompt for a size asks."""
+    is_shared = _is_for_all(workspace, slider) and len(workspace.languages) > 1
+    return f"at most how many {'shared types' if is_shared else 'types'}, by {slider}"
+
+
+class SizeSearch:
+    """Searches on a thread for the slider's value that meets a size, and hands it to `move`."""
+
+    def __init__(
+        self,
+        screen: WorkbenchScreen,
+        model: TuneModel,
+        move: Callable[[SliderName, int | None], None],
+    ) -> None:
+        self._screen = screen
+        self._model = model
+        self._move = move
+        self._keys_wait_until = 0.0
+        self.activity = ""  # for the header, while it searches
+
+    @property
+    def holds_keys(self) -> bool:
+        """Whether later keys must wait, so that they act on the setting that is found."""
+        return time.monotonic() < self._keys_wait_until
+
+    def start(self, size: int, slider: SliderName) -> None:
+        """Begin a search."""
+        self._keys_wait_until = time.monotonic() + _PATIENCE_SECONDS
+        self.activity = f"searching for {size:,} types"
+        self._screen.redraw_header()
+        self._screen.app.tasks.spawn(self._meet(size, slider))
+
+    def _search(self, workspace: Workspace, size: int, slider: SliderName) -> budget.Met:
+        state = self._model.state(workspace)
+        if slider == "merges":
+            return budget.merges_meeting(size, state)
+        return budget.threshold_meeting(size, self._model.moved_tuner(state), state.merges)
+
+    async def _meet(self, size: int, slider: SliderName) -> None:
+        screen, workspace = self._screen, self._screen.workspace
+        try:
+            met = await screen.app.tasks.in_thread(lambda: self._search(workspace, size, slider))
+        finally:
+            self.activity = ""
+            self._keys_wait_until = 0.0
+            screen.redraw_header()
+        if not sliders.has_same_figures(screen.workspace, workspace):
+            raise BpeError("The setting changed during the search. Press n again.")
+        if _is_for_all(workspace, slider):
+            screen.session.change(replace(screen.workspace, budget=size))
+        self._move(slider, met.value)
+        if met.remark:
+            screen.app.tell(met.remark)
