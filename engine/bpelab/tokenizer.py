@@ -3,7 +3,7 @@
 text ─pre-tokenise→ words ─spell→ symbols ─merge→ tokens ─number→ ids
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bpelab.codes import SEPARATOR, Codes, dialect_of, ranks_of
@@ -70,8 +70,8 @@ class Tokenizer:
 
         return encode(self.alphabet.spell(word), ranks_of(self.codes))
 
-    def numbered(self, characters: str = "") -> "Tokenizer":
-        """Give it ids: `<unk>`, each character inside a word and at its end, then each merge's.
+    def numbered(self, characters: str = "", specials: Sequence[str] = (UNKNOWN,)) -> "Tokenizer":
+        """Give it ids: the specials, each character inside a word and at its end, each merge's.
 
         The characters are those of the merges, and these.
         """
@@ -81,7 +81,7 @@ class Tokenizer:
         ]
         letters = sorted({*characters, *"".join(map(alphabet.bare, symbols))})
         forms = [letter + marker for letter in letters for marker in ("", alphabet.end)]
-        tokens = dict.fromkeys([UNKNOWN, *forms, *symbols])
+        tokens = dict.fromkeys([*specials, *forms, *symbols])
         return replace(self, ids={token: number for number, token in enumerate(tokens)})
 
     def encode(self, text: str) -> list[int]:

@@ -162,6 +162,12 @@ class Workbench(SessionApp):
 
         self.tasks.spawn(ask_and_export(self))
 
+    def action_export_folder(self) -> None:
+        """Ask about the folder for a training run."""
+        from bpelab_tui.flows.exporting import ask_and_export_folder
+
+        self.tasks.spawn(ask_and_export_folder(self))
+
     @override
     def action_command_palette(self) -> None:
         from bpelab_tui.dialogs.palette import Palette

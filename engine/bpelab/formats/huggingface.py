@@ -6,6 +6,7 @@ from typing import Any, Literal
 from bpelab.codes import END, Codes, Convention, Dialect, Pair
 from bpelab.errors import BpeError
 from bpelab.io.json_text import load_json
+from bpelab.kernels.rules import word_pattern
 from bpelab.schemes.sentencepiece import PIECE_SPACE
 from bpelab.tokenizer import UNKNOWN, Tokenizer
 
@@ -16,6 +17,37 @@ _SPLIT_AT_SPACES = {
     "pattern": {"Regex": "[ \\r\\n]+"},
     "behavior": "Removed",
     "invert": False,
+}
+# Exactly our words: these also end after a line separator such as U+2028.
+_SPLIT_INTO_WORDS = {
+    "type": "Split",
+    "pattern": {"Regex": word_pattern().pattern},
+    "behavior": "Removed",
+    "invert": True,
+}
+_PAD = "<pad>"
+# <pad> has the id 0, which `enable_padding` takes unless it is told otherwise.
+SPECIAL_TOKENS = (_PAD, UNKNOWN, "<s>", "</s>")
+_ADDED_TOKENS = [
+    {
+        "id": number,
+        "content": token,
+        "single_word": False,
+        "lstrip": False,
+        "rstrip": False,
+        "normalized": False,
+        "special": True,
+    }
+    for number, token in enumerate(SPECIAL_TOKENS)
+]
+# It lengthens the shorter texts of a batch, and leaves a single text as it is.
+_PAD_TO_LONGEST = {
+    "strategy": "BatchLongest",
+    "direction": "Right",
+    "pad_to_multiple_of": None,
+    "pad_id": SPECIAL_TOKENS.index(_PAD),
+    "pad_type_id": 0,
+    "pad_token": _PAD,
 }
 _MOST_NAMED_STEPS = 6
 _LONGEST_NAME = 30
@@ -85,18 +117,23 @@ def _skipped_steps(document: dict[str, Any], is_byte_level: bool) -> tuple[str, 
     steps = []
     if normalizers := _step_types(document.get("normalizer")):
         steps.append(f"normalizer ({', '.join(normalizers)})")
-    if document.get("pre_tokenizer") != _SPLIT_AT_SPACES:
+    if document.get("pre_tokenizer") not in (_SPLIT_AT_SPACES, _SPLIT_INTO_WORDS):
         if pre_tokenizers := _step_types(document.get("pre_tokenizer")):
             steps.append(f"pre-tokenizer ({', '.join(pre_tokenizers)})")
         else:
             steps.append("merging across spaces (it has no pre-tokenizer)")
-    if document.get("added_tokens"):
+    if document.get("added_tokens") == _ADDED_TOKENS:
+        steps.append("special tokens (only where the text holds <pad>, <unk>, <s> or </s>)")
+    elif document.get("added_tokens"):
         steps.append("special and added tokens")
     # ByteLevel changes only the tokens' offsets.
     processors = [t for t in _step_types(document.get("post_processor")) if t != "ByteLevel"]
     if processors:
         steps.append(f"post-processor ({', '.join(processors)})")
-    steps += [key for key in ("truncation", "padding") if document.get(key)]
+    if document.get("truncation"):
+        steps.append("truncation")
+    if document.get("padding") and document["padding"] != _PAD_TO_LONGEST:
+        steps.append("padding")
     options = ("ignore_merges", "byte_fallback", "fuse_unk", "dropout")
     steps += [key for key in options if model.get(key)]
     if not (is_byte_level or model.get("unk_token") or model.get("byte_fallback")):
@@ -150,8 +187,11 @@ def parse(text: str, file: str) -> Codes:
     )
 
 
-def render(tokenizer: Tokenizer) -> str:
-    """Write a tokenizer.json. The tokeniser must have ids, and no merge twice."""
+def render(tokenizer: Tokenizer, has_special_tokens: bool = False) -> str:
+    """Write a tokenizer.json. The tokeniser must have ids, and no merge twice.
+
+    With `has_special_tokens`, its first ids must be those of SPECIAL_TOKENS. Batches are padded.
+    """
     end = tokenizer.alphabet.end
     document: dict[str, object] = {
         "version": "1.0",
@@ -175,4 +215,8 @@ def render(tokenizer: Tokenizer) -> str:
             "merges": tokenizer.codes.merges,
         },
     }
+    if has_special_tokens:
+        document["padding"] = _PAD_TO_LONGEST
+        document["added_tokens"] = _ADDED_TOKENS
+        document["pre_tokenizer"] = _SPLIT_INTO_WORDS
     return json.dumps(document, ensure_ascii=False) + "\n"

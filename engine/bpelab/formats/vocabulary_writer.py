@@ -1,5 +1,6 @@
 """Writing a vocabulary for each toolkit, and saying what its format can't carry."""
 
+import itertools
 import re
 from collections.abc import Container
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ _SPECIALS = {
     "marian": ("</s>", "<unk>"),
     "sockeye": ("<pad>", "<unk>", "<s>", "</s>"),
 }
+_ID_FORMATS = ("marian", "sockeye")
 _FAIRSEQ_MULTIPLE = 8
 
 
@@ -71,23 +73,32 @@ def render_vocabulary(vocabulary: Vocabulary, format: str = "vocab") -> str:
     if format not in VOCABULARY_FORMATS:
         known = ", ".join(VOCABULARY_FORMATS)
         raise BpeError(f"a vocabulary can be written as {known}; not {format}")
-    if format in ("marian", "sockeye"):
-        from bpelab.formats import id_maps
-
+    if format in _ID_FORMATS:
         if vocabulary.has_counts:
             warn(f"the {format} format holds ids, not counts, so it can't be used with a threshold")
+    elif not vocabulary.has_counts:
+        raise BpeError(f"the {format} format needs counts, and this vocabulary has none")
+    if format == "vocab":
+        return _count_lines(vocabulary, _listed_units(vocabulary, format))
+    return render_for_toolkit(vocabulary, format)
+
+
+def render_for_toolkit(vocabulary: Vocabulary, format: str) -> str:
+    """The vocabulary as a dictionary for fairseq, Marian or Sockeye."""
+    if format in _ID_FORMATS:
+        from bpelab.formats import id_maps
+
         render = id_maps.render_yaml if format == "marian" else id_maps.render_json
         return render(_ids(vocabulary, format))
-    if not vocabulary.has_counts:
-        raise BpeError(f"the {format} format needs counts, and this vocabulary has none")
     units = _listed_units(vocabulary, format)
     text = _count_lines(vocabulary, units)
-    if format == "vocab":
-        return text
     if specials := [unit for unit in _SPECIALS[format] if unit in vocabulary.counts]:
         warn(f"fairseq adds its special tokens itself, so these are left out: {' '.join(specials)}")
-    padding = -(len(units) + len(_SPECIALS[format])) % _FAIRSEQ_MULTIPLE
-    return text + "".join(f"madeupword{number:04} 0\n" for number in range(padding))
+    missing = -(len(units) + len(_SPECIALS[format])) % _FAIRSEQ_MULTIPLE
+    fillers = (f"madeupword{number:04}" for number in itertools.count())
+    # fairseq refuses a word that is listed twice.
+    unused = (word for word in fillers if not vocabulary.counts.get(word))
+    return text + "".join(f"{word} 0\n" for word in itertools.islice(unused, missing))
 
 
 def convert_vocabulary(source: VocabularyFile, format: str) -> str:
@@ -103,7 +114,7 @@ def convert_vocabulary(source: VocabularyFile, format: str) -> str:
         text = render_vocabulary(vocabulary, format)
         if source.overwrites:
             left_out.append(f"the {OVERWRITE_MARK} marks")
-        if padding and format in ("marian", "sockeye"):
+        if padding and format in _ID_FORMATS:
             left_out.append("fairseq's madeupword padding")
         old_ids = source.ids
         if is_from_fairseq:

@@ -6,12 +6,14 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING
 
-from bpelab.errors import BpeError
+from bpelab.errors import BpeError, warn
+from bpelab.formats import dictionaries
 from bpelab.formats.codes_writer import render_codes
 from bpelab.formats.vocabulary import render_vocabulary
 from bpelab.io.atomic import Write, writing
 from bpelab.io.overwrite import refuse_overwriting
 from bpelab.words import packed
+from bpelab.workbench.corpus_places import corpus_clash
 from bpelab.workbench.export_paths import FILTER_FORMAT, ExportPaths, export_paths
 from bpelab.workspace.model import ExportPlan, Workspace
 from bpelab.workspace.open_tokenizer import Exported
@@ -35,8 +37,9 @@ def check_paths(workspace: Workspace, paths: ExportPaths) -> None:
     refuse_overwriting(paths.all[1:], inputs)
 
 
-def _write_languages(
+def _write_language(
     workspace: Workspace,
+    index: int,
     plan: ExportPlan,
     paths: ExportPaths,
     writers: dict[str, Write],
@@ -44,26 +47,35 @@ def _write_languages(
     client: "Client | None",
 ) -> None:
     # These bring numpy, which the codes alone don't need.
-    from bpelab.workbench.segmented_text import segment_corpus
+    from bpelab.workbench.segmented_text import counting_for_marian, segment_corpus
     from bpelab.workbench.tuners import Tuners
 
-    for index in sorted({*paths.vocabularies, *paths.texts}):
-        language, name = workspace.languages[index], workspace.language_names[index]
-        progress(name, 0, None)
-        tuner = Tuners().tuner(workspace, index)
-        curve = tuner.at(workspace.active.cursor)
-        if plan.vocabulary_format and index in paths.vocabularies:
-            # The filter reads the units from before it; a model sees those from after it.
-            if plan.vocabulary_format == FILTER_FORMAT:
-                vocabulary = tuner.vocabulary_at(workspace.active.cursor)
-            else:
-                vocabulary = curve.output_vocabulary(language.threshold)
-            text = render_vocabulary(vocabulary, plan.vocabulary_format)
-            writers[paths.vocabularies[index]](text.encode())
-        if language.training and index in paths.texts:
-            write = writers[paths.texts[index]]
+    language, name = workspace.languages[index], workspace.language_names[index]
+    progress(name, 0, None)
+    tuner = Tuners().tuner(workspace, index)
+    curve = tuner.at(workspace.active.cursor)
+    format = plan.vocabulary_format if index in paths.vocabularies else None
+    write = writers[paths.texts[index]] if index in paths.texts else None
+    marian = None
+    if language.training and language.training.is_rereadable:
+        if format == dictionaries.MARIAN:  # its tokens can be told only from the running text
+            marian, write = counting_for_marian(write)
+        if write:
             advance = partial(progress, name)
             segment_corpus(language.training, curve, language.threshold, write, advance, client)
+    if format is None:
+        return
+    path = paths.vocabularies[index]
+    # The filter reads the units from before it; a model sees those from after it.
+    if format == FILTER_FORMAT:
+        text = render_vocabulary(tuner.vocabulary_at(workspace.active.cursor))
+    else:
+        types = curve.output_vocabulary(language.threshold).counts
+        tokens = dictionaries.tokens_of(marian.finish() if marian else types, format)
+        if note := dictionaries.size_note(os.path.basename(path), format, len(tokens), len(types)):
+            warn(note)
+        text = dictionaries.render_dictionary(tokens, format)
+    writers[path](text.encode())
 
 
 def export(
@@ -80,8 +92,10 @@ def export(
     with ExitStack() as stack:
         writers = {path: stack.enter_context(writing(path)) for path in paths.all}
         writers[paths.codes](render_codes(codes, plan.codes_format, characters).encode())
-        if paths.vocabularies or paths.texts:
-            _write_languages(workspace, plan, paths, writers, progress, client)
+        for index in sorted({*paths.vocabularies, *paths.texts}):
+            _write_language(workspace, index, plan, paths, writers, progress, client)
         progress("", 1, 1)  # the last moment at which the export can be cancelled
+    if clash := corpus_clash(workspace, paths.all):
+        warn(f"{clash}: move it away")
     filters = paths.vocabularies.values() if plan.vocabulary_format == FILTER_FORMAT else ()
     return Exported(len(codes), os.path.abspath(paths.codes), tuple(map(os.path.abspath, filters)))

@@ -2,33 +2,44 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, groupby
 
+from bpelab.support.display import is_invisible
 from bpelab.workspace.model import ExportPlan, Workspace
 from bpelab.workspace.names import numbered_apart
 
 FILTER_FORMAT = "vocab"  # the other vocabulary formats are toolkits' dictionaries
 _DICTIONARY_SUFFIXES = {"fairseq": "dict.txt", "marian": "yml", "sockeye": "json"}
+_LONGEST_STEM = 200  # bytes, which leaves room for suffixes in a name of 255
 
 
-def _stem(name: str) -> str:
+def _belongs_in_name(char: str) -> bool:
+    """Whether it is a letter, a digit or a mark such as a vowel sign, or one of `._-`."""
+    is_mark = unicodedata.category(char).startswith("M")
+    return (char.isalnum() or is_mark or char in "._-") and not is_invisible(char)
+
+
+def file_stem(name: str) -> str:
     """A name without its usual suffixes, and with nothing that a shell would need quoted."""
     name = re.sub(r"(\.(txt|tok|counts|codes|cds|vcb|vocab|gz|bz2|xz|zst))+$", "", name)
-    return re.sub(r"[^\w.-]+", "_", name).strip("._-") or "bpe"
+    runs = groupby(name, _belongs_in_name)
+    stem = "".join("".join(run) if belongs else "_" for belongs, run in runs)
+    return stem.encode()[-_LONGEST_STEM:].decode(errors="ignore").strip("._-") or "bpe"
 
 
 def language_stems(workspace: Workspace) -> list[str]:
     """How each language's file names begin, no two alike."""
-    return numbered_apart(list(map(_stem, workspace.language_names)), "{name}-{number}")
+    return numbered_apart(list(map(file_stem, workspace.language_names)), "{name}-{number}")
 
 
 def _codes_stem(workspace: Workspace) -> str:
     """Codes are named for their file, or for what they were learned on."""
     active = workspace.active
     if active.name:
-        return _stem(active.name)
+        return file_stem(active.name)
     learned_on = active.learned_on if active.codes else workspace.trained_languages
     if len(learned_on) == 1:
         return language_stems(workspace)[learned_on[0]]

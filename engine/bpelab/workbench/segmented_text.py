@@ -6,6 +6,7 @@ from bpelab.analysis.thresholds import ThresholdCurve
 from bpelab.corpus.counting import ReadOptions
 from bpelab.corpus.segmenting import SegmentingJob, run_job
 from bpelab.errors import BpeError
+from bpelab.formats.dictionaries import MarianCounter
 from bpelab.io.atomic import Write
 from bpelab.io.stamps import stamps_of
 from bpelab.io.stream import Progress
@@ -29,6 +30,7 @@ def segment_corpus(
     write: Write,
     progress: Progress,
     client: "Client | None" = None,
+    workers: int | None = None,
 ) -> None:
     """Write the text whose figures are `curve`'s at `threshold`.
 
@@ -42,6 +44,19 @@ def segment_corpus(
         threshold=threshold,
     )
     reading = ReadOptions(corpus.encoding, restore=separator if corpus.was_segmented else None)
+    job = SegmentingJob(segmenter, reading, workers=workers)
     _require_unchanged(corpus)
-    run_job(SegmentingJob(segmenter, reading), corpus.paths, write, client, progress)
+    run_job(job, corpus.paths, write, client, progress)
     _require_unchanged(corpus)
+
+
+def counting_for_marian(write: Write | None) -> tuple[MarianCounter, Write]:
+    """Return a counter of Marian's tokens, and a function that feeds both it and `write`."""
+    counter = MarianCounter()
+
+    def count_and_write(data: bytes) -> None:
+        counter.feed(data)
+        if write:
+            write(data)
+
+    return counter, count_and_write

@@ -101,7 +101,8 @@ class CodesFile(NamedTuple):
         return options
 
 
-def _holds_vocabulary(path: str, counts: Callable[[], Mapping[str, int]]) -> bool:
+def holds_vocabulary(path: str, counts: Callable[[], Mapping[str, int]]) -> bool:
+    """Whether the file is a vocabulary with these counts."""
     found = _content(read_vocabulary, path)
     return found is not None and found.has_counts and found.counts == counts()
 
@@ -164,7 +165,7 @@ def reproducing_command(
             *(active.exported.vocabulary_paths if active.exported else ()),
             planned.vocabularies[index],
         ]
-        vocabulary = _first(candidates, lambda path: _holds_vocabulary(path, filter_counts))
+        vocabulary = _first(candidates, lambda path: holds_vocabulary(path, filter_counts))
         if vocabulary is None and text and not is_given and not to_export:
             base = planned.vocabularies[index].removesuffix(".vcb")
             vocabulary = first_free(base, "vcb", os.path.lexists)

@@ -23,6 +23,7 @@ SUMMARIES = {
     "check": "report what is odd or wrong in a merge table",
     "diff": "compare two merge tables",
     "convert": "write a merge table or a vocabulary in another format",
+    "export": "write the folder for a training run, from a saved workspace",
     "compress": "compress a string by byte-pair encoding, step by step",
     "cache": "show or clear the workbench's cache of word counts",
     "completion": "print a completion script for bash, zsh or fish",

@@ -5,15 +5,17 @@ import argparse
 from bpelab.analysis.usage import prune
 from bpelab.codes import Codes
 from bpelab.errors import warn
-from bpelab.formats import huggingface
+from bpelab.formats import huggingface, huggingface_codes
 from bpelab.formats.codes_files import parse_table_as
 from bpelab.formats.codes_writer import TABLE_FORMATS, render_codes
+from bpelab.formats.dictionaries import characters_of
 from bpelab.formats.sniff import VOCABULARIES, sniff
-from bpelab.formats.vocabulary import parse_vocabulary_file
+from bpelab.formats.vocabulary import parse_vocabulary_file, read_vocabulary
 from bpelab.formats.vocabulary_writer import VOCABULARY_FORMATS, convert_vocabulary
 from bpelab.io.atomic import write_text
 from bpelab.io.stream import Stream, open_stream
 from bpelab.schemes.base import Task
+from bpelab.schemes.notation import Notation
 from bpelab.support.display import plural
 from bpelab.tokenizer import Tokenizer
 from bpelab.words import packed
@@ -29,6 +31,7 @@ bpelab convert vocab.en -o dict.en.txt --to fairseq"""
 
 
 def add_arguments(parser: Parser) -> None:
+    """Add the command's arguments."""
     add = parser.add_argument
     add("source", metavar=flags.PATH, help="a merge table or a vocabulary")
     flags.add_output(parser, "the converted file")
@@ -37,6 +40,18 @@ def add_arguments(parser: Parser) -> None:
     flags.add_merges(parser)
     add("--prune", metavar=flags.PATH, help="drop the merges that never fire on this text")
     add("--alphabet", metavar=flags.PATH, help="for huggingface: include this text's characters")
+    add(
+        "--alphabet-from",
+        nargs="+",
+        default=[],
+        metavar=flags.PATH,
+        help="for huggingface: include the characters of these vocabularies",
+    )
+    add(
+        "--special-tokens",
+        action="store_true",
+        help="for huggingface: add <pad>, <unk>, <s> and </s>, and pad batches",
+    )
     flags.add_separator(parser, "-s")
     flags.add_encoding(parser)
 
@@ -67,7 +82,17 @@ def _warn_of_losses(codes: Codes, format: str | None) -> None:
             warn("the token ids are left out; converted back, they would be renumbered")
 
 
+def _characters_of_vocabularies(options: argparse.Namespace) -> str:
+    units = (unit for path in options.alphabet_from for unit in read_vocabulary(path).counts)
+    return characters_of(units, Notation(options.separator))
+
+
 def run(options: argparse.Namespace) -> None:
+    """Read the source, and write it in the other format."""
+    if (options.special_tokens or options.alphabet_from) and options.to != "huggingface":
+        raise argparse.ArgumentTypeError(
+            "--special-tokens and --alphabet-from are for --to huggingface"
+        )
     with open_stream(options.source) as stream:
         if _is_for_vocabulary(stream, options):
             write_text(options.output, _convert_vocabulary(stream, options))
@@ -79,6 +104,10 @@ def run(options: argparse.Namespace) -> None:
         say(f"dropped {before - len(codes):,} of {plural(before, 'merge')}, which never fire there")
     words = read_corpus(options.alphabet, options) or words
     characters = packed(words)[0].decode().replace("\n", "") if words else ""
-    text = render_codes(codes, options.to, characters)
+    characters += _characters_of_vocabularies(options)
+    if options.special_tokens:
+        text = huggingface_codes.write_for_training(codes, characters)
+    else:
+        text = render_codes(codes, options.to, characters)
     _warn_of_losses(codes, options.to)
     write_text(options.output, text)

@@ -1,23 +1,77 @@
-"""List the units of a text by falling count, as `unit count` lines."""
+"""List the units of a text by falling count, as `unit count` lines or as a model's dictionary."""
 
 import argparse
+from collections import Counter
+from collections.abc import Mapping
 
-from bpelab.formats.vocabulary import render_counts
+from bpelab.errors import warn
+from bpelab.formats.vocabulary import VOCABULARY_FORMATS, render_counts
 from bpelab.io.atomic import writing
-from bpelab.words import ranked
+from bpelab.words import WordCounts, ranked
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared.console import meter
 
-EXAMPLE = "bpelab get-vocab < train.bpe > vocab"
+EXAMPLE = """\
+bpelab get-vocab < train.bpe > vocab
+bpelab get-vocab --to fairseq -i train.en.bpe train.de.bpe -o dict.txt"""
+_PLAIN = "vocab"
 
 
 def add_arguments(parser: Parser) -> None:
+    """Add the command's arguments."""
     parser.inherited_flags = "--input --output --help"
+    add = parser.add_argument
     flags.add_input(parser)
     flags.add_output(parser, "the vocabulary")
+    add(
+        "--to",
+        choices=VOCABULARY_FORMATS,
+        default=_PLAIN,
+        help="a toolkit's dictionary, of the tokens as it splits them (default: vocab)",
+    )
+    add(
+        "--every-character",
+        action="store_true",
+        help="in a dictionary: list each character with and without the separator",
+    )
+    flags.add_separator(parser)
     flags.add_reading(parser)
 
 
+def _count_units(options: argparse.Namespace) -> WordCounts:
+    with flags.cluster(options) as client:
+        return flags.count_inputs(options.input, options, client).words
+
+
+def _count_for_marian(options: argparse.Namespace) -> Counter[str]:
+    from bpelab.formats.dictionaries import count_for_marian
+
+    if options.columns:
+        raise argparse.ArgumentTypeError("Marian splits at spaces alone, so --columns can't apply")
+    if options.cluster:
+        warn("Marian's tokens are counted in this process, not on the cluster")
+    with meter("counting", "MB", options.progress) as progress:
+        return count_for_marian(options.input, options.encoding, progress)
+
+
+def _dictionary(options: argparse.Namespace) -> str:
+    from bpelab.formats.dictionaries import MARIAN, render_dictionary, with_every_character
+    from bpelab.schemes.notation import Notation
+
+    units: Mapping[str, int]
+    units = _count_for_marian(options) if options.to == MARIAN else dict(_count_units(options))
+    if options.every_character:
+        units = with_every_character(units, Notation(options.separator))
+    return render_dictionary(units, options.to)
+
+
 def run(options: argparse.Namespace) -> None:
-    with writing(options.output) as write, flags.cluster(options) as client:
-        write(render_counts(ranked(flags.census(options.input, options, client).words)))
+    """Count the input, and write its vocabulary."""
+    if options.every_character and options.to == _PLAIN:
+        raise argparse.ArgumentTypeError("--every-character needs --to fairseq, marian or sockeye")
+    with writing(options.output) as write:
+        if options.to == _PLAIN:
+            write(render_counts(ranked(_count_units(options))))
+        else:
+            write(_dictionary(options).encode())

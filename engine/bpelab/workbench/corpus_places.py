@@ -1,0 +1,72 @@
+"""Telling whether a new file would be counted as part of a corpus, the next time that is opened.
+
+A corpus keeps its files, and the last part of the folder or glob that was named for it. That is
+enough to find where the folder is, or where the glob was matched.
+"""
+
+import os
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import PurePath
+from typing import NamedTuple
+
+from bpelab.io.shell import short_path
+from bpelab.workspace.languages import Corpus
+from bpelab.workspace.model import Workspace
+
+
+class _Catchment(NamedTuple):
+    """The entries of `folder` that match `pattern`, and all that lies under them."""
+
+    folder: str
+    pattern: str
+
+    def takes(self, path: str) -> bool:
+        """Whether a file at this path, whose links are resolved, would be listed."""
+        if not PurePath(path).parent.is_relative_to(self.folder):
+            return False
+        parts = PurePath(path).relative_to(self.folder).parts
+        is_hidden = any(part.startswith(".") for part in parts[1:])
+        return not is_hidden and _matches(parts[0], self.pattern)
+
+
+def _matches(name: str, pattern: str) -> bool:
+    return name == pattern or (fnmatchcase(name, pattern) and not name.startswith("."))
+
+
+def _catchments(corpus: Corpus) -> set[_Catchment]:
+    """Return where the corpus's folder or glob looks for files. A single file has no such place."""
+    if all(os.path.basename(path) == corpus.name for path in corpus.paths):
+        return set()
+    if corpus.name in (os.curdir, os.pardir):
+        common = os.path.commonpath([os.path.dirname(path) for path in corpus.paths])
+        return {_Catchment(os.path.realpath(common), "*")}
+    matched = set()
+    for path in map(PurePath, corpus.paths):
+        entries = (entry for entry in (path, *path.parents) if _matches(entry.name, corpus.name))
+        if entry := next(entries, None):
+            matched.add(entry)
+    parents = {entry.parent for entry in matched}
+    catchments = {_Catchment(os.path.realpath(parent), corpus.name) for parent in parents}
+    # A matched folder may be a link to somewhere else.
+    folders = (entry for entry in matched if os.path.isdir(entry))
+    return catchments | {_Catchment(os.path.realpath(folder), "*") for folder in folders}
+
+
+def corpus_clash(workspace: Workspace, outputs: Iterable[str]) -> str | None:
+    """Say which output would be taken for a part of which corpus, if any would."""
+    resolved = {
+        output: os.path.join(os.path.realpath(os.path.dirname(output)), os.path.basename(output))
+        for output in outputs
+    }
+    for corpus in workspace.sources:
+        if not isinstance(corpus, Corpus):
+            continue
+        for catchment in _catchments(corpus):
+            for output, path in resolved.items():
+                if catchment.takes(path):
+                    return (
+                        f"{short_path(output)} would be counted as part of the corpus "
+                        f"{corpus.name} the next time that is opened"
+                    )
+    return None

@@ -1,0 +1,57 @@
+"""The key E: its form, its questions, and what it keeps."""
+
+import os
+from dataclasses import replace
+
+from bpelab.workspace.model import FolderPlan
+from tests.conftest import C, put
+from tests.tui.export.folders import files_in, saved, text_of, two_languages
+from tests.tui.screens.pilot import using
+
+
+async def test_the_command_writes_what_the_workbench_wrote(cli):
+    async with using(saved(two_languages(4, None))) as user:
+        await user.press("E")
+        assert "6 × *.bpe" in user.text and "dict.en_train.txt" in user.text
+        await user.press("down", "right", "down", "right")
+        assert "dict.yml" in user.text
+        await user.press("enter")
+        assert "Exported 18 files to export" in user.messages
+        assert user.workspace.folder_plan == FolderPlan(os.path.abspath("export"), "marian", True)
+        assert user.workspace.unfinished_export is None
+        path = saved(user.workspace)
+    assert cli("export", path, "-o", "out").status == 0
+    assert files_in("out") == files_in("export")
+
+
+async def test_it_asks_before_replacing():
+    put("export/report.md", "mine")
+    async with using(saved(two_languages())) as user:
+        await user.press("E", "enter")
+        assert "It replaces report.md" in user.text
+        await user.press("n")
+        assert files_in("export") == {"report.md": b"mine"}
+        await user.press("E", "enter", "y")
+        assert text_of("export/report.md").startswith("# Subword")
+
+
+async def test_the_form_says_why_a_threshold_rules_out_tokenizer_json():
+    async with using(saved(two_languages(4, None))) as user:
+        await user.press("E", "up", "right", "enter")
+        assert "can't carry a threshold" in user.text
+    assert not os.path.exists("export")
+
+
+async def test_codes_alone_get_a_reason():
+    async with using(put("given", C)) as user:
+        await user.press("E")
+        assert "needs a corpus" in user.messages
+
+
+async def test_an_export_that_was_cut_off_is_offered_again():
+    plan = FolderPlan(os.path.abspath("run"), "sockeye", True)
+    async with using(saved(replace(two_languages(), unfinished_export=plan))) as user:
+        await user.until("Export again?")
+        await user.press("y")
+        assert user.workspace.unfinished_export is None
+    assert "dict.json" in os.listdir("run")
