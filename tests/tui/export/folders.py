@@ -37,7 +37,7 @@ def learned(workspace, merges=60, min_frequency=2):
     convention = workspace.active.codes.convention
     words = combine(workspace.training_words)
     codes = bpelab.learn(words, merges, min_frequency=min_frequency, convention=convention)
-    return workspace.with_merges(codes, len(codes), frozenset())
+    return replace(workspace.with_merges(codes, len(codes), frozenset()), is_learning=False)
 
 
 def with_thresholds(workspace, *thresholds):

@@ -81,8 +81,9 @@ def _inputs(workspace: Workspace, layout: Layout, progress: NamedProgress) -> It
                 continue
             if stamps_of(source.paths) != source.stamps:
                 raise BpeError("it has changed since it was read; try again", source.name)
+            advance = partial(progress, f"the digest of {source.name}")
             for path in source.paths:
-                yield input_file(role, files.name, path, partial(progress, source.name))
+                yield input_file(role, files.name, path, advance)
     active = workspace.active
     if active.path and CodesFile(active.path, active.read_as).holds(
         active.codes.cut(active.cursor)
@@ -127,7 +128,8 @@ def _write_recipe(
         for file in contents.inputs
         if file.role != "codes" or needs_codes_file
     }
-    outputs = {name: digest_of(folder.path(name), partial(progress, name)) for name in folder.names}
+    advance = partial(progress, RECIPE)
+    outputs = {name: digest_of(folder.path(name), advance) for name in folder.names}
     folder.write_text(RECIPE, recipe.render(inputs, outputs))
     with suppress(PermissionError):  # some shared disks have no modes
         os.chmod(folder.path(RECIPE), os.stat(folder.path(RECIPE)).st_mode | stat.S_IXUSR)
