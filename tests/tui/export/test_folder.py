@@ -58,7 +58,7 @@ def test_the_workspaces_options_are_used_and_flags_override_them(cli):
 
 
 def test_a_version_1_workspace_is_exported(cli):
-    document = json.loads((ROOT / "tests/engine/formats/version-1.workspace").read_text())
+    document = json.loads((ROOT / "tests/engine/storage/version-1.workspace").read_text())
     text = json.dumps(document).replace("/corpora/", f"{os.getcwd()}/")
     put("train.en", "lo\uffed w lower\n".replace("\uffed ", "").encode("cp1252") * 9)
     assert cli("export", put("old.workspace", text), "-o", "out").status == 0
