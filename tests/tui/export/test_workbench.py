@@ -1,9 +1,11 @@
 """The key E: its form, its questions, and what it keeps."""
 
 import os
+import threading
 from dataclasses import replace
 
 from bpelab.workspace.model import FolderPlan
+from bpelab_tui.report import files
 from tests.conftest import C, put
 from tests.tui.export.folders import files_in, saved, text_of, two_languages
 from tests.tui.screens.pilot import using
@@ -55,3 +57,21 @@ async def test_an_export_that_was_cut_off_is_offered_again():
         await user.press("y")
         assert user.workspace.unfinished_export is None
     assert "dict.json" in os.listdir("run")
+
+
+async def test_leaving_during_an_export_leaves_no_draft(monkeypatch):
+    has_begun = threading.Event()
+
+    def endless_report(contents, between_points):
+        has_begun.set()
+        while True:
+            threading.Event().wait(0.5)
+            between_points()
+
+    monkeypatch.setattr(files, "report_files", endless_report)
+    async with using(saved(two_languages())) as user:
+        await user.press("E")
+        await user.pilot.press("enter")
+        await user.until(has_begun.is_set)
+        assert os.listdir("export")
+    assert not os.path.exists("export")

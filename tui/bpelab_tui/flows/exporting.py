@@ -1,6 +1,8 @@
 """Exporting the setting in force."""
 
+import asyncio
 import os
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -24,6 +26,7 @@ from bpelab_tui.state.app import SessionApp
 T = TypeVar("T")
 
 _PROGRESS_SECONDS = 0.3
+_CLEAN_UP_SECONDS = 5
 _MOST_NAMES = 8  # in a question
 
 
@@ -154,6 +157,8 @@ async def _export(app: SessionApp, plan: ExportPlan) -> None:
 
 
 async def _export_folder(app: SessionApp, plan: FolderPlan) -> None:
+    writing = threading.Lock()  # held for as long as there is a draft in the folder
+
     def work(workspace: Workspace, progress: NamedProgress) -> Layout:
         # These bring numpy, which `e` may not need.
         from bpelab.workbench.folder.model_files import Running
@@ -161,10 +166,18 @@ async def _export_folder(app: SessionApp, plan: FolderPlan) -> None:
         from bpelab_tui.report.files import report_files
 
         running = Running(progress, app.launch.loader.client)
-        return export_folder(workspace, plan, report_files, running).contents.layout
+        with writing:
+            progress("", 0, None)  # the app may have begun to leave meanwhile
+            return export_folder(workspace, plan, report_files, running).contents.layout
 
     app.session.change(replace(app.session.workspace, folder_plan=plan))
-    workspace, layout = await _run(app, plan, work)
+    try:
+        workspace, layout = await _run(app, plan, work)
+    except asyncio.CancelledError:
+        # The process is about to end, and wouldn't wait for the thread to remove its draft.
+        if writing.acquire(timeout=_CLEAN_UP_SECONDS):
+            writing.release()
+        raise
     vocabularies = (os.path.join(plan.folder, files.vocabulary) for files in layout.languages)
     files = Exported(workspace.active.cursor, os.path.join(plan.folder, CODES), (*vocabularies,))
     _note_export(app, workspace, files)

@@ -11,7 +11,7 @@ from bpelab.analysis.joint import JointTuner
 from bpelab.errors import BpeError, warn
 from bpelab.io.staged_folder import StagedFolder, staging
 from bpelab.io.stamps import stamps_of
-from bpelab.support.display import enumerated
+from bpelab.support.display import enumerated, plural
 from bpelab.workbench.export import NamedProgress
 from bpelab.workbench.folder.codes_steps import CodesOrigin
 from bpelab.workbench.folder.destination import Destination, examine
@@ -24,6 +24,8 @@ from bpelab.workbench.tuners import Tuners
 from bpelab.workspace.languages import Corpus, Source
 from bpelab.workspace.model import FolderPlan, Workspace
 from bpelab.workspace.open_tokenizer import Pin
+
+_MOST_WARNINGS = 5  # there can be one for each language
 
 
 @dataclass(frozen=True)
@@ -136,8 +138,10 @@ def _write_recipe(
 
 
 def _warn_about(contents: Contents, destination: Destination) -> None:
-    for note in contents.notes:
+    for note in contents.notes[:_MOST_WARNINGS]:
         warn(note)
+    if others := contents.notes[_MOST_WARNINGS:]:
+        warn(f"report.md has {plural(len(others), 'more warning')}.")
     if contents.embedded:
         warn(
             f"No command makes {enumerated(contents.embedded)} from the inputs, "
