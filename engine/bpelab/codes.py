@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Literal
 
 from bpelab.errors import BpeError
-from bpelab.support.arguments import check_counts, check_texts
+from bpelab.support.arguments import check_counts, check_texts, whole_number
 
 Pair = tuple[str, str]
 
@@ -72,7 +72,10 @@ class Codes:
         if not isinstance(self.format, str):
             raise TypeError(f"format must be a string, not {self.format!r}")
         object.__setattr__(self, "merges", _as_pairs(self.merges))
-        object.__setattr__(self, "frequencies", tuple(self.frequencies))
+        frequencies = tuple(self.frequencies)
+        if set(map(type, frequencies)) - {int}:
+            frequencies = tuple(whole_number(count, "a frequency") for count in frequencies)
+        object.__setattr__(self, "frequencies", frequencies)
         check_texts(list(chain.from_iterable(self.merges)), "symbol")
         check_counts(self.frequencies, "frequency")
         if self.frequencies and len(self.frequencies) != len(self.merges):

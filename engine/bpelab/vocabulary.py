@@ -20,7 +20,8 @@ class Vocabulary:
         if not isinstance(self.has_counts, bool):
             raise TypeError(f"has_counts must be True or False, not {self.has_counts!r}")
         check_texts(self.counts.keys(), "unit")
-        check_counts(self.counts.values(), "count")
+        if self.has_counts:
+            check_counts(self.counts.values(), "count")
 
     def __len__(self) -> int:
         return len(self.counts)

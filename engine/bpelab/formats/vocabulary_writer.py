@@ -44,7 +44,8 @@ def _listed_units(vocabulary: Vocabulary, format: str) -> list[str]:
         units = [u for u in units if u not in specials and not _is_padding(u, counts[u])]
         if vocabulary.has_counts:
             units.sort(reverse=format == "sockeye")
-    units.sort(key=counts.__getitem__, reverse=True)
+    if vocabulary.has_counts:
+        units.sort(key=counts.__getitem__, reverse=True)
     return units
 
 
@@ -64,7 +65,12 @@ def _count_lines(vocabulary: Vocabulary, units: list[str], overwrites: Container
     lines = []
     for unit in units:
         mark = f" {OVERWRITE_MARK}" if unit in overwrites else ""
-        lines.append(f"{unit} {vocabulary.counts[unit]}{mark}\n")
+        count = vocabulary.counts[unit]
+        if count % 1:
+            raise BpeError(
+                f"the unit {excerpt(unit)} has the count {count}: a file needs whole ones"
+            )
+        lines.append(f"{unit} {int(count)}{mark}\n")
     return "".join(lines)
 
 

@@ -125,7 +125,7 @@ class FolderPlan(Struct):
 class LearnPlace(Struct):
     """The user's place on the Learn screen."""
 
-    pace: Annotated[int, Meta(ge=1)] | None = None
+    pace: Count | None = None  # null is flat out; 0 is one that fits the corpus
     shows_text: bool = False
     shows_subwords: bool = False
     corpus_search: str = ""

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from bpelab.storage import schema
 from bpelab.storage.schema import Count, Exported, ExportPlan
+from bpelab.workspace.places import NO_PACE_YET
 
 
 class _Dialect(Struct):
@@ -155,7 +156,7 @@ def migrate(old: Document) -> schema.Document:
         is_learning=old.learning,
         undo=tuple(schema.Checkpoint(0, tokenizer(table), limits) for table in old.shelved),
         redo=(),
-        place=schema.Place(old.view, old.language, old.test_text),
+        place=schema.Place(old.view, old.language, old.test_text, schema.LearnPlace(NO_PACE_YET)),
         unfinished_export=old.unfinished_export,
         codes=tuple(map(_codes, old.codes)),
     )

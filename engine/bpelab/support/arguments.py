@@ -99,11 +99,11 @@ def check_texts(texts: Collection[str], noun: str) -> None:
         raise BpeError(f"a {noun} cannot be empty")
 
 
-def check_counts(counts: Collection[int], noun: str) -> None:
-    """Refuse anything but whole numbers of 0 or more. NumPy's integers are whole numbers too."""
+def check_counts(counts: Collection[float], noun: str) -> None:
+    """Refuse anything but numbers of 0 or more. NumPy's will do, and so will weighted counts."""
     for kind in set(map(type, counts)):
-        if not hasattr(kind, "__index__"):
-            raise TypeError(f"a {noun} must be a whole number, not {kind.__name__}")
+        if not hasattr(kind, "__float__"):
+            raise TypeError(f"a {noun} must be a number, not {kind.__name__}")
     if (lowest := min(counts, default=0)) < 0:
         raise BpeError(f"a {noun} cannot be negative, as {lowest} is")
 

@@ -27,7 +27,6 @@ _TEXTBOOK_TEST_WORD = "best"
 _LONGEST_TEST_WORD = 9  # characters
 _TEST_WORD_CANDIDATES = 4000  # bytes of the commonest words
 # Under so many distinct words, so many merges a second: a small corpus can then be followed.
-_FIRST_PACES = {50: 1, 2000: 30}
 
 
 @dataclass
@@ -153,11 +152,6 @@ def _test_word(workspace: Workspace) -> str:
     return max(candidates, key=lambda word: len(word.encode()), default="")
 
 
-def _first_pace(workspace: Workspace) -> int | None:
-    distinct = sum(map(len, workspace.training_words))
-    return next((pace for most, pace in _FIRST_PACES.items() if distinct < most), None)
-
-
 def _first_screen(workspace: Workspace, contents: _Contents) -> ScreenName:
     if workspace.active.is_blank:
         return "learn"
@@ -173,9 +167,8 @@ def _with_contents(base: Workspace, contents: _Contents) -> Workspace:
         screen=_first_screen(workspace, contents),
         test_text=workspace.place.test_text or _test_word(workspace),
     )
-    if contents.corpora:
-        place = replace(place, learn=replace(place.learn, pace=_first_pace(workspace)))
-    return replace(workspace, place=place, is_learning=workspace.active.is_blank)
+    workspace = replace(workspace, place=place, is_learning=workspace.active.is_blank)
+    return workspace.with_fitting_pace() if contents.corpora else workspace
 
 
 def _blank_workspace(request: Request) -> Workspace:

@@ -11,6 +11,7 @@ from bpelab.workbench.shell_command import CodesFile
 from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language, Source
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
+from bpelab.workspace.places import NO_PACE_YET
 
 Replacements = Sequence[tuple[Source, Source]]  # each old source, and the one that takes its place
 
@@ -106,6 +107,8 @@ def resume(saved: Workspace, loader: CorpusLoader, at_hand: Sequence[Source] = (
     missing = [source for source in saved.sources if not _is_loaded(source)]
     workspace = with_sources_replaced(saved, [(source, loaded(source)) for source in missing])
     workspace = replace(workspace, tokenizers=tuple(map(_without_stale_path, saved.tokenizers)))
+    if workspace.place.learn.pace == NO_PACE_YET:
+        workspace = workspace.with_fitting_pace()
     if workspace.training_words:
         return workspace
     if workspace.place.screen == "learn":

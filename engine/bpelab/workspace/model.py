@@ -11,6 +11,8 @@ from bpelab.workspace.names import distinct_names
 from bpelab.workspace.open_tokenizer import OpenTokenizer, Pin
 from bpelab.workspace.places import Place
 
+_FITTING_PACES = {50: 1, 2000: 30}  # merges a second, for fewer than so many distinct words
+
 
 @dataclass(frozen=True)
 class Checkpoint:
@@ -159,6 +161,12 @@ class Workspace:
         settings = zip(self.languages, setting.thresholds, strict=True)
         languages = tuple(replace(language, threshold=value) for language, value in settings)
         return replace(self.with_cursor(setting.merges), languages=languages)
+
+    def with_fitting_pace(self) -> "Workspace":
+        """The workspace at a pace that can be followed if its corpus is small, or else flat out."""
+        distinct = sum(map(len, self.training_words))
+        pace = next((pace for most, pace in _FITTING_PACES.items() if distinct < most), None)
+        return self.with_place(replace(self.place, learn=replace(self.place.learn, pace=pace)))
 
     def with_place(self, place: Place) -> "Workspace":
         """Move the user's place."""

@@ -9,6 +9,8 @@ ScreenName = Literal["learn", "tune", "inspect"]
 SliderName = Literal["merges", "threshold"]
 TuneView = Literal["overview", "details", "pins"]
 
+NO_PACE_YET = 0  # one is to be fitted to the corpus, when that has been read
+
 
 @dataclass(frozen=True)
 class LearnPlace:

@@ -22,7 +22,7 @@ from bpelab.workbench.roles import Request
 from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
 from bpelab.workspace.model import Checkpoint, ExportPlan, FolderPlan, Workspace
 from bpelab.workspace.open_tokenizer import Exported, OpenTokenizer, Pin
-from bpelab.workspace.places import InspectPlace, LearnPlace, Place, TunePlace
+from bpelab.workspace.places import NO_PACE_YET, InspectPlace, LearnPlace, Place, TunePlace
 from tests.conftest import C, put
 from tests.engine.formats.test_tables import garbled
 
@@ -104,8 +104,14 @@ def opened(*paths, loader=None):
 
 def test_the_stored_example_of_version_1_opens_whole():
     workspace = parse_workspace(EXAMPLE.read_bytes(), "example")
-    assert workspace == WORKSPACE
+    place = replace(WORKSPACE.place, learn=LearnPlace(pace=NO_PACE_YET))
+    assert workspace == replace(WORKSPACE, place=place)
     assert workspace.active.codes.frequencies == (7, 5)
+
+
+def test_version_1_kept_no_pace_so_it_gets_the_one_that_fits_its_corpus():
+    with pytest.warns(BpeWarning):  # its files have gone, but its typed words are there
+        assert opened(str(EXAMPLE)).place.learn.pace == 1
 
 
 def test_the_stored_example_of_version_2_opens_whole():

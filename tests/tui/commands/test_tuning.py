@@ -34,6 +34,19 @@ def test_a_corpus_may_follow_an_option_that_takes_files(cli):
     assert rows(cli, "thresholds en")[0]["threshold"] == 1
 
 
+@pytest.mark.parametrize(
+    ("repeated", "last"),
+    [
+        ("en --held-out de --held-out dev", "en --held-out dev"),
+        ("--held-out de en --held-out dev", "en --held-out dev"),
+        ("--vocabulary vocab.de --vocabulary vocab", "--vocabulary vocab"),
+        ("en de --held-out dev --held-out de", "en de --held-out dev de"),
+    ],
+)
+def test_a_repeated_flag_overrides_itself_unless_there_are_several_languages(cli, repeated, last):
+    assert rows(cli, f"thresholds {repeated}") == rows(cli, f"thresholds {last}")
+
+
 def test_vocabularies_stand_in_for_several_languages(cli):
     (row,) = rows(cli, "thresholds --vocabulary vocab vocab.de --at off")
     assert [row["types"], *(language["types"] for language in row["languages"])] == [5, 2, 4]

@@ -2,6 +2,8 @@
 
 import os
 
+from typing_extensions import override
+
 from bpelab.errors import BpeError
 from bpelab.formats.codes_writer import TABLE_FORMATS
 from bpelab.formats.vocabulary import VOCABULARY_FORMATS
@@ -48,6 +50,7 @@ class ExportForm(Form[ExportPlan]):
         path = os.path.abspath(os.path.expanduser(self._path.value.strip().replace("\0", "")))
         return ExportPlan(path, self._format.value, self._vocabulary.value, self._segmented.value)
 
+    @override
     def note(self) -> str:
         suggested = default_codes_path(self._workspace, self._format.value)
         if self._path.value == self._suggested != suggested:
@@ -55,6 +58,7 @@ class ExportForm(Form[ExportPlan]):
         paths = export_paths(self._workspace, self._plan()).all
         return f"Writes {', '.join(map(short_path, paths))}"
 
+    @override
     def answer(self) -> ExportPlan:
         plan = self._plan()
         if os.path.isdir(plan.path):

@@ -68,7 +68,7 @@ class OpenForm(Form[Opened]):
     @override
     def note(self) -> str:
         if self.focused is self._sample and self._sample.value:
-            return f"{self._sample.value}: {SAMPLES[self._sample.value][1]}."
+            return f"{self._sample.value}: {SAMPLES[self._sample.value].description}."
         if self.focused is self._adds:
             return "Add a table to compare, another language, or a vocabulary."
         return "↑ ↓ move between the rows; ← → change a choice."

@@ -1,4 +1,7 @@
-"""The count kernel in Python: from a text to its distinct words and their counts."""
+"""The count kernel in Python: from a text to its distinct words and their counts.
+
+Kernels hand words over as a *word list*: two byte strings, which `rules.pack` makes from a dict.
+"""
 
 import collections
 from collections.abc import Iterable
@@ -12,6 +15,7 @@ class Counter:
     """Counts words, and keeps where each was first seen. See `protocols.Counter`."""
 
     def __init__(self, columns: bool) -> None:
+        """With `columns`, a tab separates words too."""
         self._word_pattern = word_pattern(columns)
         self._counts: dict[str, int] = {}
         self._first_positions: dict[str, int] = {}
@@ -21,7 +25,11 @@ class Counter:
         self._first_positions[word] = min(position, self._first_positions.get(word, position))
 
     def _add_in_order(self, counts: Iterable[tuple[str, int]], start: int) -> None:
-        """Add distinct words. Only their order matters, so they are numbered from `start`."""
+        """Add distinct words. Only their order matters, so they are numbered from `start`.
+
+        That is the block's place in the text, in bytes. A block has fewer words than bytes, so its
+        numbers stay below those of the next block.
+        """
         for position, (word, count) in enumerate(counts, start):
             check_length(word)
             self._add_word(word, count, position)

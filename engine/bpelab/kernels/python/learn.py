@@ -4,7 +4,8 @@ Recounting all pairs after each merge is slow, and needless: a merge changes onl
 touch it. So the learner keeps each pair's count and positions, and visits just those positions.
 
 All distinct words stand in one row of *cells*, one for each character, with an empty cell between
-words. A cell's *weight* is the count of its word. Here are `low` 5 times, `lot` twice, `owl` once:
+words. A cell's *weight* is the count of its word. Here are `low` 5 times, `lot` twice, `owl` once,
+with no end-of-word marker. (The `floor` is the least count worth keeping track of.)
 
 >>> from bpelab.kernels.rules import pack
 >>> learner = Learner(end="", floor=1, undoable=False)
@@ -24,7 +25,8 @@ o w counts 6 at [2, 9]
 o t counts 2 at [6]
 w l counts 1 at [10]
 
-The best pair is `l o`. Merging it visits cells 1 and 5, and never looks at `owl`:
+The best pair is `l o`. Merging it visits cells 1 and 5, and never looks at `owl`. (The `budget`
+bounds the work of one call, so that a screen can be drawn between calls.)
 
 >>> learner.learn(limit=1, min_frequency=2, budget=100)
 [('l', 'o', 7)]
@@ -130,8 +132,9 @@ class Learner:
     def _best_pair(self) -> Pair | None:
         """Return the pair with the highest count, or None if no pair reaches the floor.
 
-        A merge leaves the heap's entries as they are. Once a pair exists its count only falls, so
-        an entry is never too low, and one at the top that is still right is the best.
+        A merge leaves the heap's entries as they are. A pair is born, everywhere at once, in the
+        merge that makes its newer symbol, and from then on its count only falls. So an entry is
+        never too low, and one at the top that is still right is the best.
         """
         if self._heap is None:
             self._heap = []
@@ -158,7 +161,7 @@ class Learner:
         Joining `</w` and `>` inside a word would make a symbol that a codes file shows as final.
         """
         left, right = pair
-        if right.endswith(self._end):
+        if not self._end or right.endswith(self._end):
             return True
         joined_tail = left[-len(self._end) :] + right
         return not joined_tail.endswith(self._end)

@@ -169,6 +169,3 @@ def count_inputs(
     if b"\t" in words:
         warn(TAB_WARNING)
     return counts
-
-
-census = count_inputs  # as `get_vocab.py` calls it

@@ -4,7 +4,7 @@ import argparse
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 from bpelab.analysis.joint import JointTuner
@@ -69,18 +69,29 @@ def add_arguments(parser: Parser, what: str, setting: Callable[[str], int | None
 def _paths(options: argparse.Namespace) -> tuple[list[str], list[str], list[str]]:
     """The corpora, the vocabularies and the held-out texts.
 
-    In `--held-out dev train` and `--vocabulary vocab train`, the last file is the corpus.
+    In `--held-out dev train` and `--vocabulary vocab train`, the last file is the corpus. For one
+    language, a flag that is repeated with one file overrides itself, as other flags do.
     """
     corpora = list(options.corpus)
-    vocabularies = [path for paths in options.vocabulary for path in paths]
-    held_out = [path for paths in options.held_out for path in paths]
-    if not corpora and len(held_out) == 2 and len(options.held_out) == 1 and len(vocabularies) < 2:
-        corpora.append(held_out.pop())
-    elif not corpora and len(vocabularies) == 2 and len(options.vocabulary) == 1:
-        is_second_language = _is_vocabulary(vocabularies[-1], options)
+    vocabularies = [list(paths) for paths in options.vocabulary]
+    held_out = [list(paths) for paths in options.held_out]
+    lists = [paths for paths in (*vocabularies, *held_out) if len(paths) > 1]
+    if not corpora and [len(paths) for paths in lists] == [2]:
+        (pair,) = lists
+        is_second_language = pair in vocabularies and _is_vocabulary(pair[-1], options)
         if not is_second_language:
-            corpora.append(vocabularies.pop())
-    return corpora, vocabularies, held_out
+            corpora.append(pair.pop())
+            lists = []
+    if len(corpora) < 2 and not lists:
+        return corpora, _last(vocabularies, "--vocabulary"), _last(held_out, "--held-out")
+    return corpora, list(chain(*vocabularies)), list(chain(*held_out))
+
+
+def _last(uses: list[list[str]], flag: str) -> list[str]:
+    """The files of a flag's last use."""
+    if len(uses) > 1:
+        warn(f"only the last {flag} counts; to give several files, list them after one")
+    return uses[-1] if uses else []
 
 
 def _is_vocabulary(path: str, options: argparse.Namespace) -> bool:
