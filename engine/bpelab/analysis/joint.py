@@ -194,11 +194,17 @@ class JointTuner:
         fitting = np.flatnonzero(self.types_by_merges(thresholds) <= size)
         return int(fitting[-1]) if len(fitting) else None
 
-    def threshold_for(self, size: int, merges: int) -> int | None:
-        """The lowest threshold for all languages that gives at most `size` shared types."""
+    def types_by_threshold(self, merges: int) -> tuple[Ints, Ints]:
+        """The thresholds for all languages at which the shared types change, and their numbers."""
         ranges = [ranges_by_threshold(tuner.at(merges)) for tuner in self.tuners]
         thresholds, types = self._steps(ranges).owners_present()
-        fitting = thresholds[(types <= size) & (thresholds <= max(self.highest_count(merges), 1))]
+        is_filtering = thresholds <= max(self.highest_count(merges), 1)
+        return thresholds[is_filtering], types[is_filtering]
+
+    def threshold_for(self, size: int, merges: int) -> int | None:
+        """The lowest threshold for all languages that gives at most `size` shared types."""
+        thresholds, types = self.types_by_threshold(merges)
+        fitting = thresholds[types <= size]
         return int(fitting[0]) if len(fitting) else None
 
     @cached_property

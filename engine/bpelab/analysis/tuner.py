@@ -23,14 +23,15 @@ from bpelab.words import MAX_COUNT, WordCounts, packed
 Tally = list[tuple[str, bool, int, int]]
 
 _CURVES_KEPT = 6
+_LEAST_TELLING_MERGES = 100  # in a smaller table, half may well go unused
 
 
 @dataclass(frozen=True)
 class Misfit:
     """How a given vocabulary fails to fit the codes or the corpus."""
 
-    kind: Literal["foreign units", "other counts", "no counts", "empty"]
-    units: int = 0  # how many are at fault
+    kind: Literal["foreign units", "early units", "other counts", "no counts", "empty"]
+    units: int = 0  # how many are at fault; for early units, the last merge that makes one
     of_units: int = 0
     example: str = ""
 
@@ -86,7 +87,7 @@ class Tuner:
         self._given = dict(vocabulary.counts) if vocabulary and vocabulary.has_counts else None
         self.misfit: Misfit | None = None
         if words is None:
-            self.misfit = self._foreign_units(units)
+            self.misfit = self._foreign_units(units) or self._early_units()
         elif vocabulary is not None:
             self.misfit = self._other_counts(vocabulary)
         self.at = lru_cache(maxsize=_CURVES_KEPT)(self._at)
@@ -108,6 +109,12 @@ class Tuner:
             return None
         example = self.tokenizer.notation.printed(foreign[0])
         return Misfit("foreign units", len(foreign), len(units), example)
+
+    def _early_units(self) -> Misfit | None:
+        """Notice that no unit comes from the table's second half, as if it was cut before."""
+        last = int(self.graph.made_at[self._counts > 0].max())
+        is_early = len(self.codes) >= _LEAST_TELLING_MERGES and 2 * last <= len(self.codes)
+        return Misfit("early units", last) if is_early else None
 
     def _other_counts(self, vocabulary: Vocabulary) -> Misfit | None:
         """Look for units whose counts aren't those of the corpus."""

@@ -53,6 +53,7 @@ class CorpusLoader:
     separator: str = SEPARATOR
     client: "Client | None" = None
     progress: Callable[[str, int, int | None], None] = lambda name, done, total: None
+    workers: int | None = None
 
     def _read_options(self, corpus: Corpus) -> ReadOptions:
         separator_to_undo = self.separator if corpus.was_segmented else None
@@ -99,6 +100,7 @@ class CorpusLoader:
         return count_corpus(
             corpus.paths,
             self._read_options(corpus),
+            workers=self.workers,
             client=self.client,
             progress=lambda done, total: self.progress(corpus.name, done, total),
         ).words

@@ -1,11 +1,14 @@
 """`thresholds` and `sizes`: their arguments, and what they say besides the figures."""
 
 import json
+from pathlib import Path
 
 import pytest
 
+from bpelab.workbench.samples import sample_path
 from bpelab_tui.wording.tuning import percent
 from tests.conftest import C, put
+from tests.oracles import reference_apply, reference_learn
 
 
 @pytest.fixture(autouse=True)
@@ -84,3 +87,53 @@ def test_the_unknown_units_the_rising_rate_and_the_missing_dev_set_are_said(cli)
 @pytest.mark.parametrize(("share", "text"), [(0, "0.00%"), (1e-6, "<0.01%"), (0.0124, "1.24%")])
 def test_a_tiny_unknown_rate_does_not_show_as_none(share, text):
     assert percent(share) == text
+
+
+@pytest.fixture
+def story(cli):
+    """A table of 300 merges, and vocabularies: of all of them, of 60, and of another text."""
+    text = Path(sample_path("english")).read_text()
+    put("story", text)
+    put("codes", reference_learn(text, 300))
+    put("half", text[: len(text) // 2])
+    for name, corpus, merges in (
+        ("all", "story", 300),
+        ("60", "story", 60),
+        ("other", "half", 300),
+    ):
+        cli("apply-bpe", "-c", "codes", "-m", merges, "-i", corpus, "-o", "segmented")
+        cli("get-vocab", "-i", "segmented", "-o", name)
+    return text
+
+
+@pytest.mark.parametrize(
+    ("given", "used", "warning"),
+    [("60", "60", None), ("all", "60", "belongs to more"), ("other", "other", "used as it is")],
+)
+def test_a_cut_table_uses_the_given_vocabulary_or_says_that_it_does_not(
+    cli, story, given, used, warning
+):
+    result = cli(*f"thresholds -c codes -m 60 story --vocabulary {given} --at 3 --json".split())
+    cut = "".join(Path("codes").read_text().splitlines(keepends=True)[:61])
+    tokens = reference_apply(cut, story, Path(used).read_text(), 3).split()
+    (row,) = json.loads(result.out)
+    assert (row["merges"], row["types"], row["tokens"]) == (60, len(set(tokens)), len(tokens))
+    assert warning in result.err if warning else "vocabulary" not in result.err
+
+
+def test_a_vocabulary_of_far_fewer_merges_is_noticed_without_its_corpus(cli, story):
+    assert "from after merge 60" in cli("sizes", "-c", "codes", "--vocabulary", "60").err
+    assert "warning" not in cli("sizes", "-c", "codes", "--vocabulary", "all").err
+
+
+def test_the_length_warning_names_the_worst_language(cli, story):
+    result = cli("thresholds", "-c", "codes", "story", "half", "--at", 8, "--json")
+    off, filtered = (row["languages"] for row in rows(cli, "thresholds story half --at off 8"))
+    worst = filtered[1]["tokens"] / off[1]["tokens"] - 1
+    assert worst > filtered[0]["tokens"] / off[0]["tokens"] - 1 > 0.1
+    assert f"makes half {worst:.0%} longer" in result.err
+
+
+def test_a_size_out_of_reach_names_the_fewest_types(cli):
+    fewest = min(row["types"] for row in rows(cli, "sizes en --at 0 1 2 3 4"))
+    assert cli("sizes", "-c", "codes", "en", "--target-size", 1).refused(f"fewest are {fewest}")

@@ -50,7 +50,7 @@ def test_joint_learning_names_the_first_file_of_a_kind_and_knows_its_separator(c
         # 10 tokens. At 2 `ox` was letters already; at 3 each `dog` becomes three tokens.
         ("thresholds --at 1 2", None),
         ("thresholds --at 2 3", "a threshold of 3 makes the text 40% longer, in tokens"),
-        ("thresholds --at 4 3 --json", "40% longer, in tokens, and 1 other row as much or more"),
+        ("thresholds --at 4 3 --json", "40% longer, in tokens, and 1 other row by over 10%"),
         ("sizes --at 4", None),
         ("sizes --at 0 4 --vocabulary-threshold 3", "3 at 4 merges makes the text 40% longer"),
     ],

@@ -201,3 +201,12 @@ def test_round_ticks_and_a_line_in_braille():
     assert Scale(0, 12_000).ticks(4) == [0, 5000, 10_000]
     assert Scale(0, 200, is_log=True).ticks(5) == [0, 1, 10, 100]
     assert braille_line([(0, 1), (1, 1)], 3, 2) == {(0, 0): "⠠", (0, 1): "⠤", (0, 2): "⠤"}
+
+
+async def test_the_list_of_pins_follows_the_setting_and_is_whole_at_its_narrowest(job):
+    async with using(*job, size=(132, 36)) as user:
+        for _ in range(9):
+            await user.press("right", "p")
+        assert any(row.startswith("9 300 9/off/off") for row in user.rows("#pins"))
+        await user.press(*"b" * 8)
+        assert re.search(r"▸1 +300 +1/off/off .*\d%", user.text)

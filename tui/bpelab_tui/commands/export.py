@@ -140,7 +140,9 @@ def run(options: argparse.Namespace) -> None:
     saved = _read_workspace(options.workspace)
     plan = _plan(saved.folder_plan, options)
     with flags.cluster(options) as client, _meters(options.progress) as progress:
-        workspace = resume(saved, CorpusLoader(CountCache(), client=client, progress=progress))
+        workers = options.num_workers
+        loader = CorpusLoader(CountCache(), client=client, progress=progress, workers=workers)
+        workspace = resume(saved, loader)
         running = Running(progress, client, options.num_workers)
         exported = export_folder(workspace, plan, report_files, running, [options.workspace])
     _report(exported, options)

@@ -47,7 +47,8 @@ def run(options: argparse.Namespace) -> None:
     points = options.at or sorted({joint.merges, *marked, *(k for k in _USUAL if k < joint.merges)})
     if options.target_size is not None:
         if (found := joint.merges_for(options.target_size, thresholds)) is None:
-            raise BpeError(out_of_reach("merge count", options.target_size))
+            types = joint.types_by_merges(thresholds)
+            raise BpeError(out_of_reach("merge count", options.target_size, types))
         points = [found]
     if max(points) > joint.merges:
         warn(f"the table has only {joint.merges:,} merges")

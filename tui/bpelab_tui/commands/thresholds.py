@@ -26,16 +26,18 @@ def add_arguments(parser: Parser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     """Print the figures at each threshold."""
-    languages = tuning.read_languages(options)
+    wanted = None if options.merges == -1 else max(options.merges, 0)
+    languages = tuning.read_languages(options, wanted)
     joint = languages.joint
-    merges = joint.merges if options.merges == -1 else max(options.merges, 0)
+    merges = joint.merges
     highest = joint.highest_count(merges)
     points: list[int | None] = [point for point in _USUAL if point <= max(highest, 1)]
     if options.at:
         points = options.at
     elif options.target_size is not None:
         if (found := joint.threshold_for(options.target_size, merges)) is None:
-            raise BpeError(out_of_reach("threshold", options.target_size))
+            _, types = joint.types_by_threshold(merges)
+            raise BpeError(out_of_reach("threshold", options.target_size, types))
         points = [found]
     elif len(languages.names) > 1 or not options.json:
         points.insert(0, None)  # not in one corpus's JSON, whose readers expect a number there

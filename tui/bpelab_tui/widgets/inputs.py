@@ -27,8 +27,10 @@ def whole_number(text: str) -> int:
     digits = text.strip().lower().replace(",", "").replace("_", "")
     if digits.endswith("k") and len(digits) > 1:
         digits = f"{digits[:-1]}000"
-    if not (digits.isascii() and digits.isdigit() and len(digits) <= _MOST_DIGITS):
+    if not (digits.isascii() and digits.isdigit()):
         raise BpeError(f"'{text}' is not a whole number")
+    if len(digits) > _MOST_DIGITS:
+        raise BpeError(f"'{text}' is too large")
     return int(digits)
 
 

@@ -8,10 +8,11 @@ from bpelab.analysis.figures import Figures
 from bpelab.analysis.joint import JointFigures, LastMerges
 from bpelab.analysis.rules import FREQUENT_COUNT, VOLT_STEP, Rule
 from bpelab.analysis.tuner import Misfit
+from bpelab.analysis.unit_graph import Ints
 from bpelab.support.display import enumerated, plural, visible
 
 SHARP_INFLATION = 0.10  # a threshold that adds a larger share of tokens gets a warning
-UNVERIFIED = "With no corpus, this holds if the vocabulary is get-vocab of unfiltered output."
+UNVERIFIED = "With no corpus, the vocabulary must be get-vocab of all merges, unfiltered."
 _LONGEST_EXAMPLE = 30
 _MOST_NAMES = 3
 _LACKS = {
@@ -61,10 +62,16 @@ def misfit(found: Misfit) -> str:
             f"The vocabulary doesn't belong to these codes: they can't make {found.units:,} "
             f"of its {found.of_units:,} units, such as {visible(found.example)[:_LONGEST_EXAMPLE]}."
         )
+    if found.kind == "early units":
+        return (
+            f"No unit of the vocabulary comes from after merge {found.units:,}. If it was made "
+            "with only some of the merges, the figures for more merges are wrong."
+        )
     if found.kind == "other counts":
         return (
             f"The vocabulary doesn't belong to these codes and this corpus: {found.units:,} "
-            "units have other counts there. It is used as it is."
+            "units have other counts there. It is used as it is with all the merges; with fewer, "
+            "the corpus's own is."
         )
     lack = "has no counts" if found.kind == "no counts" else "is empty"
     return f"The vocabulary {lack}, so the corpus's own is used instead."
@@ -152,6 +159,7 @@ def plain_reading(last: LastMerges) -> str:
     )
 
 
-def out_of_reach(setting: str, size: int) -> str:
-    """Say that no value of a setting meets a size."""
-    return f"no {setting} gives as few as {plural(size, 'type')}"
+def out_of_reach(setting: str, size: int, types: Ints) -> str:
+    """Say that no value of a setting meets a size. `types` has the sizes that they do give."""
+    fewest = f"; the fewest are {int(types.min()):,}" if len(types) else ""
+    return f"no {setting} gives as few as {plural(size, 'type')}{fewest}"

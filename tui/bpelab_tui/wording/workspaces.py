@@ -85,9 +85,11 @@ def cut_off_notice(saved: Workspace) -> str:
 def joint_question(workspace: Workspace) -> str:
     """Offer to learn again, now that there is another language."""
     names = workspace.language_names
+    old = "merges and their pins" if workspace.pins else "merges"
     return (
         f"The {plural(len(workspace.active.codes), 'merge')} here knew nothing of {names[-1]}. "
-        f"Learn a joint table on {' + '.join(names)} instead? u brings the old merges back."
+        f"Learn a joint table on {' + '.join(names)} instead? That drops the old {old}; "
+        "u on Learn brings them back."
     )
 
 

@@ -15,7 +15,9 @@ from bpelab.formats.sniff import HEAD_BYTES, VOCABULARIES, sniff
 from bpelab.formats.vocabulary import read_vocabulary
 from bpelab.io.stream import open_stream
 from bpelab.schemes.base import Task
+from bpelab.support.display import plural
 from bpelab.tokenizer import Tokenizer
+from bpelab.vocabulary import Vocabulary
 from bpelab.words import combine
 from bpelab.workspace.names import numbered_apart
 from bpelab_tui.commands import Parser
@@ -116,8 +118,28 @@ def _check_numbers(corpora: list[str], vocabularies: list[str], held_out: list[s
         )
 
 
-def read_languages(options: argparse.Namespace) -> Languages:
-    """Read the codes and each language's files, with a warning for what may mislead."""
+def _cut_tuner(whole: Tuner, merges: int, vocabulary: Vocabulary, name: str) -> Tuner:
+    """The tuner for a table's first merges, with the vocabulary as `apply-bpe -m` would use it.
+
+    Only one that belongs to more merges is rebuilt, as the merges slider does.
+    """
+    tokenizer = whole.tokenizer.cut(merges)
+    cut = Tuner(tokenizer, whole.words, vocabulary, whole.held_out)
+    if _fits(cut) or not _fits(whole):
+        return cut
+    warn(
+        f"{name} belongs to more than {plural(merges, 'merge')}. These figures are those of the "
+        "vocabulary that get-vocab would give there, so make that one for apply-bpe"
+    )
+    return Tuner(tokenizer, whole.words, whole.vocabulary_at(merges), whole.held_out)
+
+
+def _fits(tuner: Tuner) -> bool:
+    return tuner.misfit is None or tuner.misfit.kind == "early units"
+
+
+def read_languages(options: argparse.Namespace, merges: int | None = None) -> Languages:
+    """Read the codes, or their first `merges`, and each language's files. It warns of misfits."""
     corpora, vocabularies, held_out = _paths(options)
     _check_numbers(corpora, vocabularies, held_out)
     if options.unknown and not held_out:
@@ -135,7 +157,13 @@ def read_languages(options: argparse.Namespace) -> Languages:
         texts = [read_corpus(path, options) for path in held_out[index :: len(names)]]
         held_words = combine(filter(None, texts)) if texts else None
         try:
-            tuner = Tuner(tokenizer, words, vocabulary, held_words)
+            if merges is None or merges >= len(codes):
+                tuner = Tuner(tokenizer, words, vocabulary, held_words)
+            elif vocabulary is None:
+                tuner = Tuner(tokenizer.cut(merges), words, None, held_words)
+            else:
+                whole = Tuner(tokenizer, words, vocabulary, held_words)
+                tuner = _cut_tuner(whole, merges, vocabulary, listed)
         except BpeError as error:
             raise BpeError(error.reason, listed) from error
         if tuner.misfit:

@@ -64,15 +64,17 @@ class Report:
     def warn(self) -> None:
         """Warn, in a line each, of longer text and of more unknown tokens."""
         is_one = len(self._names) == 1
-        sharp = [
-            row for row in self._filtered() if wording.growth(*row[2:]) > wording.SHARP_INFLATION
-        ]
+        limit = wording.SHARP_INFLATION
+        sharp = [row for row in self._filtered() if wording.growth(*row[2:]) > limit]
         if sharp:
-            setting, name, old, new = min(sharp, key=lambda row: wording.growth(*row[2:]))
+            # The worst language, at the mildest setting that has one.
+            mildest, *_ = min(sharp, key=lambda row: wording.growth(*row[2:]))
+            at_mildest = (row for row in sharp if row[0] == mildest)
+            setting, name, old, new = max(at_mildest, key=lambda row: wording.growth(*row[2:]))
             what = "the text" if is_one else name
             message = f"makes {what} {wording.growth(old, new):.0%} longer, in tokens"
             if len(sharp) > 1:
-                message += f", and {plural(len(sharp) - 1, 'other row')} as much or more"
+                message += f", and {plural(len(sharp) - 1, 'other row')} by over {limit:.0%}"
             warn(f"{self._describe(setting)} {message}")
         if rising := [row for row in self._filtered() if wording.raises_unknown(*row[2:])]:
             setting, name, old, new = rising[0]

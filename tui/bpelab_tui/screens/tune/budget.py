@@ -21,7 +21,8 @@ def merges_meeting(size: int, state: TuneState) -> Met:
     joint, thresholds = state.joint, state.thresholds
     merges = joint.merges_for(size, thresholds)
     if merges is None:
-        raise BpeError(f"{out_of_reach('merge count', size).capitalize()}.")
+        reason = out_of_reach("merge count", size, joint.types_by_merges(thresholds))
+        raise BpeError(f"{reason.capitalize()}.")
     types = joint.figures(merges, thresholds).shared.types
     if types == size:
         return Met(merges)
@@ -37,5 +38,6 @@ def threshold_meeting(size: int, joint: JointTuner, merges: int) -> Met:
         return Met(None, "That size needs no filter.")
     threshold = joint.threshold_for(size, merges)
     if threshold is None:
-        raise BpeError(f"{out_of_reach('threshold', size).capitalize()}.")
+        _, types = joint.types_by_threshold(merges)
+        raise BpeError(f"{out_of_reach('threshold', size, types).capitalize()}.")
     return Met(threshold)

@@ -11,6 +11,7 @@ from textual.widget import Widget
 from bpelab.analysis.queries import Listing
 from bpelab.workbench.shell_command import NoCommand, ShellCommand
 from bpelab.workspace.model import Workspace
+from bpelab.workspace.open_tokenizer import Pin
 from bpelab.workspace.places import TuneView
 from bpelab_tui.screens import trace_rows
 from bpelab_tui.screens.tune import rows as tune_rows
@@ -29,7 +30,7 @@ LISTINGS: dict[Listing, tuple[str, str]] = {
     "unknown": ("Unknown", "No held-out unit is unknown. (--held-out or o adds a dev set.)"),
 }
 
-_ROOM_FOR_ALL = Size(120, 36)  # from here on, every pane shows at once
+_ROOM_FOR_ALL = Size(132, 36)  # from here on, every pane shows at once
 _ROOM_FOR_FOUR_PLOTS = 30  # rows, on the overview
 _TABLE_FRAME = 3  # rows: the borders and the headings
 _ADVICE_ROWS = 8
@@ -63,6 +64,7 @@ class Panes:
         self.effect = Rows(id="effect", selects=False)
         self.units = Rows(id="units")
         self.pins = Rows(id="pins")
+        self._pins_shown: tuple[list[Pin], Pin] | None = None
         self.plots = [Plot(f"plot-{number}") for number in range(1, 5)]
         self.notice = TextBlock(grows=True)
         self.command = TextBlock(grows=True)
@@ -117,7 +119,7 @@ class Panes:
         lines = tune_rows.TableLines(table, tune_rows.unknown_marks(state))
         self.languages.label("Languages", tune_rows.shared_summary(state))
         self.languages.show(len(table.rows), lines.row, lines.header)
-        height = min(len(table.rows), max(1, size.height // _ROWS_PER_LANGUAGE)) + _TABLE_FRAME
+        height = min(len(table.rows), size.height // _ROWS_PER_LANGUAGE + 1) + _TABLE_FRAME
         if shows_all(size) or view_of(state.workspace) == "pins":
             height = max(height, _ADVICE_ROWS)
         _set_height(self._top, height)
@@ -128,6 +130,12 @@ class Panes:
         count = len(state.pins.rows) if state.workspace.pins else 0
         self.pins.label("Pins", "b or Enter goes back" if count else "")
         self.pins.show(count, lines.row, lines.header, "No pins yet. Press p to pin this setting.")
+        pins, setting = state.workspace.pins, state.workspace.setting
+        if (pins, setting) != self._pins_shown:  # otherwise the selection is the user's
+            self._pins_shown = pins, setting
+            self.pins.select(len(pins))  # the setting in force, which comes into view if it can
+            if setting in pins:
+                self.pins.select(pins.index(setting))
 
     def show_advice(self, advice: Advice | None) -> None:
         """The plain reading and the rules, or with None that they are on their way."""

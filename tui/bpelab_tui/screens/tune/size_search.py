@@ -21,8 +21,10 @@ def _is_for_all(workspace: Workspace, slider: SliderName) -> bool:
 
 def question(workspace: Workspace, slider: SliderName) -> str:
     """What the prompt for a size asks."""
-    is_shared = _is_for_all(workspace, slider) and len(workspace.languages) > 1
-    return f"at most how many {'shared types' if is_shared else 'types'}, by {slider}"
+    types = "shared types" if len(workspace.languages) > 1 else "types"
+    if not _is_for_all(workspace, slider):
+        types = f"types in {workspace.language_names[workspace.place.language]}"
+    return f"at most how many {types}, by {slider}"
 
 
 class SizeSearch:
@@ -71,5 +73,7 @@ class SizeSearch:
         if _is_for_all(workspace, slider):
             screen.session.change(replace(screen.workspace, budget=size))
         self._move(slider, met.value)
-        if met.remark:
+        if met.remark and not _is_for_all(workspace, slider):
+            screen.app.tell(f"{workspace.language_names[workspace.place.language]}: {met.remark}")
+        elif met.remark:
             screen.app.tell(met.remark)
