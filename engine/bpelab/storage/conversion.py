@@ -64,6 +64,7 @@ def _saved_corpus(corpus: Corpus) -> schema.Corpus:
         words=words,
         first_lines=corpus.first_lines,
         cache_key=corpus.cache_key,
+        size=corpus.size,
     )
 
 
@@ -148,6 +149,7 @@ def _loaded_corpus(saved: schema.Corpus) -> Corpus:
         was_segmented=saved.was_segmented,
         first_lines=saved.first_lines,
         cache_key=saved.cache_key,
+        saved_size=saved.size,
     )
 
 

@@ -68,6 +68,7 @@ class Corpus(Struct):
     words: dict[str, Count] | None
     first_lines: tuple[str, ...]
     cache_key: str | None
+    size: tuple[Count, Count] | None = None  # running and distinct words, to notice a change
 
 
 class Vocabulary(Struct):

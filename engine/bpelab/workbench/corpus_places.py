@@ -1,16 +1,19 @@
-"""Telling whether a new file would be counted as part of a corpus, the next time that is opened.
+"""Telling which new files would be counted as part of a corpus, the next time that is opened.
 
 A corpus keeps its files, and the last part of the folder or glob that was named for it. That is
 enough to find where the folder is, or where the glob was matched.
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import PurePath
 from typing import NamedTuple
 
+from bpelab.errors import BpeError
+from bpelab.io.folders import files_under
 from bpelab.io.shell import short_path
+from bpelab.support.display import plural
 from bpelab.workspace.languages import Corpus
 from bpelab.workspace.model import Workspace
 
@@ -28,6 +31,14 @@ class _Catchment(NamedTuple):
         parts = PurePath(path).relative_to(self.folder).parts
         is_hidden = any(part.startswith(".") for part in parts[1:])
         return not is_hidden and _matches(parts[0], self.pattern)
+
+    def files(self) -> list[str]:
+        """The files that it takes now; none if they can't be listed."""
+        try:
+            names = [name for name in os.listdir(self.folder) if _matches(name, self.pattern)]
+            return [file for name in names for file in files_under(os.path.join(self.folder, name))]
+        except (OSError, BpeError):
+            return []
 
 
 def _matches(name: str, pattern: str) -> bool:
@@ -51,6 +62,20 @@ def _catchments(corpus: Corpus) -> set[_Catchment]:
     # A matched folder may be a link to somewhere else.
     folders = (entry for entry in matched if os.path.isdir(entry))
     return catchments | {_Catchment(os.path.realpath(folder), "*") for folder in folders}
+
+
+def new_file_notes(workspace: Workspace) -> Iterator[str]:
+    """Yield a sentence for each corpus whose folder or glob has gained files since its opening."""
+    known = set(map(os.path.realpath, workspace.input_paths))
+    for corpus in workspace.sources:
+        if not isinstance(corpus, Corpus):
+            continue
+        present = (file for catchment in _catchments(corpus) for file in catchment.files())
+        if new := set(map(os.path.realpath, present)) - known:
+            yield (
+                f"{corpus.name} has gained {plural(len(new), 'file')} since it was opened, such as "
+                f"{os.path.basename(min(new))}. New files are left out until it is opened anew."
+            )
 
 
 def corpus_clash(workspace: Workspace, outputs: Iterable[str]) -> str | None:

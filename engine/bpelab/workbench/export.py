@@ -13,7 +13,7 @@ from bpelab.formats.vocabulary import render_vocabulary
 from bpelab.io.atomic import Write, writing
 from bpelab.io.overwrite import refuse_overwriting
 from bpelab.words import packed
-from bpelab.workbench.corpus_places import corpus_clash
+from bpelab.workbench.corpus_places import corpus_clash, new_file_notes
 from bpelab.workbench.export_paths import FILTER_FORMAT, ExportPaths, export_paths
 from bpelab.workspace.model import ExportPlan, Workspace
 from bpelab.workspace.open_tokenizer import Exported
@@ -84,6 +84,7 @@ def export(
     """Write the plan's files, and say where they are. None is replaced until all are whole."""
     paths = export_paths(workspace, plan)
     check_paths(workspace, paths)
+    notes = list(new_file_notes(workspace))  # before the export adds files of its own
     codes = workspace.active.codes.cut(workspace.active.cursor)
     characters = ""
     if plan.codes_format == "huggingface":
@@ -95,6 +96,8 @@ def export(
         for index in sorted({*paths.vocabularies, *paths.texts}):
             _write_language(workspace, index, plan, paths, writers, progress, client)
         progress("", 1, 1)  # the last moment at which the export can be cancelled
+    for note in notes:
+        warn(note)
     if clash := corpus_clash(workspace, paths.all):
         warn(f"{clash}: move it away")
     filters = paths.vocabularies.values() if plan.vocabulary_format == FILTER_FORMAT else ()

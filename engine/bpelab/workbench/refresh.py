@@ -99,10 +99,15 @@ def resume(saved: Workspace, loader: CorpusLoader, at_hand: Sequence[Source] = (
             if known.paths and (type(known), known.paths) == (type(source), source.paths):
                 return known
         try:
-            return _read_again(source, loader)
+            fresh = _read_again(source, loader)
         except BpeError as error:
             warn(f"{error}; the workspace opens without it")
             return _unreadable(source)
+        if isinstance(fresh, Corpus) and fresh.saved_size not in (None, fresh.size):
+            warn(
+                f"{source.name} has changed since the workspace was saved, and so have its figures"
+            )
+        return fresh
 
     missing = [source for source in saved.sources if not _is_loaded(source)]
     workspace = with_sources_replaced(saved, [(source, loaded(source)) for source in missing])

@@ -27,6 +27,12 @@ class Corpus:
     # The files as they were last looked at, and whether they had then become unreadable.
     stamps: Stamps = field(default=(), compare=False)
     is_gone: bool = field(default=False, compare=False)
+    saved_size: tuple[int, int] | None = field(default=None, compare=False)  # see `size`
+
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """Its running and its distinct words; while it is unread, as they were when saved."""
+        return self.saved_size if self.words is None else (self.words.total, len(self.words))
 
     @property
     def is_rereadable(self) -> bool:

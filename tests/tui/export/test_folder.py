@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from bpelab.codes import Convention
 from bpelab.errors import BpeError, Cancelled, warnings_to
 from bpelab.io.staged_folder import staging
 from bpelab.workbench.export import export
@@ -211,3 +212,51 @@ def test_bad_arguments_get_one_line(cli):
     assert cli("export", workspace, "-o", "file/out").refused("cannot write")
     assert cli("export", workspace, "-o", "-").status == 2
     assert not os.path.exists("out")
+
+
+def test_the_last_copy_of_a_corpus_that_another_workspace_exported_stays(cli):
+    put("codes", C)
+    exported(cli, opened("codes", put("en text", prose(1)), put("de", prose(2))))
+    before = files_in("out")
+    os.remove("en text")
+    result = cli("export", saved(opened("codes", "de")), "-o", "out")
+    assert result.refused("en text can't be read") and files_in("out") == before
+
+
+@pytest.mark.parametrize("corpus", ["en", "en/*.tr"])
+def test_a_file_that_a_corpus_has_gained_is_named(cli, corpus):
+    put("en/1.tr", prose(1))
+    put("en/2.tr", prose(2))
+    workspace = opened(put("codes", C), corpus)
+    assert "gained" not in exported(cli, workspace).err
+    put("en/3.tr", prose(3))
+    assert "has gained 1 file since it was opened, such as 3.tr" in exported(cli, workspace).err
+    assert "has gained 1 file" in text_of("out/report.md")
+
+
+def test_a_corpus_that_changed_after_saving_is_named(cli):
+    workspace = opened(put("codes", C), put("en", prose(1)))
+    assert "changed" not in exported(cli, workspace).err
+    put("en", prose(1, lines=3))
+    assert "en has changed since the workspace was saved" in exported(cli, workspace).err
+
+
+def test_an_exported_file_that_was_edited_is_named_when_it_is_replaced(cli):
+    workspace = opened(put("codes", C), put("en", prose(1)))
+    exported(cli, workspace)
+    put("out/report.md", "my notes\n")
+    assert "replaced report.md, changed since" in exported(cli, workspace).err
+    assert "changed since" not in exported(cli, workspace).err
+
+
+def test_a_script_is_told_of_a_vocabulary_that_does_not_belong(cli):
+    vocabulary = ("vocabulary", put("vocab", "ca@@ 3\nt 3\n"))
+    result = exported(cli, opened(put("codes", C), put("en", prose(1)), vocabulary), "--json")
+    assert "doesn't belong" in result.err and "doesn't belong" in json.loads(result.out)["notes"][0]
+
+
+def test_what_a_tokenizer_json_cannot_follow_is_named(cli):
+    workspace = opened(put("codes", C), put("en", "cat one\u2028two\n"))
+    assert "rare line ends" in exported(cli, workspace, "--tokenizer-json").err
+    textbook = learned(opened("en", convention=Convention.TEXTBOOK), min_frequency=1)
+    assert "no word-end marker" in exported(cli, textbook).err

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from bpelab.workspace.model import FolderPlan, Workspace
 
 EXAMPLE = """\
-bpelab export tuned.workspace -o data
-bpelab export tuned.workspace -o data --dictionary marian --joint"""
+bpelab export workspace.bpelab -o data
+bpelab export workspace.bpelab -o data --dictionary marian --joint"""
 _NO_DICTIONARY = "none"
 
 
@@ -103,7 +103,14 @@ def _meters(as_lines: bool) -> Iterator["NamedProgress"]:
 
 
 def _report(exported: "ExportedFolder", options: argparse.Namespace) -> None:
+    from bpelab_tui.report.markdown import setting_warnings
+
     contents, destination = exported.contents, exported.destination
+    warnings = list(setting_warnings(contents))
+    for warning in warnings:
+        warn(warning)
+    if destination.edited:
+        warn(f"replaced {enumerated(destination.edited)}, changed since the earlier export")
     if destination.foreign:
         warn(f"replaced {enumerated(destination.foreign)}, which no earlier export had listed")
     if destination.stale:
@@ -121,7 +128,7 @@ def _report(exported: "ExportedFolder", options: argparse.Namespace) -> None:
             "dictionary_sizes": contents.dictionary_sizes,
             "codes_origin": contents.codes_origin,
             "embedded": contents.embedded,
-            "notes": contents.notes,
+            "notes": [*warnings, *contents.notes],
         }
     )
 

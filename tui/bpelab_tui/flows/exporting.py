@@ -26,7 +26,7 @@ from bpelab_tui.state.app import SessionApp
 T = TypeVar("T")
 
 _PROGRESS_SECONDS = 0.3
-_CLEAN_UP_SECONDS = 5
+_CLEAN_UP_SECONDS = 30  # some steps on a large corpus can't be cut short
 _MOST_NAMES = 8  # in a question
 
 
@@ -70,6 +70,8 @@ def _changes_to(destination: Destination) -> list[str]:
         sentences.append(f"It replaces {_some_of(destination.foreign)}, which no export wrote.")
     if earlier := len(destination.replaced) - len(destination.foreign):
         sentences.append(f"It replaces {plural(earlier, 'file')} of an earlier export.")
+    if destination.edited:
+        sentences.append(f"You lose the changes made since to {_some_of(destination.edited)}.")
     if destination.stale:
         sentences.append(f"It removes that export's other files: {_some_of([*destination.stale])}.")
     return sentences

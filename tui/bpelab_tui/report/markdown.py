@@ -38,14 +38,16 @@ def _setting(contents: Contents) -> Iterator[str]:
         ("separator", workspace.separator),
         ("end-of-word convention", workspace.active.codes.convention.value),
     ]
+    if chosen := sum(rank < setting.merges for rank in workspace.active.chosen):
+        rows.append(("merges chosen out of turn", f"{chosen:,}"))
     if workspace.budget is not None:
         rows.append(("budget", plural(workspace.budget, "type")))
     yield "## Setting"
     yield markdown_rows(("setting", "value"), rows, "<<")
 
 
-def _caveats(contents: Contents) -> Iterator[str]:
-    """Yield the Tune screen's warnings, and then those about the files."""
+def setting_warnings(contents: Contents) -> Iterator[str]:
+    """Yield the Tune screen's warnings about the setting that was exported."""
     joint, setting = contents.joint, contents.narrowed(contents.workspace.setting)
     names = [files.name for files in contents.layout.languages]
     now = joint.figures(setting.merges, setting.thresholds)
@@ -54,13 +56,21 @@ def _caveats(contents: Contents) -> Iterator[str]:
     budget = contents.workspace.budget
     if budget is not None and now.shared.types > budget:
         yield f"The vocabulary is {plural(now.shared.types - budget, 'type')} over the budget."
-    if flattery := tuning.flattery(names, now):
-        yield flattery
     for name, tuner in zip(names, joint.tuners, strict=True):
         if tuner.misfit:
             yield f"For {name}: {tuning.misfit(tuner.misfit)}"
         elif tuner.words is None:
             yield f"For {name}: {tuning.UNVERIFIED}"
+
+
+def _caveats(contents: Contents) -> Iterator[str]:
+    """Yield the warnings about the setting, and then what else may mislead."""
+    yield from setting_warnings(contents)
+    setting = contents.narrowed(contents.workspace.setting)
+    names = [files.name for files in contents.layout.languages]
+    now = contents.joint.figures(setting.merges, setting.thresholds)
+    if flattery := tuning.flattery(names, now):
+        yield flattery
     yield from contents.notes
 
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from bpelab.errors import BpeError, os_errors
 from bpelab.io.overwrite import refuse_overwriting
+from bpelab.io.shell import short_path
+from bpelab.io.stamps import stamp_of
 from bpelab.workbench.corpus_places import corpus_clash
 from bpelab.workbench.folder.digests import digest_of
 from bpelab.workbench.folder.layout import DICTIONARY_PREFIX, RECIPE, TEXT_SUFFIX, Layout
-from bpelab.workbench.folder.recipe import exported_digests
+from bpelab.workbench.folder.recipe import exported_digests, exported_inputs
 from bpelab.workspace.languages import Corpus
 from bpelab.workspace.model import Workspace
 
@@ -21,6 +23,7 @@ class Destination:
     folder: str
     replaced: tuple[str, ...]
     foreign: tuple[str, ...]  # those of `replaced` that no export wrote
+    edited: tuple[str, ...]  # those of `replaced` that have changed since an export wrote them
     stale: dict[str, str]  # an earlier export's files that this one lacks, with their digests
     lookalikes: tuple[str, ...]  # the user's own `*.bpe` and `dict*`, which stay
 
@@ -45,14 +48,27 @@ def _require_replaceable(path: str) -> None:
 
 def _require_nothing_lost(workspace: Workspace, folder: str, stale: Sequence[str]) -> None:
     """Refuse to remove a segmented text while a corpus has gone: it may be the last copy."""
-    gone = [text for text in workspace.sources if isinstance(text, Corpus) and text.is_gone]
     texts = [name for name in stale if name.endswith(TEXT_SUFFIX)]
-    if gone and texts:
+    if not texts:
+        return
+    gone = [text.name for text in workspace.sources if isinstance(text, Corpus) and text.is_gone]
+    earlier_inputs = exported_inputs(os.path.join(folder, RECIPE))
+    gone += [short_path(path) for path in earlier_inputs if not os.path.isfile(path)]
+    if gone:
         raise BpeError(
-            f"this file of an earlier export can't be made again while {gone[0].name} can't be "
+            f"this file of an earlier export can't be made again while {gone[0]} can't be "
             "read, so it isn't removed: move it away, or choose another folder",
             os.path.join(folder, texts[0]),
         )
+
+
+def _is_edited(folder: str, name: str, digest: str) -> bool:
+    """Whether an exported file has changed. One that is older than the recipe isn't read."""
+    path = os.path.join(folder, name)
+    stamp, recipe = stamp_of(path), stamp_of(os.path.join(folder, RECIPE))
+    if stamp is None or recipe is None or stamp.mtime < recipe.mtime:
+        return False
+    return digest_of(path) != digest
 
 
 def examine(
@@ -85,4 +101,9 @@ def examine(
         if name not in stale and (name.endswith(TEXT_SUFFIX) or name.startswith(DICTIONARY_PREFIX))
     ]
     foreign = tuple(name for name in replaced if name not in ours)
-    return Destination(folder, replaced, foreign, stale, tuple(lookalikes))
+    edited = tuple(
+        name
+        for name in replaced
+        if earlier and name in earlier and _is_edited(folder, name, earlier[name])
+    )
+    return Destination(folder, replaced, foreign, edited, stale, tuple(lookalikes))

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 _UNFILTERED = "_unfiltered"  # the recipe's scratch file
+_RARE_LINE_ENDS = "\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"  # each ends a word for subword-nmt
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,11 @@ class ModelFiles:
         """Write the merges in force, and return how the recipe comes by them."""
         text = render_codes(self._codes)
         self._folder.write_text(CODES, text)
+        if not self._workspace.tokenizer.alphabet.end:
+            self.notes.append(
+                "These merges have no word-end marker. subword-nmt can't read such codes, and a "
+                "tokenizer.json of them can't put the spaces back when it decodes."
+            )
         self._codes_options = reading_options(self._folder.path(CODES), self._codes)
         progress = partial(self._running.progress, CODES)
         return add_codes_steps(self.recipe, self._workspace, text, progress)
@@ -191,7 +197,7 @@ class ModelFiles:
             self.recipe.embed(scratch, render_vocabulary(Vocabulary(self._units[files.index])))
         return scratch
 
-    def _note_special_tokens(self, layout: Layout) -> None:
+    def _note_other_tokens(self, layout: Layout) -> None:
         texts = [text.corpus.words for text in layout.texts if text.corpus.words]
         found = [
             token
@@ -203,6 +209,11 @@ class ModelFiles:
                 f"The text holds {enumerated(found)}. tokenizer.json takes that for a special "
                 "token, so there its tokens differ from those of the segmented text."
             )
+        if any(next(containing(words, end), None) for words in texts for end in _RARE_LINE_ENDS):
+            self.notes.append(
+                "The text holds rare line ends, such as a form feed or U+2028. Next to them, the "
+                "tokens of tokenizer.json differ from those of the segmented text."
+            )
 
     def write_tokenizer_json(self, layout: Layout) -> None:
         """Write a tokenizer.json with every training character, and the special tokens."""
@@ -210,7 +221,7 @@ class ModelFiles:
         characters = dictionaries.characters_of(units, self._notation)
         text = huggingface_codes.write_for_training(self._codes, characters)
         self._folder.write_text(TOKENIZER_JSON, text)
-        self._note_special_tokens(layout)
+        self._note_other_tokens(layout)
 
         self.recipe.heading("The tokenizer for Hugging Face's libraries")
         options = [*self._codes_options, "--to", "huggingface", "--special-tokens"]

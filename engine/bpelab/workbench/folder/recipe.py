@@ -6,10 +6,12 @@ list of those digests also tells a later export which files this one wrote.
 
 import os
 import re
+import shlex
 from collections.abc import Iterable, Mapping
-from itertools import groupby
+from itertools import dropwhile, groupby, takewhile
 
 from bpelab.codes import SEPARATOR
+from bpelab.errors import os_errors
 from bpelab.io.shell import quote
 from bpelab.support.display import visible
 from bpelab.workspace.languages import Corpus
@@ -54,6 +56,8 @@ trap 'cd / && rm -rf "$draft"' EXIT
 trap 'exit 1' HUP INT TERM
 cd "$draft"
 """
+_INPUTS_HEADING = "# The inputs\n"
+_INPUTS_END = "stop_if_any_differs\n"
 _OUTPUTS_HEADING = "# The files that were exported\n"
 _OUTPUT_CHECK = re.compile(r"check ([0-9a-f]{64}) '?([^\s/'.][^\s/']*)'?\n")
 # Scratch files begin with `_`, as no exported file does.
@@ -127,9 +131,9 @@ class Recipe:
         parts = (
             _TITLE,
             _OPENING,
-            "\n# The inputs\n",
+            f"\n{_INPUTS_HEADING}",
             *map(_check_line, inputs.items()),
-            "stop_if_any_differs\n",
+            _INPUTS_END,
             _ENTER_DRAFT,
             *(f"{line}\n" for line in self._lines),
             f"\n{_OUTPUTS_HEADING}",
@@ -143,6 +147,18 @@ def _check_line(file: tuple[str, str]) -> str:
     path, digest = file
     shown = "" if visible(path) == path else f" {quote(visible(path))}"
     return f"check {digest} {quote(path)}{shown}\n"
+
+
+def exported_inputs(path: str) -> list[str]:
+    """Return the inputs that a recipe of ours checks."""
+    with os_errors("read", path), open(path, encoding="utf-8", errors="surrogateescape") as file:
+        lines = takewhile(_INPUTS_END.__ne__, dropwhile(_INPUTS_HEADING.__ne__, file))
+        checks = "".join(lines).removeprefix(_INPUTS_HEADING)
+    try:
+        words = shlex.split(checks)
+    except ValueError:  # someone has edited it
+        return []
+    return [words[at + 2] for at, word in enumerate(words[:-2]) if word == "check"]
 
 
 def exported_digests(path: str) -> dict[str, str] | None:

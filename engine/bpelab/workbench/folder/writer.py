@@ -12,6 +12,7 @@ from bpelab.errors import BpeError, warn
 from bpelab.io.staged_folder import StagedFolder, staging
 from bpelab.io.stamps import stamps_of
 from bpelab.support.display import enumerated, plural
+from bpelab.workbench.corpus_places import new_file_notes
 from bpelab.workbench.export import NamedProgress
 from bpelab.workbench.folder.codes_steps import CodesOrigin
 from bpelab.workbench.folder.destination import Destination, examine
@@ -117,7 +118,7 @@ def _write_model_files(
         codes_origin=codes_origin,
         dictionary_sizes=files.dictionary_sizes,
         embedded=tuple(name for name in layout.names if name in files.recipe.embedded),
-        notes=(*layout.omissions, *files.notes),
+        notes=(*layout.omissions, *new_file_notes(workspace), *files.notes),
     )
 
 
