@@ -3,7 +3,6 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from bpelab.corpus.dask_runner import DaskRunner
 from bpelab.corpus.protocols import Runner, SummingPass, Total, WritingPass
 from bpelab.io.atomic import Write
 from bpelab.io.inputs import total_size
@@ -17,7 +16,11 @@ if TYPE_CHECKING:
 
 def choose_runner(workers: int | None, client: "Client | None") -> Runner:
     """Return the runner for the cluster of `client`, or else for `workers` threads here."""
-    return ThreadRunner(workers) if client is None else DaskRunner(client)
+    if client is None:
+        return ThreadRunner(workers)
+    from bpelab.corpus.dask_runner import DaskRunner  # start-up is part of every run
+
+    return DaskRunner(client)
 
 
 def _counting_from(start: int, advance: Advance) -> Advance:

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from enum import Enum
 
 from bpelab.codes import END, Pair
-from bpelab.schemes import byte_level
 
+_LAST_SPELLING = "\u0143"  # the highest character that stands for a byte
 _SAMPLE_MERGES = 5000
 _ENOUGH_MERGES = 100  # for a pattern among them not to be chance
 _ENOUGH_CHARACTERS = 8  # distinct ones that are spelled as UTF-8 bytes, such as `âĢĻ` for U+2019
@@ -43,6 +43,8 @@ def _marks_spaces(results: list[str]) -> bool:
 
 def _utf8_characters(results: list[str]) -> int:
     """Count the distinct characters that only bytes would spell so; 0 if this isn't UTF-8."""
+    from bpelab.schemes import byte_level
+
     wide = [byte_level.to_bytes(result) for result in results if not result.isascii()]
     is_part_of_utf8 = re.compile(_PART_OF_UTF8).fullmatch
     fitting = [symbol for symbol in wide if is_part_of_utf8(symbol)]
@@ -56,7 +58,11 @@ def evidence_of_bytes(merges: Sequence[Pair], has_end: bool) -> Evidence:
     """Weigh the signs that the merges are byte-level. `has_end` says that they use `</w>`."""
     results = [left + right for left, right in merges[:_SAMPLE_MERGES]]
     text = " ".join(results)
-    if text.isascii() or re.search(f"[^ {byte_level.CHARACTER_CLASS}]", text):
+    if text.isascii() or max(text) > _LAST_SPELLING:
+        return Evidence.NONE
+    from bpelab.schemes import byte_level  # most tables never get here, and start-up counts
+
+    if re.search(f"[^ {byte_level.CHARACTER_CLASS}]", text):
         return Evidence.NONE
     characters = _utf8_characters(results)
     if has_end:

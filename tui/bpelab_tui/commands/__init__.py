@@ -1,14 +1,17 @@
 """One module for each command, with `EXAMPLE`, `add_arguments` and `run`. Each loads when used."""
 
 import argparse
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn, Protocol
 
-from bpelab_tui.commands.shared.console import say
+from bpelab_tui.commands.shared.console import STDOUT_DESCRIPTOR, say
 from bpelab_tui.commands.shared.released_flags import RELEASES
 
 BAD_USAGE = 2  # the exit status
+_USUAL_COLUMNS = 80
 WORKBENCH = "workbench"
 SUMMARIES = {
     "learn-bpe": "learn merges from text",
@@ -43,11 +46,27 @@ class Command(Protocol):
         """Do the work, and return the exit status; None is success."""
 
 
+def _help_width() -> int:
+    """The width that argparse would choose. It asks `shutil`, whose import would slow every run."""
+    columns = os.environ.get("COLUMNS", "")
+    width = int(columns) if columns.isdecimal() else 0
+    with suppress(OSError):
+        width = width or os.get_terminal_size(STDOUT_DESCRIPTOR).columns
+    return (width or _USUAL_COLUMNS) - 2
+
+
+class _HelpFormatter(argparse.RawDescriptionHelpFormatter):
+    """Lays out --help, and keeps the line breaks of a description."""
+
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=_help_width())
+
+
 class Parser(argparse.ArgumentParser):
     """A parser whose released abbreviations keep their meaning, whatever flags are added."""
 
     def __init__(self, **settings: Any) -> None:
-        super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, **settings)
+        super().__init__(formatter_class=_HelpFormatter, **settings)
         self.inherited_flags = ""  # those of subword-nmt's command of the same name
         self.released_flags: list[str] = []  # those of each of our releases, oldest first
         self.is_intermixed = False
