@@ -15,6 +15,7 @@ from bpelab.formats import dictionaries, huggingface, huggingface_codes
 from bpelab.formats.codes_writer import render_codes
 from bpelab.formats.vocabulary import read_vocabulary, render_vocabulary
 from bpelab.io.staged_folder import StagedFolder
+from bpelab.kernels.rules import LINE_SEPARATORS
 from bpelab.support.display import enumerated
 from bpelab.vocabulary import Vocabulary
 from bpelab.words import containing
@@ -36,7 +37,6 @@ if TYPE_CHECKING:
     from distributed import Client
 
 _UNFILTERED = "_unfiltered"  # the recipe's scratch file
-_RARE_LINE_ENDS = "\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"  # each ends a word for subword-nmt
 
 
 @dataclass(frozen=True)
@@ -209,7 +209,7 @@ class ModelFiles:
                 f"The text holds {enumerated(found)}. tokenizer.json takes that for a special "
                 "token, so there its tokens differ from those of the segmented text."
             )
-        if any(next(containing(words, end), None) for words in texts for end in _RARE_LINE_ENDS):
+        if any(next(containing(words, end), None) for words in texts for end in LINE_SEPARATORS):
             self.notes.append(
                 "The text holds rare line ends, such as a form feed or U+2028. Next to them, the "
                 "tokens of tokenizer.json differ from those of the segmented text."

@@ -88,9 +88,7 @@ def _inputs(workspace: Workspace, layout: Layout, progress: NamedProgress) -> It
             for path in source.paths:
                 yield input_file(role, files.name, path, advance)
     active = workspace.active
-    if active.path and CodesFile(active.path, active.read_as).holds(
-        active.codes.cut(active.cursor)
-    ):
+    if active.path and CodesFile(active.path, active.read_as).holds(active.codes, active.cursor):
         yield input_file("codes", "", active.path)
 
 
