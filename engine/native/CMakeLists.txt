@@ -13,6 +13,7 @@ find_package(nanobind CONFIG REQUIRED)
 # No -march=native: one wheel has to run on every node of a cluster.
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
   bindings.cpp counter.cpp encoder.cpp learner.cpp segmenter.cpp)
+target_sources(_native PRIVATE characters.cpp pattern_bindings.cpp)
 target_compile_options(_native PRIVATE -Wall -Wextra -Wshadow -Wconversion)
 
 if(BPELAB_WERROR)

@@ -195,7 +195,12 @@ void bind_segmenter(nb::module_& module) {
 
 }  // namespace
 
+namespace bpelab {
+void bind_patterns(nb::module_& module);  // in pattern_bindings.cpp
+}
+
 NB_MODULE(_native, module) {
+    bind_patterns(module);
     bind_counter(module);
     bind_learner(module);
     bind_segmenter(module);

@@ -135,6 +135,12 @@ class Kernels(Protocol):
     def restore_block(self, block: bytes, separator: str, /) -> tuple[bytes, int]:
         """Return the block with its segmentation undone, and its number of line feeds."""
 
+    def scan_words(self, scanner: str, text: str, /) -> list[str]:
+        """Return the matches of the well-known pattern that `scanner` names, such as `gpt2`.
+
+        The native kernel raises UnicodeEncodeError for a lone surrogate.
+        """
+
     def Learner(self, end: str, floor: int, undoable: bool, /) -> Learner:
         """Make a learner with no words.
 

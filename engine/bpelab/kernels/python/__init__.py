@@ -37,4 +37,11 @@ from bpelab.kernels.python.count import Counter, rank_words
 from bpelab.kernels.python.learn import Learner
 from bpelab.kernels.python.segment import Segmenter, restore_block
 
-__all__ = ["Counter", "Learner", "Segmenter", "rank_words", "restore_block"]
+__all__ = ["Counter", "Learner", "Segmenter", "rank_words", "restore_block", "scan_words"]
+
+
+def scan_words(scanner: str, text: str, /) -> list[str]:
+    """Return the matches of a well-known pattern. Few commands need it, so it is imported late."""
+    from bpelab.kernels.python.scan import scan
+
+    return scan(scanner, text)

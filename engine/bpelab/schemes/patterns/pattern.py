@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from bpelab import kernels
 from bpelab.errors import BpeError
 from bpelab.kernels.python.scan import scan
 from bpelab.schemes.patterns.known import scanner_for
@@ -29,7 +30,10 @@ class Pattern:
     def matches(self, text: str) -> list[str]:
         """Return the text of each match that isn't empty."""
         if self.scanner:
-            return scan(self.scanner, text)
+            try:
+                return kernels.active().scan_words(self.scanner, text)
+            except UnicodeEncodeError:
+                return scan(self.scanner, text)
         return [text[start:end] for start, end in self.spans(text) if start < end]
 
 
