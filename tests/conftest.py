@@ -54,6 +54,15 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(scope="session")
+def real_tokenizers():
+    """The folder of real tokenisers that ../shared/get_tokenizers.py has downloaded."""
+    folder = os.environ.get("BPELAB_TEST_TOKENIZERS")
+    if not folder:
+        pytest.skip("BPELAB_TEST_TOKENIZERS names no folder of real tokenisers")
+    return Path(folder)
+
+
 def put(name, content):
     path = Path(name)
     path.parent.mkdir(parents=True, exist_ok=True)

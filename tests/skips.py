@@ -16,7 +16,7 @@ _ORACLES = "fastBPE|pyonmttok|sentencepiece|tiktoken|tokenizers"
 KINDS = {
     "oracles": rf"\b({_ORACLES}) is not installed|could not import '({_ORACLES})'",
     "programs": r"\b(tmux|screen|zsh|fish) is not installed|no OpenSSH server",
-    "shared": r"\.\./shared/data are absent",
+    "shared": r"\.\./shared/data are absent|names no folder of real tokenisers",
 }
 
 

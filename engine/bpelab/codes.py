@@ -36,6 +36,9 @@ class Dialect:
     skipped_steps: tuple[str, ...] = field(default=(), repr=False, compare=False)
     # The symbols that the merges use or make, but that the file's own vocabulary lacks.
     missing_tokens: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    # The whole tokeniser that the merges are from, if its file has ids and bpelab can run it.
+    # It is a `schemes.pipeline.definition.Pipeline`, which this layer doesn't know.
+    pipeline: object = field(default=None, repr=False, compare=False)
 
 
 _PLAIN = Dialect()
@@ -93,13 +96,18 @@ class Codes:
             raise BpeError(f"cannot keep {merges} merges")
         if merges >= len(self):
             return self
-        empty = replace(self, merges=(), frequencies=())
+        empty = replace(self, merges=(), frequencies=(), _dialect=_for_other_merges(self))
         return _filled(empty, self.merges[:merges], self.frequencies[:merges])
 
     @cached_property
     def _ranks(self) -> dict[Pair, int]:
         # Backwards, so that a pair that is listed twice keeps its first rank.
         return dict(zip(reversed(self.merges), range(len(self) - 1, -1, -1), strict=True))
+
+
+def _for_other_merges(codes: Codes) -> Dialect:
+    """The codes' dialect without their pipeline, whose ids fit only the whole table."""
+    return replace(codes._dialect, pipeline=None)
 
 
 def _filled(empty: Codes, merges: tuple[Pair, ...], frequencies: tuple[int, ...]) -> Codes:
@@ -136,4 +144,4 @@ def select(codes: Codes, ranks: list[int]) -> Codes:
     """Return the codes of the merges with these ranks alone."""
     frequencies = tuple(codes.frequencies[rank] for rank in ranks) if codes.frequencies else ()
     merges = tuple(codes.merges[rank] for rank in ranks)
-    return replace(codes, merges=merges, frequencies=frequencies)
+    return replace(codes, merges=merges, frequencies=frequencies, _dialect=_for_other_merges(codes))

@@ -5,6 +5,7 @@ text ─pre-tokenise→ words ─spell→ symbols ─merge→ tokens ─number�
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, cast
 
 from bpelab.codes import SEPARATOR, Codes, dialect_of, ranks_of
 from bpelab.errors import BpeError
@@ -12,6 +13,9 @@ from bpelab.schemes.alphabet import Alphabet
 from bpelab.schemes.base import Scheme, Task
 from bpelab.schemes.notation import Notation
 from bpelab.schemes.registry import scheme_of
+
+if TYPE_CHECKING:
+    from bpelab.schemes.pipeline.definition import Pipeline
 
 UNKNOWN = "<unk>"
 
@@ -41,6 +45,11 @@ class Tokenizer:
     def notation(self) -> Notation:
         """How it prints units."""
         return self.scheme.notation
+
+    @property
+    def pipeline(self) -> "Pipeline | None":
+        """All the steps of its file, with which `encoding.ids` gives the ids of the file's tool."""
+        return cast("Pipeline | None", dialect_of(self.codes).pipeline)
 
     @property
     def missing_tokens(self) -> tuple[str, ...]:

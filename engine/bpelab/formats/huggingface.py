@@ -75,7 +75,8 @@ def _pair(entry: Any, place: int, file: str) -> Pair:
     raise BpeError(f"model.merges[{place}] is not a pair of symbols", file)
 
 
-def _model_of(document: Any, file: str) -> dict[str, Any]:
+def model_of(document: Any, file: str) -> dict[str, Any]:
+    """The BPE model of a parsed tokenizer.json. Any other JSON or model is refused by name."""
     model = document.get("model") if isinstance(document, dict) else None
     if not isinstance(model, dict):
         if isinstance(document, dict) and {"config", "vocab"} <= document.keys():
@@ -164,7 +165,7 @@ def _alphabet(document: dict[str, Any]) -> Literal["characters", "bytes", "piece
 def parse(text: str, file: str) -> Codes:
     """Read the merges of a BPE model, and note the steps of its pipeline that bpelab skips."""
     document = load_json(text, file)
-    model = _model_of(document, file)
+    model = model_of(document, file)
     merges = [_pair(entry, place, file) for place, entry in enumerate(model["merges"])]
     missing = _missing_tokens(merges, model.get("vocab"))
     suffix = model.get("end_of_word_suffix") or ""

@@ -4,16 +4,13 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from bpelab.codes import Codes, dialect_of
+from bpelab.kernels.id_rules import CHAR_OF_BYTE
 from bpelab.schemes.alphabet import EncodedAlphabet
 from bpelab.schemes.base import Scheme, inspection_only
 from bpelab.schemes.notation import Notation
 from bpelab.schemes.pre_tokenizers import Spaces
 
-# Bytes that are printable in Latin-1 stand for themselves. The others take U+0100 and up.
-_THEMSELVES = [*range(33, 127), *range(161, 173), *range(174, 256)]
-_SHIFTED = [byte for byte in range(256) if byte not in _THEMSELVES]
-_TO_CHAR = {byte: 0x100 + place for place, byte in enumerate(_SHIFTED)}
-_TO_BYTE = {char: byte for byte, char in _TO_CHAR.items()}
+_TO_BYTE = {char: byte for byte, char in CHAR_OF_BYTE.items()}
 
 CHARACTER_CLASS = "!-~\xa1-\xac\xae-\u0143"  # all 256, for a regular expression
 
@@ -23,7 +20,7 @@ _USUAL_STEPS = ("normalizer", "pre-tokenizer", "special tokens")
 
 def from_bytes(data: bytes) -> str:
     """Spell bytes as characters: `b" the"` is `Ġthe`."""
-    return data.decode("latin-1").translate(_TO_CHAR)
+    return data.decode("latin-1").translate(CHAR_OF_BYTE)
 
 
 def to_bytes(symbol: str) -> bytes:

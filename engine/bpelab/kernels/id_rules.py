@@ -1,0 +1,33 @@
+"""What the kernels are told of a model that turns words into ids."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+MAX_ID = (1 << 31) - 1
+
+# Bytes that are printable in Latin-1 stand for themselves. The others take U+0100 and up.
+_THEMSELVES = {*range(33, 127), *range(161, 173), *range(174, 256)}
+_SHIFTED = [byte for byte in range(256) if byte not in _THEMSELVES]
+CHAR_OF_BYTE = {byte: 0x100 + place for place, byte in enumerate(_SHIFTED)}
+
+
+class IdRules(NamedTuple):
+    """A model, in one of two forms: with `merges`, or with `ranks`.
+
+    With `merges`, listed pairs join. Characters without an id are dealt with first.
+    With `ranks`, neighbours join if together they spell a ranked token. Characters without an id
+    are dealt with last. In both, the lowest rank joins first, and of equal ranks the leftmost.
+    """
+
+    ids: Mapping[str, int]
+    merges: Sequence[tuple[str, str]] | None = None  # every part and result has an id
+    ranks: Mapping[str, int] | None = None  # every ranked token has an id
+    # A word's UTF-8 bytes are its characters, spelled by CHAR_OF_BYTE.
+    spells_bytes: bool = False
+    whole_word_first: bool = False  # a word that is a token is not merged
+    prefix: str = ""  # before each character of a word but the first; only with `merges`
+    suffix: str = ""  # after its last character; only with `merges`
+    unused: frozenset[str] = frozenset()  # tokens that are split again; only with `ranks`
+    unknown: str | None = None  # the token for a character without an id
+    fuse_unknown: bool = False  # a run of such characters is one token
+    byte_fallback: bool = False  # such a character becomes tokens such as <0xC3>, if they exist

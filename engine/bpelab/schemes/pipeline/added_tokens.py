@@ -1,0 +1,64 @@
+"""Added tokens, which are found in the text as they stand and never merge."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct
+
+from bpelab.schemes.patterns import WHITESPACE, compile_pattern
+from bpelab.schemes.pipeline.models import TokenId
+from bpelab.schemes.pipeline.step import Segment
+
+
+class AddedToken(Struct, frozen=True):
+    """A token beside the model's, such as `<|endoftext|>`."""
+
+    id: TokenId
+    content: str
+    single_word: bool = False  # it must not touch a word character
+    lstrip: bool = False  # it swallows the whitespace before it
+    rstrip: bool = False  # and after it
+    normalized: bool = False  # it is looked for after the normalizers have run
+    special: bool = True
+    matches_text: bool = True  # if not, only its id can put it in a sequence, as with Tekken's
+
+
+def _is_word_character(char: str) -> bool:
+    return bool(char and compile_pattern(r"\w", "tiktoken").spans(char))
+
+
+class TokenFinder:
+    """Finds added tokens in text: the leftmost, and of those that start there the longest."""
+
+    def __init__(self, tokens: Mapping[str, AddedToken]) -> None:
+        """`tokens` has each token under the text that it is found by."""
+        self.tokens = {text: token for text, token in tokens.items() if text}
+        longest_first = sorted(self.tokens, key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+
+    def occurs_in(self, text: str) -> bool:
+        """Whether the text holds any of the tokens, even one that `divide` would pass over."""
+        return bool(self.tokens and self._pattern.search(text))
+
+    def divide(self, segment: Segment, special: bool) -> Iterator[Segment | AddedToken]:
+        """Yield the tokens and the text between them. Special ones are text unless `special`."""
+        text = segment.text
+        done = 0
+        for match in self._pattern.finditer(text) if self.tokens else ():
+            token = self.tokens[match[0]]
+            start, end = match.span()
+            if token.special and not special:
+                continue
+            neighbours = text[max(0, start - 1) : start], text[end : end + 1]
+            if token.single_word and any(map(_is_word_character, neighbours)):
+                continue
+            while token.lstrip and start > done and text[start - 1] in WHITESPACE:
+                start -= 1
+            while token.rstrip and end < len(text) and text[end] in WHITESPACE:
+                end += 1
+            if done < start:
+                yield segment.part(done, start)
+            yield token
+            done = end
+        if done < len(text):
+            yield segment.part(done, len(text))

@@ -1,0 +1,170 @@
+"""The normalizers of `tokenizer.json`, which rewrite text before it is divided into words."""
+
+import re
+import unicodedata
+from functools import cache
+
+from bpelab.schemes.byte_level import from_bytes
+from bpelab.schemes.patterns import WHITESPACE, category
+from bpelab.schemes.pipeline.step import Segment, Sought, Step
+
+_NMT_REMOVED = [*range(0x01, 0x09), 0x0B, *range(0x0E, 0x20), 0x7F, 0x8F, 0x9F]
+_NMT_SPACES = "\t\n\f\r\u1680\u200b\u200c\u200d\u200e\u200f\u2028\u2029\u2581\ufeff\ufffd"
+_NMT_TABLE = dict.fromkeys(_NMT_REMOVED, "") | dict.fromkeys(map(ord, _NMT_SPACES), " ")
+_BERT_IDEOGRAPH = (
+    "[\u4e00-\u9fff\u3400-\u4dbf\U00020000-\U0002a6df\U0002a700-\U0002b81f"
+    "\U0002b920-\U0002ceaf\uf900-\ufaff\U0002f800-\U0002fa1f]"
+)
+
+
+class BaseNormalizer(Step, frozen=True):
+    """A step that rewrites text."""
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+        raise NotImplementedError
+
+    def lead_after(self, segment: Segment) -> int:
+        """What the segment's `lead` is once it is rewritten."""
+        return len(self.apply(segment.text[: segment.lead]))
+
+
+class NFC(BaseNormalizer, frozen=True, tag=True):
+    """Unicode's canonical composition."""
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+        return unicodedata.normalize("NFC", text)
+
+
+class NFD(BaseNormalizer, frozen=True, tag=True):
+    """Unicode's canonical decomposition."""
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+        return unicodedata.normalize("NFD", text)
+
+
+class NFKC(BaseNormalizer, frozen=True, tag=True):
+    """Unicode's compatibility composition."""
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+        return unicodedata.normalize("NFKC", text)
+
+
+class NFKD(BaseNormalizer, frozen=True, tag=True):
+    """Unicode's compatibility decomposition."""
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+        return unicodedata.normalize("NFKD", text)
+
+
+class Lowercase(BaseNormalizer, frozen=True, tag=True):
+    """Lowers each character by itself, so that a word never gets a final sigma."""
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+        return text.replace("Σ", "σ").lower()
+
+
+class StripAccents(BaseNormalizer, frozen=True, tag=True):
+    """Removes combining marks. It doesn't decompose `é` first."""
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+        return "".join(char for char in text if not category(char).startswith("M"))
+
+
+class Strip(BaseNormalizer, frozen=True, tag=True):
+    """Removes whitespace at the ends."""
+
+    strip_left: bool
+    strip_right: bool
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+        if self.strip_left:
+            text = text.lstrip(WHITESPACE)
+        return text.rstrip(WHITESPACE) if self.strip_right else text
+
+    def lead_after(self, segment: Segment) -> int:
+        """What the segment's `lead` is once it is rewritten."""
+        head = segment.text[: segment.lead]
+        return len(head.lstrip(WHITESPACE) if self.strip_left else head)
+
+
+class Prepend(BaseNormalizer, frozen=True, tag=True):
+    """Puts a string before any text that isn't empty."""
+
+    prepend: str
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+        return self.prepend + text if text else text
+
+
+class Replace(BaseNormalizer, frozen=True, tag=True):
+    """Puts `content` in the place of every match."""
+
+    pattern: Sought
+    content: str
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+        return self.pattern.replace(text, self.content)
+
+    def lead_after(self, segment: Segment) -> int:
+        """What the segment's `lead` is. A replacement stems from its match's last character."""
+        lead = segment.lead
+        for start, end in self.pattern.pattern.spans(segment.text):
+            if end <= segment.lead:
+                lead += len(self.content) - (end - start)
+            elif start < segment.lead:
+                lead -= segment.lead - start
+        return lead
+
+
+class Nmt(BaseNormalizer, frozen=True, tag=True):
+    """Removes control characters, and turns line ends and invisible separators into spaces."""
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+        return text.translate(_NMT_TABLE)
+
+
+class SpellBytes(BaseNormalizer, frozen=True, tag="ByteLevel"):
+    """Spells each byte as a printable character."""
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+        return from_bytes(text.encode())
+
+
+@cache
+def _cleaned_for_bert(char: str) -> str:
+    if char in "\t\n\r":
+        return " "
+    if char == "\ufffd" or category(char) in ("Cc", "Cf", "Co"):
+        return ""
+    return " " if char in WHITESPACE else char
+
+
+class BertNormalizer(BaseNormalizer, frozen=True, tag=True):
+    """BERT's four steps, which GPT-1 and XLM use too. `strip_accents` defaults to `lowercase`."""
+
+    clean_text: bool
+    handle_chinese_chars: bool
+    lowercase: bool
+    strip_accents: bool | None = None
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+        if self.clean_text:
+            text = "".join(map(_cleaned_for_bert, text))
+        if self.handle_chinese_chars:
+            text = re.sub(_BERT_IDEOGRAPH, r" \g<0> ", text)
+        if self.lowercase if self.strip_accents is None else self.strip_accents:
+            text = "".join(char for char in NFD().apply(text) if category(char) != "Mn")
+        return Lowercase().apply(text) if self.lowercase else text
