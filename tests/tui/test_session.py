@@ -35,10 +35,12 @@ def workspace_of(*texts, pace=None):
 class Observer:
     def __init__(self):
         self.states, self.messages, self.crashes = [], [], []
+        self.cursors = set()
         self.tasks = Tasks(self.tell, self.crashes.append)
         self.session = Session(self.tasks, self)
 
     def session_changed(self):
+        self.cursors.add(self.session.workspace.active.cursor)
         if self.states[-1:] != [self.session.state]:
             self.states.append(self.session.state)
 
@@ -104,6 +106,14 @@ async def test_moves_that_come_together_are_made_in_order():
         active = await observer.settled()
         assert (active.codes.merges, active.cursor) == (PAIRS[:6], 3)
         assert len(observer.messages) == 1 and "stands nowhere" in observer.messages[0]
+
+
+async def test_a_burst_of_steps_is_shown_only_where_it_ends():
+    async with observing(workspace_of(WORDS)) as (observer, session):
+        for merges in (1, 1, 1, 1, 1, -1):
+            session.step(merges)
+        assert (await observer.settled()).codes.merges == PAIRS[:5]
+        assert observer.cursors == {0, 4}
 
 
 async def test_a_pause_ends_paced_play_where_it_stands():

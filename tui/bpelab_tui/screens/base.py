@@ -63,6 +63,7 @@ class WorkbenchScreen(Screen[None]):
 
     def __init__(self, test_box: WordBox) -> None:
         super().__init__()
+        self.app.mark_styles_current(self)
         self.test_box = test_box
         self.prompt = Prompt()
         self._header = TextBlock(id="header")
@@ -91,7 +92,8 @@ class WorkbenchScreen(Screen[None]):
     @property
     def is_small(self) -> bool:
         """Whether there is room for only one pane at a time."""
-        return self.size.width < _SMALL_WIDTH or self.size.height < _SMALL_HEIGHT
+        width, height = self.app.size  # the screen's own is 0 until it is laid out
+        return width < _SMALL_WIDTH or height < _SMALL_HEIGHT
 
     @property
     def holds_keys(self) -> bool:

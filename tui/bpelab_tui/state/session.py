@@ -153,6 +153,10 @@ class Session:
 
     def take_progress(self) -> None:
         """Write the engine's newest state into the workspace."""
+        self._set(self._with_progress())
+
+    def _with_progress(self) -> Workspace:
+        """Return the workspace with the engine's newest state. The user is told of a lost pin."""
         workspace = self._workspace
         if self.state is EngineState.READY:
             now = self.engine.snapshot
@@ -163,7 +167,7 @@ class Session:
                 self._listener.tell(
                     "A pin went with the merges that were replaced; u undoes.", False
                 )
-        self._set(workspace)
+        return workspace
 
     async def watch(self) -> None:
         """Follow the engine's progress, a few times a second, until it closes."""
@@ -299,7 +303,12 @@ class Session:
             self._fail("there is not enough memory")
         else:
             running.result()
-        self.take_progress()
+        if (
+            len(self._moves) > 1
+        ):  # a frame after each would slow a burst of keys; `watch` draws some
+            self._workspace = self._with_progress()
+        else:
+            self.take_progress()
         return not running.cancelled()
 
     def _fail(self, reason: str) -> None:
@@ -309,7 +318,10 @@ class Session:
 
     async def _load(self, workspace: Workspace) -> None:
         texts = workspace.training_words
-        self.words = await self._tasks.in_thread(lambda: self._combined(*texts))
+        if len(texts) == 1:  # with no thread to wait for, a small text is ready for the first frame
+            self.words = texts[0]
+        else:
+            self.words = await self._tasks.in_thread(lambda: self._combined(*texts))
         await self.engine.load(
             self.words,
             symbols=workspace.limits.merge_limit,

@@ -216,6 +216,10 @@ class AppBase(App[str]):
             self.exit(self._shortage, return_code=1)
             self.panic()  # the widget that failed may never handle another message
 
+    def mark_styles_current(self, screen: Screen[Any]) -> None:
+        """Say that a new screen has missed no change of styles, or all are parsed twice more."""
+        screen._css_update_count = self._css_update_count
+
     def remember_copied(self, text: str) -> None:
         """Keep a text for Ctrl+V to paste into an input."""
         self._clipboard = text

@@ -155,7 +155,7 @@ class TuneScreen(WorkbenchScreen):
         self.sliders.show([], 0)
 
     def _lines_for(self, rows_per_line: int) -> int:
-        return 1 if self.is_small else self.size.height // rows_per_line
+        return 1 if self.is_small else self.app.size.height // rows_per_line
 
     def _show(self, now: TuneState) -> None:
         parts = self.parts
