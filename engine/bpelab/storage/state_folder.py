@@ -7,6 +7,7 @@ lasts, an empty `KEY-RANDOM.open` lies beside it; a run that was cut off leaves 
 
 import json
 import os
+import time
 import zlib
 from collections.abc import Container, Iterable
 from contextlib import suppress
@@ -92,6 +93,9 @@ class StateFolder:
         if not os.path.exists(_open_mark(path)):
             write_text(_open_mark(path), "", private=True)
         write_text(path, self._writer.render(workspace), private=True)
+        # The file system's own clock is coarse, and two saves within one tick would tie for newest.
+        with suppress(OSError):
+            os.utime(path, ns=(time.time_ns(),) * 2)
         if is_new:
             for old in self._real_runs()[_KEPT_RUNS:] + self._example_runs()[_KEPT_EXAMPLES:]:
                 remove(old)

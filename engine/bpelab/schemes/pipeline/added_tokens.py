@@ -36,9 +36,9 @@ class TokenFinder:
         longest_first = sorted(self.tokens, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
 
-    def occurs_in(self, text: str) -> bool:
-        """Whether the text holds any of the tokens, even one that `divide` would pass over."""
-        return bool(self.tokens and self._pattern.search(text))
+    def could_touch(self, left: str, right: str) -> bool:
+        """Whether a token could end between these two neighbouring characters, or cover both."""
+        return any(text.endswith(left) or left + right in text for text in self.tokens)
 
     def divide(self, segment: Segment, special: bool) -> Iterator[Segment | AddedToken]:
         """Yield the tokens and the text between them. Special ones are text unless `special`."""

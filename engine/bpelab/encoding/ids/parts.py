@@ -1,0 +1,67 @@
+"""Encoding a long document in parts, so that it need not be held whole."""
+
+import re
+
+from bpelab.encoding.ids.cuts import SEPARATORS, CutRules
+from bpelab.encoding.ids.encoder import EncodeOptions, Encoder
+from bpelab.schemes.pipeline.models import MergeModel
+
+_CANDIDATES = re.compile(rf"(?<=\w)({'|'.join(SEPARATORS)})(?=\w)")
+_STAND_IN_LETTERS = "axAXя一"
+_FIRST_REACH = 1024  # characters from the end, in which a cut is looked for first
+_MARGIN = 256  # characters that are needed on each side of a cut, to judge it
+
+
+class PartEncoder:
+    """Finds safe cuts in a document, and encodes the parts between them.
+
+    The steps treat the start of a text specially: they may put a space there, or strip one. So a
+    later part is encoded behind a *stand-in* letter, whose tokens are then taken off again.
+    """
+
+    def __init__(self, encoder: Encoder, margin: int = _MARGIN) -> None:
+        self._encoder = encoder
+        self._margin = margin
+        self._rules = CutRules(encoder.pipeline, encoder.divider)
+        self._stand_in = max(_STAND_IN_LETTERS, key=self._count_separators_after)
+        model = encoder.pipeline.model
+        # With such a prefix, spellings don't add up to the text, as `encode` needs them to.
+        has_prefix = isinstance(model, MergeModel) and model.continuing_subword_prefix
+        self.can_cut = not has_prefix and self._count_separators_after(self._stand_in) > 0
+
+    def _count_separators_after(self, letter: str) -> int:
+        return sum(self._rules.allows_between(letter, separator) for separator in SEPARATORS)
+
+    def last_cut(self, text: str) -> int:
+        """The last position at which a stretch of a document can be cut; 0 if there is none."""
+        reach = _FIRST_REACH
+        end = len(text) - self._margin
+        while self.can_cut and end > self._margin:
+            start = max(self._margin, end - reach)
+            for match in reversed(list(_CANDIDATES.finditer(text, start, end))):
+                if self._is_safe(text, match.start(), match[0]):
+                    return match.start()
+            end = start
+            reach *= 4
+        return 0
+
+    def _is_safe(self, text: str, at: int, separator: str) -> bool:
+        if not self._rules.allows(text, at, separator):
+            return False
+        return self._rules.allows(self._stand_in + text[at : at + _MARGIN], 1, separator)
+
+    def encode(self, part: str, options: EncodeOptions, *, is_first: bool) -> list[int]:
+        """The ids of a part, without the options' `before` and `after`."""
+        options = options._replace(before=(), after=())
+        if is_first:
+            return self._encoder.encode(part, options)
+        spellings = self._encoder.pipeline.spellings
+        stand_in_ids = self._encoder.encode(self._stand_in, options._replace(dropout=0.0))
+        ids = self._encoder.encode(self._stand_in + part, options)
+        # Under dropout the stand-in may be more tokens than usual, so its length is what counts.
+        remaining = sum(len(spellings[number]) for number in stand_in_ids)
+        taken = 0
+        while remaining > 0:
+            remaining -= len(spellings[ids[taken]])
+            taken += 1
+        return ids[taken:]
