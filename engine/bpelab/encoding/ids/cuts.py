@@ -43,7 +43,9 @@ def _splits_locally(step: PreTokenizer) -> bool:
         return not isinstance(step, FixedLength)
     if step.pattern.string:
         return len(step.pattern.string) == 1
-    keeps_matches_apart = step.behavior == "Isolated" or (step.behavior == "Removed" and step.invert)
+    keeps_matches_apart = step.behavior == "Isolated" or (
+        step.behavior == "Removed" and step.invert
+    )
     return keeps_matches_apart and step.pattern.pattern.scanner is not None
 
 

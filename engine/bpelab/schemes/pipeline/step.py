@@ -1,5 +1,6 @@
 """What all steps of a pipeline have in common."""
 
+import re
 from typing import NamedTuple, Self
 
 from msgspec import Struct
@@ -48,7 +49,7 @@ class Sought(Struct, frozen=True, omit_defaults=True, rename=_SOUGHT_KEYS):
         """The compiled regular expression. A string is escaped to make one."""
         if self.regex is not None:
             return compile_pattern(self.regex, self.syntax)
-        escaped = "".join(f"\\x{{{ord(char):x}}}" for char in self.string or "")
+        escaped = re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", self.string or "")
         return compile_pattern(escaped, self.syntax)
 
     def replace(self, text: str, content: str) -> str:

@@ -3,13 +3,57 @@
 import json
 
 from bpelab.encoding.ids.segments import pre_tokenize
-from bpelab.schemes.pipeline.step import Segment
 from bpelab.formats.huggingface_pipeline import pipeline_of
 from bpelab.schemes.patterns import NAMED_PATTERNS
+from bpelab.schemes.pipeline.step import Segment
 
 FRAGMENTS = [
-    *"the then cat Cat a b ab aab x I'm don't 'S 12 2024 ½ ٣ . , !! - _ ' ## ▁".split(),
-    *"é e\u0301 İ ß ΟΔΟΣ ﬁ Ａ 한 ᄒ\u1161 中 文 。 ， नमस्ते 😀 👩‍💻 \u00ad \ufffd".split(),
+    *[
+        "the",
+        "then",
+        "cat",
+        "Cat",
+        "a",
+        "b",
+        "ab",
+        "aab",
+        "x",
+        "I'm",
+        "don't",
+        "'S",
+        "12",
+        "2024",
+        "½",
+        "٣",
+        ".",
+        ",",
+        "!!",
+        "-",
+        "_",
+        "'",
+        "##",
+        "▁",
+    ],
+    *[
+        "é",
+        "é",
+        "İ",
+        "ß",
+        "ΟΔΟΣ",
+        "ﬁ",
+        "Ａ",
+        "한",
+        "하",
+        "中",
+        "文",
+        "。",
+        "，",
+        "नमस्ते",
+        "😀",
+        "👩\u200d💻",
+        "\xad",
+        "�",
+    ],
     *[" "] * 12,
     *["  ", "\t", "\n", "\r\n", "\n\n", "\u00a0", "\u3000", "\u2028", "\x00", "\x04", "\x1c"],
     *["<s>", "</s>", "<mask>", "[X]", "<unk>", "</w>", "<0x41>"],
