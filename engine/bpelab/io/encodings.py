@@ -14,6 +14,9 @@ _CONTAINERS = {
 }
 _TAR_MAGIC_PLACE = slice(257, 263)
 _TAR_MAGICS = (b"ustar\0", b"ustar ")
+_ZIP_MAGICS = (b"PK\x03\x04", b"PK\x05\x06")  # the second starts an empty archive
+_PARQUET_MAGIC = b"PAR1\x15"  # with the first byte of a header, since PAR1 can start a text
+CONTAINER_BYTES = _TAR_MAGIC_PLACE.stop  # that `container_of` needs
 
 _HEAD_BYTES = 8192  # by which a file is judged to be text
 _STRAY_BYTES = 2  # so many NULs or control characters prove nothing
@@ -91,6 +94,15 @@ def _is_invalid_utf8(head: bytes) -> bool:
     return replacements > head.count("\ufffd".encode())
 
 
+def container_of(head: bytes) -> str | None:
+    """Return "zip", "tar" or "parquet" if a file that starts with these bytes is one."""
+    if head.startswith(_ZIP_MAGICS):
+        return "zip"
+    if head[_TAR_MAGIC_PLACE] in _TAR_MAGICS and b"\0" in head[:CONTAINER_BYTES]:
+        return "tar"
+    return "parquet" if head.startswith(_PARQUET_MAGIC) else None
+
+
 def refuse_binary(head: bytes, file: str) -> None:
     """Refuse a file that starts with these bytes, if it is not text. A stray NUL is still text."""
     head = head[:_HEAD_BYTES]
@@ -101,6 +113,8 @@ def refuse_binary(head: bytes, file: str) -> None:
             raise BpeError(f"this is {kind}, not text", file)
     if head[_TAR_MAGIC_PLACE] in _TAR_MAGICS:
         raise BpeError("this is a tar archive, not text: unpack it first", file)
+    if head.startswith(_PARQUET_MAGIC):
+        raise BpeError("this is a Parquet file, not text", file)
     if encoding := _unmarked_utf16(head):
         raise BpeError(f"this looks like UTF-16 with no byte-order mark ({encoding})", file)
     has_many_controls = controls > _STRAY_BYTES and controls * _BYTES_PER_CONTROL > len(head)

@@ -77,7 +77,8 @@ def spans(path: str, size: int, encoding: str | None) -> list[str | Span]:
     with open_stream(path, encoding) as stream:
         stream.peek(1)  # the first read finds the compression and the encoding
         total = stream.size or 0
-        if stream.compression or stream.encoding != "utf-8" or total <= size:
+        is_plain = not (stream.compression or stream.container) and stream.encoding == "utf-8"
+        if not is_plain or total <= size:
             return [path]
     starts = [0]
     with os_errors("read", path), open(path, "rb") as file:

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from bpelab.errors import BpeError, os_errors
-from bpelab.io.encodings import bad_byte
+from bpelab.io.encodings import CONTAINER_BYTES, bad_byte, container_of
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -95,7 +95,7 @@ def _decompressor(kind: str, file: IO[bytes]) -> io.BufferedIOBase:
 class _CountingReader(io.RawIOBase):
     """An unbuffered file that counts what was taken, and can be given its first bytes back."""
 
-    def __init__(self, file: io.FileIO | io.BytesIO, name: str, limit: int | None) -> None:
+    def __init__(self, file: io.RawIOBase | io.BytesIO, name: str, limit: int | None) -> None:
         self.file = file
         self.label = name
         self.limit = limit
@@ -130,8 +130,10 @@ class _CountingReader(io.RawIOBase):
         return len(data)
 
 
-def _size_of(file: io.FileIO) -> int | None:
+def _size_of(file: io.RawIOBase | io.BytesIO) -> int | None:
     """Return a file's size, or None for a terminal or a pipe. A pipe's buffer is enlarged too."""
+    if not isinstance(file, io.FileIO):
+        return len(file.getvalue()) if isinstance(file, io.BytesIO) else None
     status = os.fstat(file.fileno())
     if stat.S_ISFIFO(status.st_mode) and sys.platform == "linux":
         import fcntl
@@ -142,20 +144,28 @@ def _size_of(file: io.FileIO) -> int | None:
 
 
 class Stream:
-    """An open input. It gives decompressed UTF-8 with no byte-order mark; nothing is validated."""
+    """An open input. It gives decompressed UTF-8 with no byte-order mark; nothing is validated.
+
+    A container (an archive or a Parquet file) is not text, so it is only decompressed. The first
+    read finds the compression, the container and the encoding.
+    """
 
     def __init__(
         self,
-        file: io.FileIO | io.BytesIO,
+        file: io.RawIOBase | io.BytesIO,
         name: str,
         encoding: str | None = None,
         span: Span | None = None,
     ) -> None:
         self.name = name
         self.span = span
-        self.size = _size_of(file) if isinstance(file, io.FileIO) else len(file.getvalue())
+        self.size = _size_of(file)
         self.compression: str | None = None
+        self.container: str | None = None
         self.encoding = "utf-8"
+        self.named_encoding = encoding  # by the user
+        self.has_byte_order_mark = False
+        self.is_extracted = False  # from records, so its lines aren't those of the file
         self._raw = _CountingReader(file, name, span.end - span.start if span else None)
         self._ahead = b""
         if span and span.start:
@@ -206,7 +216,18 @@ class Stream:
     def _decode(self, chunks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
         """Yield the chunks as UTF-8. A byte-order mark overrides `encoding`, and is dropped."""
         first = next(chunks, b"")
+        # A tar archive starts with a name that is padded with NULs, and shows its kind later.
+        while b"\0" in first and len(first) < CONTAINER_BYTES and b"\n" not in first:
+            if not (chunk := next(chunks, b"")):
+                break
+            first += chunk
+        self.container = container_of(first)
+        if self.container:
+            yield first
+            yield from chunks
+            return
         mark = next((mark for mark in _BYTE_ORDER_MARKS if first.startswith(mark)), b"")
+        self.has_byte_order_mark = bool(mark)
         try:
             self.encoding = codecs.lookup(_BYTE_ORDER_MARKS.get(mark) or encoding or "utf-8").name
             b"a".decode(self.encoding, "ignore")  # refuses the codecs that aren't for text
@@ -248,9 +269,13 @@ class Stream:
 
     def peek(self, size: int) -> bytes:
         """Return the next `size` bytes, or all there are. `read` will give them again."""
-        while len(self._ahead) < size and (chunk := next(self._chunks, b"")):
+        return self.peek_ready(size)[:size]
+
+    def peek_ready(self, least: int) -> bytes:
+        """Return what `peek(least)` does, and whatever more has been read with it."""
+        while len(self._ahead) < least and (chunk := next(self._chunks, b"")):
             self._ahead += chunk
-        return self._ahead[:size]
+        return self._ahead
 
     def more_ready(self) -> bool:
         """Whether there is more, and reading it won't wait for another process."""

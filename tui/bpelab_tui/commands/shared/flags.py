@@ -99,6 +99,17 @@ def add_encoding(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", metavar="NAME", help="the text's encoding (default: UTF-8)")
 
 
+def add_field(parser: argparse.ArgumentParser) -> None:
+    """Add --field."""
+    parser.add_argument(
+        "--field",
+        type=text,
+        metavar="NAME",
+        help="where a corpus of records has its text: a JSONL key, a CSV, TSV or Parquet column, "
+        "or a TMX language; ':lines' reads any text file as it is",
+    )
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
     """Add --json."""
     parser.add_argument("--json", action="store_true", help="print JSON")

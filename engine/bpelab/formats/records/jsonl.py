@@ -1,0 +1,135 @@
+"""JSON Lines: one object on each line."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from bpelab.errors import BpeError
+from bpelab.formats.records.fields import Field, Record, field_needed
+from bpelab.formats.records.lines import read_lines, sample_lines
+from bpelab.io.json_text import load_any_json
+from bpelab.io.stream import Stream
+
+MISSING = object()
+
+_SAMPLE_RECORDS = 50
+_DEEPEST_LISTED = 4  # levels of a record
+_LISTED_ITEMS = 2  # of each list in a record
+_VALUE_NAMES = {dict: "an object", list: "a list", bool: "true or false", type(None): "null"}
+
+
+def value_at(record: Any, path: str) -> Any:
+    """Return the value at a path such as `translation.en` or `turns.0`, or else MISSING.
+
+    A key may have dots of its own.
+    """
+    if isinstance(record, list):
+        index, dot, rest = path.partition(".")
+        if not re.fullmatch(r"[0-9]{1,9}", index) or int(index) >= len(record):
+            return MISSING
+        return value_at(record[int(index)], rest) if dot else record[int(index)]
+    if not isinstance(record, dict):
+        return MISSING
+    if path in record:
+        return record[path]
+    for key, inner in record.items():
+        if path.startswith(f"{key}."):
+            value = value_at(inner, path.removeprefix(f"{key}."))
+            if value is not MISSING:
+                return value
+    return MISSING
+
+
+def _texts_in(value: Any, path: tuple[str, ...] = ()) -> Iterator[Field]:
+    """Yield each string in a value, named by its path."""
+    if isinstance(value, str) and path:
+        yield Field.of(".".join(path), value)
+    elif isinstance(value, dict | list) and len(path) < _DEEPEST_LISTED:
+        parts = value.items() if isinstance(value, dict) else enumerate(value[:_LISTED_ITEMS])
+        for key, inner in parts:
+            yield from _texts_in(inner, (*path, str(key)))
+
+
+def fields_of(records: list[Any]) -> list[Field]:
+    """Return the paths at which any of the records has a string, in order of appearance."""
+    fields: dict[str, Field] = {}
+    for record in records:
+        for field in _texts_in(record):
+            if field.name not in fields or not fields[field.name].example:
+                fields[field.name] = field
+    return list(fields.values())
+
+
+def fault_of(value: Any, field: str) -> str:
+    """Say what is wrong with a field's value, which isn't a string."""
+    if value is MISSING:
+        return f"the record has no field '{field}'"
+    return f"'{field}' is {_VALUE_NAMES.get(type(value), 'a number')}, not text"
+
+
+def _parsed(line: str) -> Any:
+    """Return the line's JSON value, or None if it has none."""
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+
+
+def looks_like_json_lines(stream: Stream) -> bool:
+    """Whether the first line is a JSON object, and at least half of the first lines are."""
+    lines = [line for line in sample_lines(stream) if line.strip()][:_SAMPLE_RECORDS]
+    are_objects = [isinstance(_parsed(line), dict) for line in lines]
+    return bool(lines) and are_objects[0] and 2 * sum(are_objects) >= len(lines)
+
+
+class JsonLinesReader:
+    """Reads JSON Lines. A field is a key, or a path of keys with dots between them."""
+
+    format = "JSON Lines"
+
+    def __init__(self, stream: Stream) -> None:
+        self._stream = stream
+
+    def fields(self) -> list[Field]:
+        """Return the fields that hold text in the first records, and leave those unread."""
+        lines = sample_lines(self._stream)[:_SAMPLE_RECORDS]
+        fields = fields_of([_parsed(line) for line in lines])
+        if not fields:  # it may be for a fault, which then has its own error
+            for number, line in enumerate(lines, 1):
+                if line.strip():
+                    self._load(line, number)
+        return fields
+
+    def _load(self, line: str, number: int) -> Any:
+        try:
+            return load_any_json(line, self._stream.name)
+        except BpeError as error:
+            raise BpeError(error.reason, error.file, number) from error
+
+    def records(self, field: str) -> Iterator[Record]:
+        """Yield each record's text. Blank lines are not records."""
+        file = self._stream.name
+        is_first = self._stream.is_file_start
+        for number, line in enumerate(read_lines(self._stream), 1):
+            if not line or line.isspace():
+                continue
+            record = self._load(line, number)
+            text = value_at(record, field)
+            if not isinstance(text, str):
+                if is_first:
+                    raise field_needed(fault_of(text, field), fields_of([record]), file, number)
+                raise BpeError(fault_of(text, field), file, number)
+            if not text.isascii():
+                _refuse_surrogates(text, file, number)
+            is_first = False
+            yield Record(text, file, number)
+
+
+def _refuse_surrogates(text: str, file: str, line: int) -> None:
+    """Refuse half of a surrogate pair, which JSON can spell though it is no character."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        reason = f"the text holds \\u{ord(text[error.start]):04x}, which is half of a character"
+        raise BpeError(reason, file, line) from error

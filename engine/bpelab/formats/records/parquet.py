@@ -1,0 +1,104 @@
+"""Parquet, which pyarrow reads."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+from bpelab.errors import BpeError
+from bpelab.formats.records.fields import Field, Record, field_needed
+from bpelab.formats.records.jsonl import MISSING, fault_of, fields_of, value_at
+from bpelab.io.stream import CHUNK
+
+_SAMPLE_ROWS = 20
+_BATCH_BYTES = 4 << 20
+_MOST_BATCH_ROWS = 1024
+
+
+class ParquetReader:
+    """Reads Parquet. A field is a column, or a path into one with dots."""
+
+    format = "Parquet"
+
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        try:
+            from pyarrow import parquet
+        except ModuleNotFoundError as error:
+            reason = "reading Parquet needs pyarrow: pip install 'bpelab[parquet]'"
+            raise BpeError(reason, name) from error
+        self._name = name
+        with self._library_errors():
+            # Without a buffer of its own size, a column of a row group is read all at once.
+            self._file = parquet.ParquetFile(file, buffer_size=CHUNK, pre_buffer=False)
+
+    @contextmanager
+    def _library_errors(self) -> Iterator[None]:
+        from pyarrow import ArrowException
+
+        try:
+            yield
+        except MemoryError:
+            raise
+        except (ArrowException, OSError, ValueError) as error:
+            cause = str(error).strip().partition("\n")[0]
+            reason = f"the Parquet data is cut off or damaged ({cause})"
+            raise BpeError(reason, self._name) from error
+
+    def _columns_with_text(self) -> list[str]:
+        """Return the columns that are strings, or may have strings inside."""
+        schema = self._file.schema_arrow
+        return [column.name for column in schema if "string" in str(column.type)]
+
+    def _values(self, column: str, batch_rows: int) -> Iterator[Any]:
+        """Yield the column's value in each row."""
+        with self._library_errors():
+            # A reader of all the groups holds on to memory for those that it has passed.
+            for group in range(self._file.num_row_groups):
+                for batch in self._file.iter_batches(
+                    batch_rows, [group], [column], use_threads=False
+                ):
+                    yield from batch.column(column).to_pylist()
+
+    def fields(self) -> list[Field]:
+        """Return the fields that hold text in the first rows."""
+        rows = []
+        for column in self._columns_with_text():
+            values = zip(range(_SAMPLE_ROWS), self._values(column, _SAMPLE_ROWS), strict=False)
+            rows += [{column: value} for _, value in values] or [{column: ""}]
+        return fields_of(rows)
+
+    def _batch_rows(self) -> int:
+        """Return how many rows make a batch of moderate size."""
+        metadata = self._file.metadata
+        groups = map(metadata.row_group, range(metadata.num_row_groups))
+        row_bytes = max((g.total_byte_size // max(g.num_rows, 1) for g in groups), default=0)
+        return max(1, min(_MOST_BATCH_ROWS, _BATCH_BYTES // max(row_bytes, 1)))
+
+    def records(self, field: str) -> Iterator[Record]:
+        """Yield each row's text."""
+        names = self._file.schema_arrow.names
+        columns = [name for name in names if f"{field}.".startswith(f"{name}.")]
+        if not columns:
+            raise field_needed(f"there is no column '{field}'", self.fields(), self._name)
+        column = max(columns, key=len)
+        if names.count(column) > 1:
+            raise BpeError(f"several columns are named '{column}'", self._name)
+        for row, value in enumerate(self._values(column, self._batch_rows()), 1):
+            text = value if column == field else value_at({column: value}, field)
+            if isinstance(text, bytes):  # older writers don't mark their strings as such
+                text = self._decoded(text, field, row)
+            if not isinstance(text, str):
+                raise self._not_text(text, field, row)
+            yield Record(text, self._name, None)
+
+    def _decoded(self, data: bytes, field: str, row: int) -> str:
+        try:
+            return data.decode()
+        except UnicodeDecodeError as error:
+            raise BpeError(f"row {row}: '{field}' is not UTF-8 text", self._name) from error
+
+    def _not_text(self, value: Any, field: str, row: int) -> BpeError:
+        is_json = value is MISSING or isinstance(value, dict | list | int | float | None)
+        fault = fault_of(value, field) if is_json else f"'{field}' is not text"
+        if row == 1 and value is not None:
+            return field_needed(f"row {row}: {fault}", self.fields(), self._name)
+        return BpeError(f"row {row}: {fault}", self._name)

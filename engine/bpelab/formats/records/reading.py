@@ -1,0 +1,183 @@
+"""From a stream and a field to the text of its records."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bpelab.errors import BpeError, warn
+from bpelab.formats.records.archives import members
+from bpelab.formats.records.detection import reader_for
+from bpelab.formats.records.fields import PLAIN, Reader, Record, field_needed, obvious_field
+from bpelab.formats.records.jsonl import JsonLinesReader
+from bpelab.formats.records.lines import SAMPLE_BYTES, lines_before, read_lines
+from bpelab.formats.records.parquet import ParquetReader
+from bpelab.io.derived import seekable
+from bpelab.io.encodings import decode_utf8, refuse_binary
+from bpelab.io.stream import Span, Stream, open_stream
+from bpelab.support.display import plural
+
+_DEEPEST_ARCHIVE = 3  # levels of archives inside archives
+_PAPERWORK = r"(?i)/(?:readme|licen[cs]e|copying)(?:\.(?:txt|md|rst))?$"
+
+
+class RecordSource:
+    """The records of one input. `field` is the one that was named, or None for the obvious one."""
+
+    def __init__(self, field: str | None) -> None:
+        self.field = field
+        self.guesses: list[str] = []  # the obvious fields that were taken so far
+        self._left_out: dict[str, list[str]] = {}  # members of archives, by the reason
+        self._files_read = 0  # of archives
+
+    def parts(self, stream: Stream, guess: bool) -> Iterator[Record | Stream] | None:
+        """Return the input's records, or None if it is plain text, which is then left unread.
+
+        A plain file in an archive comes as a stream, to be read before the next part.
+        """
+        stream.peek(1)  # the first read finds any container
+        if stream.container == "parquet":
+            return self._parquet_records(stream)
+        if stream.container:
+            return self._archive_parts(stream)
+        if self.field == PLAIN or (self.field is None and not guess):
+            return None
+        if stream.span:
+            return self._span_records(stream, stream.span)
+        reader = self._reader_of(stream)
+        return reader.records(self._field_for(reader, stream.name)) if reader else None
+
+    def _reader_of(self, stream: Stream) -> Reader | None:
+        """Return a file's reader. Plain text has none, and can't have a field."""
+        reader = reader_for(stream, self.field)
+        if reader is None and self.field is not None and stream.peek(SAMPLE_BYTES).strip():
+            reason = f"this seems to be plain text, which has no field '{self.field}'"
+            raise BpeError(reason, stream.name)
+        return reader
+
+    def _field_for(self, reader: Reader, file: str) -> str:
+        """Return the field that was named, or else the obvious one, which is announced."""
+        if self.field not in (None, PLAIN):
+            return str(self.field)
+        fields = reader.fields()
+        field = obvious_field(fields)
+        if field is None:
+            problem = f"this is {reader.format}, with no obvious field"
+            may_be_plain = not isinstance(reader, ParquetReader)
+            raise field_needed(problem, fields, file, may_be_plain=may_be_plain)
+        if field not in self.guesses:
+            self.guesses.append(field)
+            warn(f"{file} is {reader.format}: reading its field '{field}'; --field picks another")
+        return field
+
+    def _parquet_records(self, stream: Stream) -> Iterator[Record]:
+        with seekable(stream) as file:
+            reader = ParquetReader(file, stream.name)
+            yield from reader.records(self._field_for(reader, stream.name))
+
+    def _span_records(self, stream: Stream, span: Span) -> Iterator[Record] | None:
+        """Return the records of a part of a file, whose format is told from the file's start.
+
+        Only JSON Lines can be cut at any line. Of other formats, the first part has all records.
+        """
+        with open_stream(span.path, stream.named_encoding) as whole:
+            reader = self._reader_of(whole)
+            if reader is None:
+                return None
+            field = self._field_for(reader, stream.name)
+        if isinstance(reader, JsonLinesReader):
+            return _json_lines_of_span(stream, field)
+        return self._file_records(span.path, field) if stream.is_file_start else iter(())
+
+    def _file_records(self, path: str, field: str) -> Iterator[Record]:
+        with open_stream(path, "utf-8") as stream:
+            if reader := self._reader_of(stream):
+                yield from reader.records(field)
+
+    def _archive_parts(self, archive: Stream) -> Iterator[Record | Stream]:
+        yield from self._parts_of_members(archive, depth=1)
+        for reason, (first, *others) in self._left_out.items():
+            and_others = f" and {plural(len(others), 'other file')}" if others else ""
+            warn(f"left out {first}{and_others}: {reason}")
+        if not self._files_read:
+            wanted = "text" if self.field in (None, PLAIN) else f"a field '{self.field}'"
+            raise BpeError(f"no file in this archive has {wanted}", archive.name)
+
+    def _parts_of_members(self, archive: Stream, depth: int) -> Iterator[Record | Stream]:
+        if depth > _DEEPEST_ARCHIVE:
+            raise BpeError("the archives are nested too deeply: unpack them first", archive.name)
+        for member in members(archive):
+            head = member.peek(SAMPLE_BYTES)
+            if member.container == "parquet":
+                self._files_read += 1
+                yield from self._parquet_records(member)
+            elif member.container:
+                yield from self._parts_of_members(member, depth + 1)
+            elif fault := _fault_of(member.name, head):
+                self._left_out.setdefault(fault, []).append(member.name)
+            else:
+                yield from self._parts_of_text(member)
+
+    def _parts_of_text(self, member: Stream) -> Iterator[Record | Stream]:
+        reader = None if self.field == PLAIN else reader_for(member, self.field)
+        if reader:
+            self._files_read += 1
+            yield from reader.records(self._field_for(reader, member.name))
+        elif self.field in (None, PLAIN):
+            self._files_read += 1
+            yield member
+        else:
+            reason = f"plain text has no field '{self.field}'"
+            self._left_out.setdefault(reason, []).append(member.name)
+
+
+def _fault_of(name: str, head: bytes) -> str | None:
+    """Say why a file in an archive is no part of the corpus, if it isn't."""
+    if re.search(_PAPERWORK, name):
+        return "such a file is about the corpus"
+    try:
+        refuse_binary(head, name)
+    except BpeError as error:
+        return error.reason
+    return None
+
+
+@contextmanager
+def _placed_in_file(span: Span | None) -> Iterator[None]:
+    """Turn an error's line in the span into its line in the file."""
+    try:
+        yield
+    except BpeError as error:
+        if error.line is None or span is None or span.start == 0:
+            raise
+        raise BpeError(error.reason, error.file, lines_before(span) + error.line) from error
+
+
+def _json_lines_of_span(stream: Stream, field: str) -> Iterator[Record]:
+    with _placed_in_file(stream.span):
+        yield from JsonLinesReader(stream).records(field)
+
+
+def _texts_of(parts: Iterator[Record | Stream], whole: bool) -> Iterator[str]:
+    for part in parts:
+        if isinstance(part, Record):
+            yield part.text
+        elif whole:
+            yield decode_utf8(part.read_all(), part.name, is_corpus=True)
+        else:
+            yield from (line.removesuffix("\r") for line in read_lines(part))
+
+
+def read_records(
+    stream: Stream, field: str | None, *, guess: bool, whole: bool = False
+) -> Iterator[str] | None:
+    """Return each record's text, or None for plain text, which is then left unread.
+
+    With no `field` and with `guess`, the obvious field is taken with a warning, and FieldNeeded
+    lists the fields if none is obvious. Without `guess` any text file is plain, as it is with the
+    field PLAIN; Parquet and archives can't be, so their field is guessed all the same.
+
+    The records of a plain file in an archive are its lines, or with `whole` the file itself.
+    The stream may be a span of a file: the spans together give each record once, in order.
+    """
+    parts = RecordSource(field).parts(stream, guess)
+    return None if parts is None else _texts_of(parts, whole)

@@ -1,0 +1,167 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from bpelab.errors import BpeError, warn
+from bpelab.formats.records import table_layout as layout
+from bpelab.formats.records.fields import Field, Record, field_needed
+from bpelab.formats.records.lines import SAMPLE_BYTES, read_lines, sample_lines, too_long
+from bpelab.formats.records.table_layout import TAB, Quoting, Row
+from bpelab.io.stream import Stream
+from bpelab.support.display import plural
+
+_SEPARATOR_LINE = r"sep=(.)\r?"  # Excel's way to name the separator
+_QUOTING_LINES = 1000  # by which the quoting of tab-separated text is judged
+
+NumberedRows = Iterator[tuple[int, Row]]  # each with the line that it starts on
+
+
+class TableReader:
+    """Reads CSV and TSV. A field is a name in the first row, or a column's number from 1.
+
+    The separator is the one that gives `field` a column, and the most rows of one width. With
+    `usual` as the separator, a table may have a single column.
+    """
+
+    def __init__(self, stream: Stream, field: str | None, usual: str) -> None:
+        self._stream = stream
+        head = stream.peek(SAMPLE_BYTES)
+        self._line_end = "\r" if b"\r" in head and b"\n" not in head else "\n"
+        lines = sample_lines(stream, self._line_end)
+        named = re.fullmatch(_SEPARATOR_LINE, lines[0])
+        self._skipped_lines = 1 if named else 0
+        separators = [named[1]] if named else layout.SEPARATORS
+        samples = {s: layout.sample_rows(lines[self._skipped_lines :], s) for s in separators}
+
+        def merit(separator: str) -> tuple[bool, bool, bool, float]:
+            rows = samples[separator]
+            if not rows:
+                return False, False, separator == usual, 0
+            has_field = any(cell.strip() == field for cell in rows[0])
+            # Commas in a .tsv file are its text's, unless they separate names.
+            may_separate = usual != TAB or separator == TAB or layout.has_sure_header(rows)
+            if len(rows[0]) > 1 and may_separate:
+                return has_field, True, separator == usual == TAB, layout.regularity(rows)
+            return has_field, False, separator == usual, 0
+
+        self._separator = max(separators, key=merit)
+        self.sample = samples[self._separator]
+        self.format = "TSV" if self._separator == TAB else "CSV"
+
+    @property
+    def names(self) -> list[str]:
+        """The cells of the first row, as names."""
+        return [cell.strip() for cell in self.sample[0]] if self.sample else []
+
+    def fields(self) -> list[Field]:
+        """Return the columns that hold more than numbers, and leave the stream unread."""
+        if not self.sample:
+            next(self._rows(), None)  # raises the fault that left the sample empty
+            return []
+        has_header = layout.has_likely_header(self.sample)
+        fields = []
+        for index, name in enumerate(self.names):
+            cells = layout.cells_below(self.sample, index)
+            if not has_header:
+                cells.insert(0, name)
+            if layout.is_numeric(cells):
+                continue
+            is_named = has_header and name and self.names.count(name) == 1
+            example = next(filter(None, cells), "")
+            fields.append(Field.of(name if is_named else str(index + 1), example))
+        return fields
+
+    def _column_of(self, field: str, first_row: Row) -> tuple[int, bool]:
+        """Return the field's index, and whether the first row is a header."""
+        file = self._stream.name
+        names = [cell.strip() for cell in first_row]
+        is_number = bool(re.fullmatch(r"[0-9]{1,9}", field))
+        # pandas names its columns 0, 1, 2 if they have no names. Any other number is data.
+        are_positions = len(names) > 1 and names == [str(index) for index in range(len(names))]
+        if field in names and (not is_number or are_positions):
+            if names.count(field) > 1:
+                raise field_needed(f"several columns are named '{field}'", self.fields(), file)
+            return names.index(field), True
+        if not is_number or not 1 <= int(field) <= len(names):
+            raise field_needed(f"there is no column '{field}'", self.fields(), file)
+        has_header = are_positions or layout.has_sure_header(self.sample or [first_row])
+        if has_header:
+            warn(f"{file}: the first row is taken for a header, and left out")
+        elif self.sample and layout.has_likely_header(self.sample):
+            warn(f"{file}: the first row is read as text; if it is a header, name the column")
+        return int(field) - 1, has_header
+
+    def records(self, field: str) -> Iterator[Record]:
+        """Yield each row's text. Blank lines are not rows."""
+        file = self._stream.name
+        rows = self._rows()
+        first = next(rows, None)
+        if first is None:
+            return
+        _, first_row = first
+        index, has_header = self._column_of(field, first_row)
+        for line, row in rows if has_header else chain([first], rows):
+            if len(row) != len(first_row):
+                reason = f"the row has {plural(len(row), 'column')}"
+                raise BpeError(f"{reason}, but the first has {len(first_row)}", file, line)
+            yield Record(row[index], file, line)
+
+    def _rows(self) -> NumberedRows:
+        lines = islice(read_lines(self._stream, self._line_end), self._skipped_lines, None)
+        read = self._tab_rows if self._separator == TAB else self._quoted_rows
+        return ((line, row) for line, row in read(lines, self._skipped_lines + 1) if row)
+
+    def _quoted_rows(self, lines: Iterator[str], first_line: int) -> NumberedRows:
+        """Yield the rows of text that is quoted as CSV is."""
+        lines_taken = 0
+
+        def counted() -> Iterator[str]:
+            nonlocal lines_taken
+            for text in lines:
+                lines_taken += 1
+                yield text
+
+        line = first_line
+        try:
+            for row in layout.csv_rows(counted(), self._separator):
+                yield line, row
+                line = first_line + lines_taken
+        except csv.Error as error:
+            raise _bad_row(error, self._stream.name, line) from error
+
+    def _tab_rows(self, lines: Iterator[str], first_line: int) -> NumberedRows:
+        """Yield tab-separated rows. Their quoting is judged where the first quotation mark is."""
+        line = first_line
+        for text in lines:
+            if '"' in text:
+                break
+            yield line, layout.split_row(text, TAB)
+            line += 1
+        else:
+            return
+        ahead = [text, *islice(lines, _QUOTING_LINES)]
+        quoting = layout.quoting_of(ahead, len(self.names))
+        if quoting is Quoting.CSV:
+            yield from self._quoted_rows(chain(ahead, lines), line)
+            return
+        if quoting is Quoting.UNCLEAR:
+            place = f"{self._stream.name}, line {line}"
+            warn(f"{place}: the quotation marks around a cell are taken to be part of its text")
+        for number, text in enumerate(chain(ahead, lines), line):
+            yield number, layout.split_row(text, TAB)
+
+
+def _bad_row(error: csv.Error, file: str, line: int) -> BpeError:
+    """Put the csv module's error in plain words."""
+    if "field limit" in str(error):
+        return too_long(file, line)
+    if "end of data" in str(error):
+        return BpeError("a quotation mark opens a cell, and none closes it", file, line)
+    if "expected after" in str(error):
+        return BpeError("a quoted cell goes on after its closing quotation mark", file, line)
+    if "new-line" in str(error):
+        return BpeError("a cell holds a carriage return, but isn't quoted", file, line)
+    return BpeError(f"the row is garbled ({error})", file, line)
