@@ -1,7 +1,7 @@
 """Between a `Workspace` and the `schema.Document` that is saved for it."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -48,6 +48,7 @@ def saved_codes(codes: Codes) -> schema.Codes:
         format=codes.format,
         skipped_steps=dialect.skipped_steps,
         missing_tokens=dialect.missing_tokens,
+        pipeline=msgspec.to_builtins(dialect.pipeline),
     )
 
 
@@ -95,6 +96,7 @@ def document_of(workspace: Workspace) -> schema.Document:
             name=opened.name,
             path=opened.path,
             read_as=opened.read_as,
+            pattern=opened.pattern,
             learned_on=opened.learned_on,
             exported=_as(schema.Exported, opened.exported) if opened.exported else None,
             pins=tuple(_as(schema.Pin, pin) for pin in opened.pins),
@@ -127,6 +129,14 @@ def document_of(workspace: Workspace) -> schema.Document:
 # ---- Loading ----
 
 
+def _loaded_pipeline(saved: dict[str, Any] | None) -> object:
+    if saved is None:
+        return None
+    from bpelab.schemes.pipeline.definition import Pipeline
+
+    return msgspec.convert(saved, Pipeline)
+
+
 def _loaded_codes(saved: schema.Codes) -> Codes:
     dialect = Dialect(
         saved.alphabet,
@@ -134,6 +144,7 @@ def _loaded_codes(saved: schema.Codes) -> Codes:
         saved.lowercase,
         saved.skipped_steps,
         saved.missing_tokens,
+        _loaded_pipeline(saved.pipeline),
     )
     convention = Convention(saved.convention)
     return Codes(saved.merges, convention, saved.frequencies, format=saved.format, _dialect=dialect)
@@ -201,6 +212,7 @@ def workspace_of(document: schema.Document) -> Workspace:
             name=saved.name,
             path=saved.path,
             read_as=saved.read_as,
+            pattern=saved.pattern,
             learned_on=tuple(_checked(index, languages, "language") for index in saved.learned_on),
             exported=_as(Exported, saved.exported) if saved.exported else None,
             pins=tuple(pins),

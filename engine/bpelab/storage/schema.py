@@ -4,7 +4,7 @@ A field that is added needs a default. Any other change needs a new version, and
 the one in `schema_v1.py`. `conversion.py` goes between these and the app's own classes.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
@@ -26,6 +26,9 @@ class Codes(Struct):
     format: str
     skipped_steps: tuple[str, ...] = ()
     missing_tokens: tuple[str, ...] = ()
+    # A `schemes.pipeline.definition.Pipeline`, whose classes are thereby part of the format. They
+    # are loaded only for a table that has one.
+    pipeline: dict[str, Any] | None = None
 
 
 class Pin(Struct):
@@ -55,6 +58,7 @@ class Tokenizer(Struct):
     exported: Exported | None
     pins: tuple[Pin, ...]
     read_as: str | None = None
+    pattern: str | None = None
 
 
 class Corpus(Struct):
@@ -146,7 +150,7 @@ class TunePlace(Struct):
 
 
 class Query(Struct):
-    """A search among merges."""
+    """A search among merges or tokens."""
 
     text: str = ""
     final: bool | None = None
@@ -162,6 +166,9 @@ class InspectPlace(Struct):
     """The user's place on the Inspect screen."""
 
     query: Query = field(default_factory=Query)
+    lists_tokens: bool = False
+    token_query: Query = field(default_factory=Query)
+    chosen_token: Count = 0
 
 
 class Place(Struct):

@@ -39,6 +39,7 @@ class OpenTokenizer:
     learned_on: tuple[int, ...] = ()  # the languages that it was learned on from the first merge
     exported: Exported | None = None
     pins: tuple[Pin, ...] = ()
+    pattern: str | None = None  # the pre-tokenizer's pattern for that file, if the user named it
 
     @property
     def is_blank(self) -> bool:

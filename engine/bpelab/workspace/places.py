@@ -38,9 +38,12 @@ class TunePlace:
 
 @dataclass(frozen=True)
 class InspectPlace:
-    """The Inspect screen's search, filter and order."""
+    """The Inspect screen's list, each list's search, filter and order, and the chosen token."""
 
-    query: Query = field(default_factory=Query)
+    query: Query = field(default_factory=Query)  # of the merges
+    lists_tokens: bool = False  # not the merges, if the tokeniser has ids
+    token_query: Query = field(default_factory=Query)
+    chosen_token: int = 0  # its place among the tokens of the test text
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,6 @@ from bpelab.support.display import plural
 from bpelab.support.memo import are_same
 from bpelab.tokenizer import Tokenizer
 from bpelab.workspace.model import Workspace
-from bpelab.workspace.places import InspectPlace
 from bpelab_tui.keys import Key, bindings
 from bpelab_tui.screens.base import WorkbenchScreen
 from bpelab_tui.screens.inspect import rows as inspect_rows
@@ -208,7 +207,8 @@ class InspectScreen(WorkbenchScreen):
     # ---- Walking ----
 
     def _set_query(self, query: Query | None) -> None:
-        self.move_to(replace(self.workspace.place, inspect=InspectPlace(query or self._query)))
+        place = self.workspace.place
+        self.move_to(replace(place, inspect=replace(place.inspect, query=query or self._query)))
         self.updater.request()
 
     def _walk_to(self, rank: int, remember: bool = True) -> None:
