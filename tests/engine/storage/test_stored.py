@@ -156,6 +156,15 @@ def test_a_damaged_workspace_gives_our_error_or_opens(example):
     assert refusals > 200
 
 
+def test_saves_within_one_tick_of_the_file_systems_clock_keep_their_order():
+    state = StateFolder()
+    paths = state.new_path(("/a",)), state.new_path(("/b",))
+    for turn in range(50):
+        for place, path in enumerate(paths[:: 1 if turn % 2 else -1]):
+            state.save(Workspace(separator=str(place)), path)
+        assert state.cut_off().workspace.separator == "1"
+
+
 def test_each_run_has_its_own_private_file_and_the_newest_is_resumed():
     first, second = StateFolder(), StateFolder()
     paths = first.new_path(("/a",)), second.new_path(("/a",)), second.new_path(("/b",))

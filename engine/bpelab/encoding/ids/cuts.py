@@ -15,11 +15,10 @@ from bpelab.schemes.pipeline.models import MergeModel
 from bpelab.schemes.pipeline.normalizers import Replace, SpellBytes
 from bpelab.schemes.pipeline.pre_tokenizers import ByteLevel, FixedLength, Split
 from bpelab.schemes.pipeline.step import Segment
-from bpelab.schemes.sentencepiece import PIECE_SPACE
 
 SEPARATORS = (" ", "\n", "\r\n", "，", "。")
 
-_NORMALIZED_SEPARATORS = " \n\r，。," + PIECE_SPACE
+_NORMALIZED_SEPARATORS = " \n\r，。,▁"
 _RUNS_OF_SPACES = (r"\s+", " +", " {2,}")
 _JAMO = range(0x1100, 0x1200)  # letters that compose with the one before
 _LONGEST_KEY = 256  # of a character map; real ones stay under ten characters

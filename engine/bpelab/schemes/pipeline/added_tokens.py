@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from bpelab.schemes.patterns import WHITESPACE, compile_pattern
+from bpelab.schemes.patterns import WHITESPACE
+from bpelab.schemes.pipeline.character_sets import one_of
 from bpelab.schemes.pipeline.models import TokenId
 from bpelab.schemes.pipeline.step import Segment
 
@@ -21,10 +22,6 @@ class AddedToken(Struct, frozen=True):
     normalized: bool = False  # it is looked for after the normalizers have run
     special: bool = True
     matches_text: bool = True  # if not, only its id can put it in a sequence, as with Tekken's
-
-
-def _is_word_character(char: str) -> bool:
-    return bool(char and compile_pattern(r"\w", "tiktoken").spans(char))
 
 
 class TokenFinder:
@@ -49,8 +46,8 @@ class TokenFinder:
             start, end = match.span()
             if token.special and not special:
                 continue
-            neighbours = text[max(0, start - 1) : start], text[end : end + 1]
-            if token.single_word and any(map(_is_word_character, neighbours)):
+            neighbours = text[max(0, start - 1) : start] + text[end : end + 1]
+            if token.single_word and one_of("word").search(neighbours):
                 continue
             while token.lstrip and start > done and text[start - 1] in WHITESPACE:
                 start -= 1

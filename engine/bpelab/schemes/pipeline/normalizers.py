@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from functools import cache
+from typing import Literal
 
 from bpelab.schemes.byte_level import from_bytes
-from bpelab.schemes.patterns import WHITESPACE, category
+from bpelab.schemes.patterns import WHITESPACE
+from bpelab.schemes.pipeline.character_sets import new_lowercase, one_of
 from bpelab.schemes.pipeline.step import Segment, Sought, Step
 
 _NMT_REMOVED = [*range(0x01, 0x09), 0x0B, *range(0x0E, 0x20), 0x7F, 0x8F, 0x9F]
@@ -15,6 +16,15 @@ _BERT_IDEOGRAPH = (
     "[\u4e00-\u9fff\u3400-\u4dbf\U00020000-\U0002a6df\U0002a700-\U0002b81f"
     "\U0002b920-\U0002ceaf\uf900-\ufaff\U0002f800-\U0002fa1f]"
 )
+
+
+def _normalized(form: Literal["NFC", "NFD", "NFKC", "NFKD"], text: str) -> str:
+    """Normalise text as Unicode 9 does: newer characters stay, and nothing moves across them."""
+    if unicodedata.is_normalized(form, text):
+        return text
+    parts = one_of("too_new_to_normalize").split(text)
+    parts[::2] = [unicodedata.normalize(form, part) for part in parts[::2]]
+    return "".join(parts)
 
 
 class BaseNormalizer(Step, frozen=True):
@@ -34,7 +44,7 @@ class NFC(BaseNormalizer, frozen=True, tag=True):
 
     def apply(self, text: str) -> str:
         """The rewritten text."""
-        return unicodedata.normalize("NFC", text)
+        return _normalized("NFC", text)
 
 
 class NFD(BaseNormalizer, frozen=True, tag=True):
@@ -42,7 +52,7 @@ class NFD(BaseNormalizer, frozen=True, tag=True):
 
     def apply(self, text: str) -> str:
         """The rewritten text."""
-        return unicodedata.normalize("NFD", text)
+        return _normalized("NFD", text)
 
 
 class NFKC(BaseNormalizer, frozen=True, tag=True):
@@ -50,7 +60,7 @@ class NFKC(BaseNormalizer, frozen=True, tag=True):
 
     def apply(self, text: str) -> str:
         """The rewritten text."""
-        return unicodedata.normalize("NFKC", text)
+        return _normalized("NFKC", text)
 
 
 class NFKD(BaseNormalizer, frozen=True, tag=True):
@@ -58,7 +68,7 @@ class NFKD(BaseNormalizer, frozen=True, tag=True):
 
     def apply(self, text: str) -> str:
         """The rewritten text."""
-        return unicodedata.normalize("NFKD", text)
+        return _normalized("NFKD", text)
 
 
 class Lowercase(BaseNormalizer, frozen=True, tag=True):
@@ -66,7 +76,8 @@ class Lowercase(BaseNormalizer, frozen=True, tag=True):
 
     def apply(self, text: str) -> str:
         """The rewritten text."""
-        return text.replace("Σ", "σ").lower()
+        text = text.replace("Σ", "σ").lower()
+        return text if text.isascii() else text.translate(new_lowercase())
 
 
 class StripAccents(BaseNormalizer, frozen=True, tag=True):
@@ -74,7 +85,7 @@ class StripAccents(BaseNormalizer, frozen=True, tag=True):
 
     def apply(self, text: str) -> str:
         """The rewritten text."""
-        return "".join(char for char in text if not category(char).startswith("M"))
+        return one_of("marks").sub("", text)
 
 
 class Strip(BaseNormalizer, frozen=True, tag=True):
@@ -142,15 +153,6 @@ class SpellBytes(BaseNormalizer, frozen=True, tag="ByteLevel"):
         return from_bytes(text.encode())
 
 
-@cache
-def _cleaned_for_bert(char: str) -> str:
-    if char in "\t\n\r":
-        return " "
-    if char == "\ufffd" or category(char) in ("Cc", "Cf", "Co"):
-        return ""
-    return " " if char in WHITESPACE else char
-
-
 class BertNormalizer(BaseNormalizer, frozen=True, tag=True):
     """BERT's four steps, which GPT-1 and XLM use too. `strip_accents` defaults to `lowercase`."""
 
@@ -162,9 +164,9 @@ class BertNormalizer(BaseNormalizer, frozen=True, tag=True):
     def apply(self, text: str) -> str:
         """The rewritten text."""
         if self.clean_text:
-            text = "".join(map(_cleaned_for_bert, text))
+            text = re.sub(f"[{WHITESPACE}]", " ", one_of("bert_controls").sub("", text))
         if self.handle_chinese_chars:
             text = re.sub(_BERT_IDEOGRAPH, r" \g<0> ", text)
         if self.lowercase if self.strip_accents is None else self.strip_accents:
-            text = "".join(char for char in NFD().apply(text) if category(char) != "Mn")
+            text = one_of("bert_accents").sub("", _normalized("NFD", text))
         return Lowercase().apply(text) if self.lowercase else text

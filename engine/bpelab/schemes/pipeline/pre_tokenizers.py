@@ -1,13 +1,15 @@
 """The pre-tokenizers of `tokenizer.json`, which divide text into words. No merge crosses a word."""
 
-import string
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
+from functools import cache
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from bpelab.schemes.byte_level import from_bytes
-from bpelab.schemes.patterns import NAMED_PATTERNS, WHITESPACE, category
+from bpelab.schemes.patterns import NAMED_PATTERNS, WHITESPACE
+from bpelab.schemes.pipeline.character_sets import members, one_of
 from bpelab.schemes.pipeline.splitting import Behavior, split
 from bpelab.schemes.pipeline.step import Segment, Sought, Span, Step
 
@@ -15,22 +17,17 @@ Character = Annotated[str, Meta(min_length=1, max_length=1)]
 PrependScheme = Literal["always", "first", "never"]
 
 GPT2_WORDS = Sought(regex=NAMED_PATTERNS["gpt2"], syntax="tiktoken")
-_WORDS_AND_SIGNS = Sought(regex=r"\w+|[^\w\s]+", syntax="tiktoken")
+_ONE_WHITESPACE = re.compile(f"[{WHITESPACE}]")
 
 
-def _characters(text: str, test: Callable[[str], bool]) -> Iterator[Span]:
-    """Yield the span of each character that passes the test."""
-    passing = set(filter(test, set(text)))
-    if passing:
-        yield from ((at, at + 1) for at, char in enumerate(text) if char in passing)
+def _spans(pattern: re.Pattern[str], segment: Segment) -> Iterator[Span]:
+    return (match.span() for match in pattern.finditer(segment.text))
 
 
-def _is_punctuation(char: str) -> bool:
-    return char in string.punctuation or category(char).startswith("P")
-
-
-def _is_numeral(char: str) -> bool:
-    return category(char).startswith("N")
+@cache
+def _words_and_signs() -> re.Pattern[str]:
+    word = members("word")
+    return re.compile(f"[{word}]+|[^{word}{WHITESPACE}]+")
 
 
 class BasePreTokenizer(Step, frozen=True):
@@ -105,7 +102,7 @@ class Digits(BasePreTokenizer, frozen=True, tag=True):
     def apply(self, segment: Segment) -> list[Segment]:
         """The parts of the segment."""
         behavior: Behavior = "Isolated" if self.individual_digits else "Contiguous"
-        return split(segment, _characters(segment.text, _is_numeral), behavior)
+        return split(segment, _spans(one_of("numerals"), segment), behavior)
 
 
 class Punctuation(BasePreTokenizer, frozen=True, tag=True):
@@ -115,7 +112,7 @@ class Punctuation(BasePreTokenizer, frozen=True, tag=True):
 
     def apply(self, segment: Segment) -> list[Segment]:
         """The parts of the segment."""
-        return split(segment, _characters(segment.text, _is_punctuation), self.behavior)
+        return split(segment, _spans(one_of("punctuation"), segment), self.behavior)
 
 
 class Whitespace(BasePreTokenizer, frozen=True, tag=True):
@@ -123,7 +120,7 @@ class Whitespace(BasePreTokenizer, frozen=True, tag=True):
 
     def apply(self, segment: Segment) -> list[Segment]:
         """The parts of the segment."""
-        return Split(_WORDS_AND_SIGNS, "Removed", invert=True).apply(segment)
+        return split(segment, _spans(_words_and_signs(), segment), "Removed", invert=True)
 
 
 class WhitespaceSplit(BasePreTokenizer, frozen=True, tag=True):
@@ -131,7 +128,7 @@ class WhitespaceSplit(BasePreTokenizer, frozen=True, tag=True):
 
     def apply(self, segment: Segment) -> list[Segment]:
         """The parts of the segment."""
-        return split(segment, _characters(segment.text, WHITESPACE.__contains__), "Removed")
+        return split(segment, _spans(_ONE_WHITESPACE, segment), "Removed")
 
 
 class BertPreTokenizer(BasePreTokenizer, frozen=True, tag=True):
