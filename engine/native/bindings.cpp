@@ -8,34 +8,14 @@
 
 #include <random>
 
+#include "binding_support.hpp"
 #include "counter.hpp"
 #include "learner.hpp"
 #include "segmenter.hpp"
 
-namespace nb = nanobind;
 using namespace bpelab;
 
 namespace {
-
-// The bytes of any buffer, held in place for as long as this lives.
-class Borrowed {
-public:
-    explicit Borrowed(nb::handle object) {
-        if (PyObject_GetBuffer(object.ptr(), &view_, PyBUF_SIMPLE) != 0) throw nb::python_error();
-    }
-    Borrowed(const Borrowed&) = delete;
-    ~Borrowed() { PyBuffer_Release(&view_); }
-    Text text() const { return {static_cast<const char*>(view_.buf), static_cast<size_t>(view_.len)}; }
-
-private:
-    Py_buffer view_;
-};
-
-template <class Work>
-auto without_gil(Work work) {
-    nb::gil_scoped_release released;
-    return work();
-}
 
 template <class Work>
 auto with_word_list(nb::handle words, nb::handle counts, Work work) {
@@ -52,7 +32,6 @@ Text utf8(nb::handle string) {
     return {bytes, static_cast<size_t>(size)};
 }
 
-nb::bytes to_bytes(Text text) { return nb::bytes(text.empty() ? "" : text.data(), text.size()); }
 nb::str to_str(Text text) { return nb::str(text.empty() ? "" : text.data(), text.size()); }
 
 nb::tuple to_python(const OwnedWordList& list) {
@@ -197,10 +176,12 @@ void bind_segmenter(nb::module_& module) {
 
 namespace bpelab {
 void bind_patterns(nb::module_& module);  // in pattern_bindings.cpp
+void bind_ids(nb::module_& module);       // in id_bindings.cpp
 }
 
 NB_MODULE(_native, module) {
     bind_patterns(module);
+    bind_ids(module);
     bind_counter(module);
     bind_learner(module);
     bind_segmenter(module);

@@ -75,6 +75,10 @@ public:
     const Entry* end() const { return entries_.end(); }
 
     Value* find(Text text) const { return text.empty() ? nullptr : find(Key::of(text), text); }
+    // The same, but quicker, for a non-empty text in memory that may be read up to `readable_end`.
+    Value* find(Text text, const char* readable_end) const {
+        return find(Key::of(text, static_cast<size_t>(readable_end - text.data())), text);
+    }
 
     // The text's value, which is `initial` if the text is new.
     Value& get(Text text, Value initial) {

@@ -141,6 +141,12 @@ class Kernels(Protocol):
         The native kernel raises UnicodeEncodeError for a lone surrogate.
         """
 
+    def recover_merges(self, tokens: Sequence[str], /) -> tuple[list[Pair], int]:
+        """Return the merges that make these tokens, which are in order of rank.
+
+        With them comes the number of tokens that no merge can make, single characters aside.
+        """
+
     def Learner(self, end: str, floor: int, undoable: bool, /) -> Learner:
         """Make a learner with no words.
 

@@ -52,7 +52,10 @@ def test_every_member_of_the_contract_is_documented():
     assert [name for name, member in members if not member.__doc__] == []
 
 
-@pytest.mark.parametrize("name", ["python", "python.learn", "python.encode", "python.segment"])
+@pytest.mark.parametrize(
+    "name",
+    ["python", "python.learn", "python.encode", "python.segment", "python.ids", "python.recover"],
+)
 def test_the_worked_examples_are_right(name):
     results = doctest.testmod(import_module(f"bpelab.kernels.{name}"))
     assert results.attempted > 0

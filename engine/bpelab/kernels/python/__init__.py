@@ -33,11 +33,22 @@ encode   applies merges to one word, by looking up the pairs that it has
 segment  applies them to a text, and remembers the words that it has seen
 """
 
+from collections.abc import Sequence
+
+from bpelab.kernels.protocols import Pair
 from bpelab.kernels.python.count import Counter, rank_words
 from bpelab.kernels.python.learn import Learner
 from bpelab.kernels.python.segment import Segmenter, restore_block
 
-__all__ = ["Counter", "Learner", "Segmenter", "rank_words", "restore_block", "scan_words"]
+__all__ = [
+    "Counter",
+    "Learner",
+    "Segmenter",
+    "rank_words",
+    "recover_merges",
+    "restore_block",
+    "scan_words",
+]
 
 
 def scan_words(scanner: str, text: str, /) -> list[str]:
@@ -45,3 +56,10 @@ def scan_words(scanner: str, text: str, /) -> list[str]:
     from bpelab.kernels.python.scan import scan
 
     return scan(scanner, text)
+
+
+def recover_merges(tokens: Sequence[str], /) -> tuple[list[Pair], int]:
+    """Return the merges of ranked tokens, and how many have none. It is imported late too."""
+    from bpelab.kernels.python import recover
+
+    return recover.recover_merges(tokens)
