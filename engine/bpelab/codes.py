@@ -39,6 +39,8 @@ class Dialect:
     # The whole tokeniser that the merges are from, if its file has ids and bpelab can run it.
     # It is a `schemes.pipeline.definition.Pipeline`, which this layer doesn't know.
     pipeline: object = field(default=None, repr=False, compare=False)
+    # Why there is no pipeline, although the table's own tool gives ids.
+    refusal: str = field(default="", repr=False, compare=False)
 
 
 _PLAIN = Dialect()

@@ -52,6 +52,11 @@ class Tokenizer:
         return cast("Pipeline | None", dialect_of(self.codes).pipeline)
 
     @property
+    def refusal(self) -> str:
+        """Why it has no pipeline, although its own tool gives ids. Empty for any other."""
+        return dialect_of(self.codes).refusal
+
+    @property
     def missing_tokens(self) -> tuple[str, ...]:
         """The symbols that its merges use or make, but that its file gave no id."""
         return dialect_of(self.codes).missing_tokens

@@ -4,7 +4,7 @@ from bpelab.codes import Codes
 from bpelab.errors import BpeError
 from bpelab.formats import merge_list
 from bpelab.formats.merge_rows import is_merge
-from bpelab.formats.registry import CODES_FORMATS, FORMAT_BY_NAME
+from bpelab.formats.registry import CODES_FORMATS, FORMAT_BY_NAME, CodesFormat
 from bpelab.formats.rows import fields, is_count
 from bpelab.formats.sniff import Kind, first_rows, sniff, wrong_content
 from bpelab.io.stream import Path, Stream, open_stream
@@ -33,27 +33,54 @@ def _refuse_unless_merges(stream: Stream, kind: Kind) -> None:
         raise wrong_content(stream, kind, "codes")
 
 
-def parse_table(stream: Stream, kind: Kind) -> Codes:
+def refuse_pattern(pattern: str | None, kind: Kind | None, file: str) -> None:
+    """Refuse a pattern for a file that has no use for one."""
+    if pattern is None:
+        return
+    reason = "--pattern is for tiktoken ranks, and for vocab.json with merges.txt"
+    if kind in (Kind.JSON, Kind.SENTENCEPIECE):
+        reason = f"this file says itself how text is split: {reason}"
+    raise BpeError(reason, file)
+
+
+def _parse_as(stream: Stream, format: CodesFormat, pattern: str | None) -> Codes:
+    if format.kind is Kind.TIKTOKEN:
+        from bpelab.formats import tiktoken
+
+        return tiktoken.parse(stream, pattern)
+    refuse_pattern(pattern, format.kind, stream.name)
+    read = format.load_reader()
+    return read(stream)
+
+
+def parse_table(stream: Stream, kind: Kind, pattern: str | None = None) -> Codes:
     """Read a merge table of the kind that `sniff` found. Any other kind is refused by its name."""
     # Several formats are lists of merges. Only the whole list can tell them apart.
-    if kind is Kind.MERGE_LIST:
-        return merge_list.parse(stream)
-    for format in CODES_FORMATS:
-        if format.kind is kind:
-            read = format.load_reader()
-            return read(stream)
-    _refuse_unless_merges(stream, kind)
+    if kind is not Kind.MERGE_LIST:
+        for format in CODES_FORMATS:
+            if format.kind is kind:
+                return _parse_as(stream, format, pattern)
+        _refuse_unless_merges(stream, kind)
+    refuse_pattern(pattern, kind, stream.name)
     return merge_list.parse(stream)
 
 
-def parse_table_as(stream: Stream, format: str | None) -> Codes:
+def parse_table_as(stream: Stream, format: str | None, pattern: str | None = None) -> Codes:
     """Read a merge table in one of READ_FORMATS, or in the format that its content suggests."""
     if format is None:
-        return parse_table(stream, sniff(stream))
+        return parse_table(stream, sniff(stream), pattern)
     if format not in READ_FORMATS:
         raise BpeError(f"a merge table can be read as {', '.join(READ_FORMATS)}; not {format}")
-    read = FORMAT_BY_NAME[format].load_reader()
-    return read(stream)
+    return _parse_as(stream, FORMAT_BY_NAME[format], pattern)
+
+
+def read_table(source: Path, format: str | None = None, pattern: str | None = None) -> Codes:
+    """Read the merges of a file, a model's folder or `hf:owner/name`, with their pipeline if any.
+
+    `pattern` is a name or a regular expression, for a file that doesn't hold its own.
+    """
+    with open_stream(source) as stream:
+        return parse_table_as(stream, format, pattern)
 
 
 def read_codes(path: Path, *, format: str | None = None) -> Codes:
@@ -62,5 +89,4 @@ def read_codes(path: Path, *, format: str | None = None) -> Codes:
     Its format is told from its content, unless `format` names it: "subword-nmt", "textbook",
     "fastbpe", "byte-level", "huggingface", "tiktoken", "sentencepiece", "minbpe" or "youtokentome".
     """
-    with open_stream(path) as stream:
-        return parse_table_as(stream, format)
+    return read_table(path, format)

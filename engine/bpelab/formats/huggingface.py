@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 from bpelab.codes import END, Codes, Convention, Dialect, Pair
 from bpelab.errors import BpeError
-from bpelab.io.json_text import load_json
 from bpelab.kernels.rules import word_pattern
 from bpelab.schemes.sentencepiece import PIECE_SPACE
 from bpelab.tokenizer import UNKNOWN, Tokenizer
@@ -79,18 +78,12 @@ def model_of(document: Any, file: str) -> dict[str, Any]:
     """The BPE model of a parsed tokenizer.json. Any other JSON or model is refused by name."""
     model = document.get("model") if isinstance(document, dict) else None
     if not isinstance(model, dict):
-        if isinstance(document, dict) and {"config", "vocab"} <= document.keys():
-            reason = "this is Mistral's tekken.json, a list of ranked tokens"
-            raise BpeError(f"{reason} that bpelab doesn't read", file)
         raise BpeError("this is JSON with no 'model', not a tokenizer.json: it has no merges", file)
     kind = model.get("type") or ("BPE" if "merges" in model else "Unigram or WordPiece")
     if kind != "BPE":
         raise BpeError(f"this is a {str(kind)[:30]} tokenizer, which has no merges", file)
     if not isinstance(model.get("merges"), list):
         raise BpeError("model.merges is missing, or is not a list", file)
-    if prefix := model.get("continuing_subword_prefix"):
-        reason = f"this BPE marks continuing subwords with {str(prefix)[:9]!r}"
-        raise BpeError(f"{reason}, a convention that bpelab doesn't read", file)
     return model
 
 
@@ -162,10 +155,12 @@ def _alphabet(document: dict[str, Any]) -> Literal["characters", "bytes", "piece
     return "characters"
 
 
-def parse(text: str, file: str) -> Codes:
+def codes_of(document: Any, file: str) -> Codes:
     """Read the merges of a BPE model, and note the steps of its pipeline that bpelab skips."""
-    document = load_json(text, file)
     model = model_of(document, file)
+    if prefix := model.get("continuing_subword_prefix"):
+        reason = f"this BPE marks continuing subwords with {str(prefix)[:9]!r}"
+        raise BpeError(f"{reason}, a convention that only encode and decode can read", file)
     merges = [_pair(entry, place, file) for place, entry in enumerate(model["merges"])]
     missing = _missing_tokens(merges, model.get("vocab"))
     suffix = model.get("end_of_word_suffix") or ""

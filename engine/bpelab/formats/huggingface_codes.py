@@ -1,18 +1,11 @@
-"""Codes to and from `tokenizer.json`. `huggingface.py` knows the document itself."""
+"""Writing codes as a `tokenizer.json`. `huggingface.py` knows the document itself."""
 
 from bpelab.codes import Codes, Convention, ranks_of, select
 from bpelab.encoding.reachability import out_of_order
 from bpelab.errors import BpeError, warn
 from bpelab.formats import huggingface
-from bpelab.io.json_text import read_json_text
-from bpelab.io.stream import Stream
 from bpelab.support.display import enumerated
 from bpelab.tokenizer import Tokenizer
-
-
-def read(stream: Stream) -> Codes:
-    """Read the merges of a `tokenizer.json`."""
-    return huggingface.parse(read_json_text(stream), stream.name)
 
 
 def _check(codes: Codes) -> None:

@@ -78,7 +78,11 @@ def parse_minbpe(stream: Stream) -> Codes:
     for result, row in enumerate(rows, _BYTES):
         left, right = _numbers(row, 2, "two token ids", file)
         builder.add(left, right, result, row.number)
-    dialect = Dialect("bytes", skipped_steps=("pre-tokenizer", "special tokens"))
+    dialect = Dialect(
+        "bytes",
+        skipped_steps=("pre-tokenizer", "special tokens"),
+        refusal="a minbpe model can be inspected, but not run",
+    )
     return Codes(tuple(builder.merges), Convention.TEXTBOOK, format="minbpe", _dialect=dialect)
 
 
@@ -98,7 +102,11 @@ def parse_youtokentome(stream: Stream) -> Codes:
     for row in _take(rows, merges, "its last merge", file):
         left, right, result = _numbers(row, 3, "three token ids", file)
         builder.add(left, right, result, row.number)
-    dialect = Dialect("pieces", skipped_steps=("handling of whitespace and unknown characters",))
+    dialect = Dialect(
+        "pieces",
+        skipped_steps=("handling of whitespace and unknown characters",),
+        refusal="a YouTokenToMe model can be inspected, but not run",
+    )
     return Codes(
         tuple(builder.merges), Convention.TEXTBOOK, format="YouTokenToMe", _dialect=dialect
     )

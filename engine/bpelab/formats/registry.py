@@ -50,7 +50,7 @@ CODES_FORMATS = (
         "fastbpe", Kind.MERGE_LIST, "merge_list.parse_fastbpe", "merge_list_writer.as_fastbpe"
     ),
     CodesFormat("byte-level", Kind.MERGE_LIST, "merge_list.parse_byte_level"),
-    CodesFormat("huggingface", Kind.JSON, "huggingface_codes.read", "huggingface_codes.write"),
+    CodesFormat("huggingface", Kind.JSON, "json_tokenizers.parse", "huggingface_codes.write"),
     CodesFormat("tiktoken", Kind.TIKTOKEN, "tiktoken.parse"),
     CodesFormat("sentencepiece", Kind.SENTENCEPIECE, "sentencepiece.parse"),
     CodesFormat("minbpe", Kind.MINBPE, "id_merges.parse_minbpe"),

@@ -1,29 +1,126 @@
-"""`.tiktoken`: one `base64 rank` a line."""
+"""`.tiktoken`: one `base64 rank` a line. A token's rank is its id."""
 
-from binascii import a2b_base64
+from collections.abc import Iterable
 
-from bpelab.codes import Codes, Convention, Dialect
-from bpelab.errors import warn
-from bpelab.formats.ranked_tokens import LONGEST_TOKEN, MAX_TOKENS, recover_merges
-from bpelab.formats.rows import fields, is_count, read_blocks, rows_of, unexpected
+from msgspec.structs import replace
+
+from bpelab.codes import Codes, Dialect
+from bpelab.errors import BpeError
+from bpelab.formats.known_ranks import KnownRanks, recognise
+from bpelab.formats.pattern_choice import chosen_pattern
+from bpelab.formats.ranked_codes import ranked_codes
+from bpelab.formats.ranked_pipeline import ranked_pipeline, spelled_tokens
+from bpelab.formats.ranked_tokens import MAX_TOKENS
+from bpelab.formats.rows import (
+    Block,
+    clean_fields,
+    fields,
+    is_count,
+    read_blocks,
+    rows_of,
+    unexpected,
+)
 from bpelab.io.stream import Stream
-from bpelab.schemes import byte_level
+from bpelab.kernels.id_rules import MAX_ID
+from bpelab.schemes.patterns import NAMED_PATTERNS
+from bpelab.schemes.pipeline.added_tokens import AddedToken
+from bpelab.schemes.pipeline.definition import Pipeline
+from bpelab.schemes.pipeline.normalizers import NFC
+from bpelab.support.display import plural
+
+_NEEDS_PATTERN = (
+    "these ranks are not a well-known tokenizer's, and the file doesn't say how text is split: "
+    "name its pattern with --pattern"
+)
 
 
-def parse(stream: Stream) -> Codes:
-    """Read the tokens, and recover the merge that makes each."""
-    file = stream.name
-    tokens = []
-    for row in rows_of(read_blocks(stream, max_lines=MAX_TOKENS)):
+def _clean_ids(blocks: list[Block]) -> dict[str, int] | None:
+    """Read a file that has no fault and no oddity, quickly. Return None for any other."""
+    parts = clean_fields([line for block in blocks for line in block.lines])
+    if not parts:
+        return None
+    digits = "".join(parts[1::2])
+    if not (digits.isascii() and digits.isdigit()):
+        return None
+    try:
+        ranks = list(map(int, parts[1::2]))
+        ids = dict(zip(spelled_tokens(parts[::2]), ranks, strict=True))
+    except ValueError:
+        return None
+    are_distinct = len(ids) == len(ranks) == len(set(ranks))
+    return ids if are_distinct and ranks == sorted(ranks) and ranks[-1] <= MAX_ID else None
+
+
+def _checked_ids(blocks: Iterable[Block], file: str) -> dict[str, int]:
+    """Read the file row by row, and refuse the first that is at fault."""
+    tokens: dict[int, str] = {}
+    line_of: dict[int | str, int] = {}  # each rank's and each token's
+    for row in rows_of(blocks):
         try:
-            encoded, rank = fields(row.text)
-            token = b"" if encoded == "=" else a2b_base64(encoded, strict_mode=True)
-            if not is_count(rank) or len(token) > LONGEST_TOKEN:
+            encoded, digits = fields(row.text)
+            [token] = spelled_tokens([encoded])
+            if not is_count(digits):
                 raise ValueError(row.text)
         except ValueError as error:
             raise unexpected(row, "a base64 token and its rank", file) from error
-        tokens.append((int(rank), byte_level.from_bytes(token)))
-    merges, unmade = recover_merges([token for _, token in sorted(tokens)], file)
-    if unmade:
-        warn(f"{file}: no merge makes {unmade:,} of its tokens, which are left out")
-    return Codes(merges, Convention.TEXTBOOK, format="tiktoken", _dialect=Dialect("bytes"))
+        rank = int(digits)
+        if rank > MAX_ID:
+            raise BpeError(f"the rank is above {MAX_ID:,}, the highest id", file, row.number)
+        if token in line_of:
+            raise BpeError(f"this token is on line {line_of[token]} too", file, row.number)
+        if rank in line_of:
+            raise BpeError(f"the rank {rank} is on line {line_of[rank]} too", file, row.number)
+        line_of[token] = line_of[rank] = row.number
+        tokens[rank] = token
+    return {tokens[rank]: rank for rank in sorted(tokens)}
+
+
+def _read_ids(stream: Stream) -> dict[str, int]:
+    """Return each token's rank, lowest first."""
+    blocks = list(read_blocks(stream, max_lines=MAX_TOKENS))
+    return _clean_ids(blocks) or _checked_ids(blocks, stream.name)
+
+
+def _known_pipeline(ids: dict[str, int], known: KnownRanks, pattern: str | None) -> Pipeline:
+    added_tokens = tuple(
+        AddedToken(number, content, normalized=known.composes)
+        for content, number in known.special_tokens().items()
+    )
+    regex = NAMED_PATTERNS[known.pattern] if pattern is None else chosen_pattern(pattern)
+    steps = [f"the pattern {known.pattern}", plural(len(added_tokens), "special token")]
+    if regex != NAMED_PATTERNS[known.pattern]:
+        steps[0] = f"the given pattern in place of {known.pattern}"
+    if known.composes:
+        steps.insert(0, "NFC")
+    notes = [f"recognised as {known.name}: {', '.join(steps)}"]
+    if known.caveat:
+        notes.append(known.caveat)
+    return replace(
+        ranked_pipeline(ids, regex),
+        added_tokens=added_tokens,
+        normalizers=(NFC(),) if known.composes else (),
+        notes=tuple(notes),
+    )
+
+
+def _pipeline(ids: dict[str, int], pattern: str | None) -> Pipeline | None:
+    """The whole tokeniser; None if its pattern is neither known nor given."""
+    if known := recognise(ids):
+        return _known_pipeline(ids, known, pattern)
+    return None if pattern is None else ranked_pipeline(ids, chosen_pattern(pattern))
+
+
+def parse_pipeline(stream: Stream, pattern: str | None = None) -> Pipeline:
+    """Read the ranks as a whole tokeniser. `pattern` is needed unless the file is well known."""
+    pipeline = _pipeline(_read_ids(stream), pattern)
+    if pipeline is None:
+        raise BpeError(_NEEDS_PATTERN, stream.name)
+    return pipeline
+
+
+def parse(stream: Stream, pattern: str | None = None) -> Codes:
+    """Read the tokens, and recover the merge that makes each."""
+    ids = _read_ids(stream)
+    pipeline = _pipeline(ids, pattern)
+    dialect = Dialect("bytes", pipeline=pipeline, refusal="" if pipeline else _NEEDS_PATTERN)
+    return ranked_codes(list(ids), "tiktoken", dialect, stream.name)

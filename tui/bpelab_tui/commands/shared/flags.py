@@ -70,6 +70,17 @@ def add_codes_format(parser: argparse.ArgumentParser, note: str = "", **settings
     )
 
 
+def add_pattern(parser: argparse._ActionsContainer) -> None:
+    """Add --pattern, whose value is for `read_table` or `read_pipeline`."""
+    parser.add_argument(
+        "--pattern",
+        type=text,
+        metavar="NAME|REGEX",
+        help="how text is split, for tiktoken ranks: gpt2, cl100k, o200k, llama3, qwen2, tekken "
+        "or a regular expression (default: a well-known file's own)",
+    )
+
+
 def add_merges(parser: argparse.ArgumentParser) -> None:
     """Add --merges."""
     parser.add_argument(

@@ -1,0 +1,47 @@
+"""The tokenisers that are kept as JSON: `tokenizer.json` and `tekken.json`."""
+
+from dataclasses import replace
+from typing import Any
+
+from bpelab.codes import Codes, dialect_of, relabelled
+from bpelab.errors import BpeError
+from bpelab.formats import huggingface
+from bpelab.formats.huggingface_pipeline import pipeline_of
+from bpelab.io.json_text import load_json, read_json_text
+from bpelab.io.stream import Stream
+from bpelab.schemes.pipeline.definition import Pipeline
+
+
+def _is_tekken(text: str) -> bool:
+    return '"default_num_special_tokens"' in text and '"token_bytes"' in text
+
+
+def _pipeline(document: Any, file: str) -> Pipeline:
+    huggingface.model_of(document, file)
+    return pipeline_of(document, file)
+
+
+def parse_pipeline(stream: Stream) -> Pipeline:
+    """Read the whole tokeniser."""
+    text = read_json_text(stream)
+    if _is_tekken(text):
+        from bpelab.formats import tekken
+
+        return tekken.parse_pipeline(text, stream.name)
+    return _pipeline(load_json(text, stream.name), stream.name)
+
+
+def parse(stream: Stream) -> Codes:
+    """Read the merges, with the whole tokeniser or the reason why it can't be run."""
+    text = read_json_text(stream)
+    if _is_tekken(text):
+        from bpelab.formats import tekken
+
+        return tekken.parse(text, stream.name)
+    document = load_json(text, stream.name)
+    codes = huggingface.codes_of(document, stream.name)
+    try:
+        dialect = replace(dialect_of(codes), pipeline=_pipeline(document, stream.name))
+    except BpeError as error:
+        dialect = replace(dialect_of(codes), refusal=error.reason)
+    return relabelled(codes, codes.convention, codes.format, dialect)
