@@ -6,9 +6,11 @@ Python's own `unicodedata`, and the `regex` package, each know whichever version
 from bisect import bisect_right
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 # A range of code points, with both of its ends.
 Range = tuple[int, int]
+PropertyKind = Literal["category", "script", "block", "binary"]
 
 # The characters that `\s` matches. `str.isspace` takes U+001C to U+001F too.
 WHITESPACE = (
@@ -18,26 +20,37 @@ WHITESPACE = (
 
 
 @cache
-def _rows() -> list[list[str]]:
-    """Return the table's rows, each a kind of property, its names, and its values."""
-    table = Path(__file__).with_name("unicode16.txt").read_text(encoding="ascii")
-    return [line.split("\t") for line in table.splitlines() if not line.startswith("#")]
+def _table() -> dict[tuple[str, str], list[str]]:
+    """Read the table. Each row has a kind of property, its names, and the words that list it."""
+    lines = Path(__file__).with_name("unicode16.txt").read_text(encoding="ascii").splitlines()
+    table = {}
+    for line in lines[1:]:
+        kind, names, words = line.split("\t")
+        table.update(dict.fromkeys([(kind, name) for name in names.split()], words.split()))
+    return table
 
 
-def _parse_ranges(written: str) -> list[Range]:
-    """Read ranges written as `41-5a aa`."""
-    ends = (each.split("-") for each in written.split())
+def property_ranges(kind: PropertyKind, name: str) -> list[Range]:
+    """Return the code points that have a property; none, if it is unknown.
+
+    The name is in lower case, with nothing between its words: `lu`, `uppercaseletter`, `han`.
+    """
+    ends = (word.split("-") for word in _table().get((kind, name), []))
     return [(int(each[0], 16), int(each[-1], 16)) for each in ends]
+
+
+def category_names() -> list[str]:
+    """Return the two-letter names of the general categories, in lower case."""
+    return [name for kind, name in _table() if kind == "category" and len(name) == 2]
 
 
 @cache
 def category_runs() -> tuple[list[int], list[str]]:
     """Return where each run of one general category starts, and the runs' categories."""
     runs = sorted(
-        (first, names.split()[0])
-        for kind, names, written in _rows()
-        if kind == "category"
-        for first, _ in _parse_ranges(written)
+        (first, name.title())
+        for name in category_names()
+        for first, _ in property_ranges("category", name)
     )
     return [first for first, _ in runs], [name for _, name in runs]
 
@@ -46,3 +59,21 @@ def category(char: str) -> str:
     """Return a character's general category, such as `Lu`."""
     starts, names = category_runs()
     return names[bisect_right(starts, ord(char)) - 1]
+
+
+def _case_entries(name: str) -> list[str]:
+    """Return a row of strings, each of which is written as `4b,6b,212a`."""
+    words = _table()["case", name]
+    return ["".join(chr(int(code, 16)) for code in word.split(",")) for word in words]
+
+
+@cache
+def case_variants() -> dict[str, str]:
+    """Map each character that has another case to all its cases: `s` to `Ssſ`."""
+    return {char: group for group in _case_entries("variants") for char in group}
+
+
+@cache
+def longer_foldings() -> dict[str, str]:
+    """Map each character whose full case folding is longer to that folding: `ß` to `ss`."""
+    return {entry[0]: entry[1:] for entry in _case_entries("longer")}
