@@ -113,7 +113,8 @@ def _added_tokens(entries: Any, vocab: dict[str, int]) -> tuple[AddedToken, ...]
         else:
             number = next_id
             next_id += 1
-        tokens[token.content] = msgspec.structs.replace(token, id=number)
+        stated_id = None if token.id == number else token.id
+        tokens[token.content] = msgspec.structs.replace(token, id=number, stated_id=stated_id)
     return tuple(tokens.values())
 
 

@@ -22,6 +22,7 @@ class AddedToken(Struct, frozen=True):
     normalized: bool = False  # it is looked for after the normalizers have run
     special: bool = True
     matches_text: bool = True  # if not, only its id can put it in a sequence, as with Tekken's
+    stated_id: TokenId | None = None  # the id that its file states, if that is not the one it gets
 
 
 class TokenFinder:
