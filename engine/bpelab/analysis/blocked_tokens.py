@@ -20,7 +20,7 @@ NOT_UTF8 = "UTF-8"  # in the place of a step's name: no text has the token's byt
 ADDED_TOKEN = "added token"  # in the place of a step's name: one is found in the token's text
 
 # If a well-known pattern keeps a text in one word anywhere, it does between two of these.
-_BEFORE = ("", "a", "!!")
+_BEFORE = ("", "a", "a'", "!!")
 _AFTER = ("", "s", "l", "e", "\n")
 # These leave no character that they would change if it stood alone.
 _CHARACTER_NORMALIZERS = (
