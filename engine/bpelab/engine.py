@@ -366,8 +366,7 @@ class Engine:
         yield from stepper.seek(cursor)
 
 
-@dataclass(frozen=True)
-class MomentQuery:
+class MomentQuery(NamedTuple):
     """Which pairs and words to list, and which pair is selected."""
 
     selected_row: int
@@ -378,8 +377,7 @@ class MomentQuery:
     words_containing: str = ""
 
 
-@dataclass(frozen=True)
-class Moment:
+class Moment(NamedTuple):
     """A snapshot, with the pairs and the words of that same moment."""
 
     now: Snapshot

@@ -8,9 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from bpelab import kernels
 from bpelab.codes import SEPARATOR, Codes
-from bpelab.encoding.glossary import Glossary
-from bpelab.encoding.vocabulary_filter import Makers, VocabularyFilter
-from bpelab.encoding.vocabulary_fit import fitted
 from bpelab.errors import BpeError, warn
 from bpelab.kernels.rules import DROPOUT_LIMIT, is_dropout_refusal
 from bpelab.schemes.base import Task
@@ -55,15 +52,22 @@ class SegmenterConfig:
         tokenizer.require(Task.FILTER if self.kept else Task.APPLY)
         isolate: kernels.Isolate | None = None
         if self.glossaries or self.protect:
+            from bpelab.encoding.glossary import Glossary
+
             isolate = Glossary(self.glossaries, self.protect)
         if not tokenizer.alphabet.kernels_can_spell:
             isolate = partial(_cut_in_python, tokenizer, isolate)
+        resplits = {}
+        if self.kept:
+            from bpelab.encoding.vocabulary_filter import Makers, VocabularyFilter
+
+            resplits = VocabularyFilter(Makers(tokenizer), self.kept).resplits()
         return (source or kernels.active()).Segmenter(
             self.codes.merges,
             tokenizer.alphabet.end,
             tokenizer.alphabet.has_separate_end,
             self.separator,
-            VocabularyFilter(Makers(tokenizer), self.kept).resplits() if self.kept else {},
+            resplits,
             self.layout,
             isolate,
             CACHE_WORDS,
@@ -163,11 +167,14 @@ class Segmenter:
             raise TypeError("glossaries and protect take a list of strings")
         check_type(codes, Codes, "codes")
         check_text(separator, "the separator")
-        if vocabulary is not None:
-            check_type(vocabulary, Vocabulary, "vocabulary")
         if threshold is not None:
             real_number(threshold, "threshold")
-        kept = kept_units(fitted(vocabulary, Tokenizer.of(codes, separator)), threshold)
+        if vocabulary is not None:
+            from bpelab.encoding.vocabulary_fit import fitted
+
+            check_type(vocabulary, Vocabulary, "vocabulary")
+            vocabulary = fitted(vocabulary, Tokenizer.of(codes, separator))
+        kept = kept_units(vocabulary, threshold)
         layout: kernels.Layout = "columns" if columns else "lines"
         self._build(SegmenterConfig(codes, separator, kept, (*glossaries,), (*protect,), layout))
 

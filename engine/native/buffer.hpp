@@ -74,9 +74,10 @@ private:
         size_t bytes = std::max(needed, 2 * bytes_);
         const size_t unit = bytes >= kHugePage ? kHugePage : kPage;
         bytes = (bytes + unit - 1) / unit * unit;
-        void* memory =
-            data_ ? mremap(data_, bytes_, bytes, MREMAP_MAYMOVE)
-                  : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        // A new hash table is read before it is written, which would fault twice on each small page.
+        const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (unit == kPage ? MAP_POPULATE : 0);
+        void* memory = data_ ? mremap(data_, bytes_, bytes, MREMAP_MAYMOVE)
+                             : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
         if (memory == MAP_FAILED) throw std::bad_alloc();
         if (unit == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
         data_ = static_cast<T*>(memory);

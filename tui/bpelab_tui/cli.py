@@ -14,7 +14,6 @@ from bpelab.support.limits import explain_shortage
 from bpelab_tui import commands
 from bpelab_tui.commands.shared.console import STDOUT_DESCRIPTOR, say
 from bpelab_tui.commands.shared.memory import economise, require_room_for_workbench
-from bpelab_tui.commands.shared.output_guard import check_outputs
 
 BAD_INPUT = 1
 INTERRUPTED = 130
@@ -37,6 +36,9 @@ def _suggest(word: str) -> None:
 
 def _dispatch(arguments: list[str]) -> int:
     """Choose the command, parse its arguments, check its outputs, and run it."""
+    # This brings much of the library, which loads faster once `run` has set the collector.
+    from bpelab_tui.commands.shared.output_guard import check_outputs
+
     name = commands.WORKBENCH
     if arguments and arguments[0] in commands.NAMES:
         name = arguments.pop(0)

@@ -1,13 +1,12 @@
 """Keys as data: the bindings, the hint line, the help and the palette all come from these."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from textual.binding import Binding, BindingType
 
 
-@dataclass(frozen=True)
-class Key:
+class Key(NamedTuple):
     """An action, and the keys that run it."""
 
     keys: str  # Textual's names; empty for an action that only the palette or a widget runs

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from bpelab.codes import Codes, Pair, ranks_of
 from bpelab.encoding.vocabulary_filter import VocabularyFilter
@@ -12,8 +13,7 @@ from bpelab.schemes.notation import Unit
 from bpelab.tokenizer import Tokenizer
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     """One merge that fired, and the word's symbols after it."""
 
     rank: int  # from 0; people see it from 1
@@ -21,8 +21,7 @@ class Step:
     symbols: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Miss:
+class Miss(NamedTuple):
     """A listed merge whose pair stood in the word, until `winner` took one of its symbols."""
 
     rank: int

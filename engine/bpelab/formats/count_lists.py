@@ -82,7 +82,7 @@ class CountList:
     def blocks(self) -> Iterator[list[tuple[str, int]]]:
         """Yield the entries of each block of lines."""
         for block in self._blocks:
-            parts = clean_fields(block.lines) or []
+            parts = clean_fields(block) or []
             counts = parts[1::2]
             if _are_small_counts(counts):
                 self._may_have_titles = False

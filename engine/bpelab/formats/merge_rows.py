@@ -1,7 +1,7 @@
 """The rows of a list of merges: its header, column titles and comments, and then the merges."""
 
 import re
-from itertools import chain, islice, takewhile
+from itertools import chain, takewhile
 
 from bpelab.codes import END, Codes, Pair, unchecked_codes
 from bpelab.formats.rows import (
@@ -10,7 +10,9 @@ from bpelab.formats.rows import (
     clean_fields,
     fields,
     is_count,
+    leading_rows,
     read_blocks,
+    rest_after,
     rows_of,
     unexpected,
 )
@@ -90,7 +92,7 @@ def _preamble(rows: list[Row]) -> tuple[Row | None, list[Row]]:
 
 def _parse_block(block: Block, file: str) -> tuple[list[Pair], list[int]]:
     """Return the block's merges, and the counts of those that have one."""
-    if symbols := clean_fields(block.lines):
+    if symbols := clean_fields(block):
         return list(zip(symbols[::2], symbols[1::2], strict=True)), []
     merges = []
     counts = []
@@ -108,10 +110,10 @@ def read_merges(stream: Stream) -> tuple[Row | None, Codes]:
     """Return the file's header, and its merges as they are spelled."""
     stream.peek(CHUNK)  # so that the first block holds the whole preamble, even from a pipe
     blocks = read_blocks(stream, max_lines=MAX_LINES)
-    first_block = next(blocks, Block(1, []))
-    header, preamble = _preamble(list(islice(rows_of([first_block]), _LONGEST_PREAMBLE)))
-    for row in preamble:  # blanked, not removed, so that later lines keep their numbers
-        first_block.lines[row.number - first_block.first] = ""
+    first_block = next(blocks, Block(1, ""))
+    header, preamble = _preamble(leading_rows(first_block, _LONGEST_PREAMBLE))
+    if preamble:
+        first_block = rest_after(first_block, preamble[-1])
     merges: list[Pair] = []
     counts: list[int] = []
     for block in chain([first_block], blocks):

@@ -1,6 +1,8 @@
 """The lines and fields of tables and vocabularies, whose symbols may be or hold any whitespace."""
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from bpelab.errors import BpeError
@@ -15,10 +17,10 @@ _EXCERPT_END = 10  # from each end
 
 
 class Block(NamedTuple):
-    """A run of a file's lines, without their line ends."""
+    """A run of a file's lines."""
 
     first: int  # the number of its first line, from 1
-    lines: list[str]
+    text: str  # with LF between the lines; an object for each would slow the reading
 
 
 class Row(NamedTuple):
@@ -80,24 +82,46 @@ def read_blocks(
             continue
         if data.translate(None, b" \r\n"):
             text = decode_utf8(data.replace(line_end, b"\n"), stream.name, number, is_corpus)
-            yield Block(number, text.split("\n"))
+            yield Block(number, text)
         number += data.count(line_end) + 1
     if unfinished:
-        yield Block(number, [decode_utf8(unfinished, stream.name, number, is_corpus)])
+        yield Block(number, decode_utf8(unfinished, stream.name, number, is_corpus))
+
+
+def _trimmed(line: str) -> str:
+    return line.rstrip("\r ").lstrip(" ")
 
 
 def numbered_rows(lines: Iterable[str], first: int = 1) -> Iterator[tuple[int, str]]:
     """Yield the lines that aren't blank, without the spaces and CR that an editor leaves."""
     for number, line in enumerate(lines, first):
-        if row := line.rstrip("\r ").lstrip(" "):
+        if row := _trimmed(line):
             yield number, row
+
+
+def _rows(lines: Iterable[str], first: int) -> Iterator[Row]:
+    for number, line in enumerate(lines, first):
+        if text := _trimmed(line):
+            yield Row(number, text, line)
 
 
 def rows_of(blocks: Iterable[Block]) -> Iterator[Row]:
     """Yield the blocks' lines that aren't blank."""
-    for first, lines in blocks:
-        for number, text in numbered_rows(lines, first):
-            yield Row(number, text, lines[number - first])
+    for block in blocks:
+        yield from _rows(block.text.split("\n"), block.first)
+
+
+def leading_rows(block: Block, count: int) -> list[Row]:
+    """Return the block's first `count` rows, without splitting the rest of it."""
+    lines = (line[0] for line in re.finditer("(?m)^.*", block.text))
+    return list(islice(_rows(lines, block.first), count))
+
+
+def rest_after(block: Block, row: Row) -> Block:
+    """Return the part of the block that follows one of its rows."""
+    passed = row.number - block.first + 1
+    rest = block.text.split("\n", passed)[passed:]
+    return Block(row.number + 1, "".join(rest))
 
 
 def unexpected(row: Row, expected: str, file: str) -> BpeError:
@@ -113,14 +137,14 @@ def fields(row: str) -> list[str]:
     return row.rstrip("\t").split("\t")
 
 
-def clean_fields(lines: list[str]) -> list[str] | None:
+def clean_fields(block: Block) -> list[str] | None:
     """Return all the fields, if each line is just two and a space: the fast way for most files."""
-    rows = list(filter(None, lines))
+    text = re.sub("\n\n+", "\n", block.text).strip("\n")
+    rows = text.count("\n") + 1
     # One split then gives two fields and a line feed for each row: a b \n c d.
-    text = " \n ".join(rows)
-    parts = text.split(" ")
-    has_two_in_each_row = len(parts) == 3 * len(rows) - 1 and set(parts[2::3]) <= {"\n"}
-    if not has_two_in_each_row or "\r" in text or "" in parts:
+    parts = text.replace("\n", " \n ").split(" ")
+    has_two_in_each_row = len(parts) == 3 * rows - 1 and parts[2::3].count("\n") == rows - 1
+    if not has_two_in_each_row or "\r" in text or not all(parts):
         return None
     del parts[2::3]
     return parts

@@ -9,7 +9,7 @@ from bpelab.training.string_compression import compress, expand
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
 from bpelab_tui.commands.shared.console import columns, show, show_json
-from bpelab_tui.wording import phrases
+from bpelab_tui.wording.compression import compression_rows
 
 EXAMPLE = "bpelab compress aabaadaab"
 _MAX_INPUT_BYTES = 1 << 20
@@ -40,4 +40,4 @@ def run(options: argparse.Namespace) -> None:
             }
         )
     else:
-        show(columns(phrases.compression(text, steps), "<<"))
+        show(columns(compression_rows(text, steps), "<<"))

@@ -127,7 +127,6 @@ def run(options: argparse.Namespace) -> int:
     from bpelab.storage.state_folder import StateFolder
     from bpelab.workbench.corpus_loader import CorpusLoader
     from bpelab.workbench.opening import open_workspace
-    from bpelab.workbench.refresh import resume
 
     request = _request(options)
     # Whatever can be refused is refused here, before the terminal is taken over.
@@ -142,6 +141,8 @@ def run(options: argparse.Namespace) -> int:
         can_draw = os.isatty(STDOUT_DESCRIPTOR) and os.environ.get("TERM") != "dumb"
         if not (can_draw and _attach_keyboard(is_piped)):
             if saved:
+                from bpelab.workbench.refresh import resume
+
                 workspace = resume(saved.workspace, loader)
             else:
                 workspace = open_workspace(request, loader)

@@ -8,7 +8,7 @@ from bpelab_tui.widgets.inputs import Field
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.spans import Line, fit, paragraph, width_of
 from bpelab_tui.widgets.text_block import TextBlock
-from bpelab_tui.wording import phrases
+from bpelab_tui.wording.compression import compression_rows
 
 _ABOUT = (
     "Byte-pair encoding began as compression: replace the commonest pair by a fresh letter, "
@@ -45,7 +45,7 @@ class Lesson(Dialog[None]):
 
     def on_input_changed(self) -> None:
         """Compress the new text."""
-        rows = phrases.compression(self._field.value, compress(self._field.value))
+        rows = compression_rows(self._field.value, compress(self._field.value))
 
         def layout(width: int) -> list[Line]:
             margin = min(max(width_of([(text, "")]) for text, _ in rows), width // 2)

@@ -2,7 +2,8 @@
 
 import asyncio
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from bpelab.storage.state_folder import SavedRun, StateFolder
 from bpelab.workbench.corpus_loader import CorpusLoader
@@ -13,8 +14,7 @@ from bpelab_tui.state.session import Session
 from bpelab_tui.terminal.app import TerminalApp
 
 
-@dataclass(frozen=True)
-class Launch:
+class Launch(NamedTuple):
     """How the app was started. A `saved` run to resume takes the place of the request."""
 
     request: Request
@@ -24,8 +24,7 @@ class Launch:
     mouse: bool = True
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     """A workspace of this process, and the file that it is saved to."""
 
     workspace: Workspace

@@ -7,7 +7,6 @@ from bpelab.encoding.trace import Miss, Trace
 from bpelab.schemes.notation import Unit
 from bpelab.support.display import plural, visible, visible_symbol
 from bpelab.tokenizer import Tokenizer
-from bpelab.training.string_compression import Replacement, expand
 
 if TYPE_CHECKING:
     from bpelab.analysis.comparison import Comparison, WordChanges
@@ -42,16 +41,6 @@ def segmented(found: Trace, tokenizer: Tokenizer) -> str:
     """The word as the tokeniser writes it, with any space in it shown."""
     shown = (visible_symbol(text.replace(" ", "␣")) for text in found.units)
     return visible(tokenizer.notation.join(shown))
-
-
-def compression(text: str, steps: Sequence[Replacement]) -> list[tuple[str, str]]:
-    """Each state of the string, with how it came about."""
-    shortest = len(steps[-1].text if steps else text)
-    rows = [(text, plural(len(text), "character"))]
-    rows += [(step.text, f"{step.letter} = {step.pair}, {step.count} times") for step in steps]
-    rows.append(("", f"no pair occurs twice: {plural(shortest, 'character')} left"))
-    rows += [(step.text, f"back: {step.letter} → {step.pair}") for step in expand(steps)]
-    return [(visible(state), visible(note)) for state, note in rows]
 
 
 def _pair_at(rank: int, tokenizer: Tokenizer) -> str:

@@ -1,8 +1,8 @@
 """What the Learn screen asks of the engine and of the corpus."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from bpelab.corpus.blocks import read_lines
 from bpelab.corpus.restoring import restore
@@ -17,8 +17,7 @@ _PAGES_AHEAD = 10
 _LINE_BYTES = 1500
 
 
-@dataclass(frozen=True)
-class Viewport:
+class Viewport(NamedTuple):
     """The rows of the pairs and of the corpus that are in view."""
 
     selected_pair: int

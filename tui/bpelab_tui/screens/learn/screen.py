@@ -1,7 +1,7 @@
 """The Learn screen: the corpus, its pairs and the growing table."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -52,8 +52,7 @@ class _View(NamedTuple):
     stopped: str | None
 
 
-@dataclass(frozen=True)
-class _Drawn:
+class _Drawn(NamedTuple):
     """What the panes show, and what that was drawn from."""
 
     moment: Moment
