@@ -21,9 +21,15 @@ _OUR_OWN_STEP = "SentencePiece"  # no tokenizer.json has it
 
 def _converted(value: Any, kind: type[Value], what: str) -> Value:
     try:
-        return msgspec.convert(value, kind)
-    except (msgspec.ValidationError, UnicodeError) as error:
+        converted = msgspec.convert(value, kind)
+        msgspec.msgpack.encode(converted)  # the quickest way to meet a lone surrogate
+    except msgspec.ValidationError as error:
         raise BpeError(f"{what} is garbled: {error}") from None
+    except UnicodeError:
+        raise BpeError(f"{what} is garbled: it holds half of a surrogate pair") from None
+    except OverflowError:
+        raise BpeError(f"{what} is garbled: it holds a number that is too large") from None
+    return converted
 
 
 def _flattened(step: Any, list_key: str, what: str) -> Iterator[dict[str, Any]]:

@@ -6,7 +6,9 @@ from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.models import MergeModel
 from bpelab.schemes.pipeline.pre_tokenizers import Digits, WhitespaceSplit
 
-VOCAB = {token: number for number, token in enumerate(["?", "a", "b", "1", "ab", "aa", "abab", "bbb"])}
+VOCAB = {
+    token: number for number, token in enumerate(["?", "a", "b", "1", "ab", "aa", "abab", "bbb"])
+}
 MERGES = (("a", "a"), ("a", "b"), ("ab", "ab"))
 EXPLAINER = Explainer(
     Pipeline(
