@@ -9,7 +9,8 @@ from bpelab.corpus.threads import ThreadPool
 from bpelab.errors import BpeError
 from bpelab.io.atomic import Write
 from bpelab.io.encodings import decode_utf8
-from bpelab.io.stream import Advance, Span, Stream, open_stream
+from bpelab.io.inputs import lines_before
+from bpelab.io.stream import Advance, Stream
 from bpelab.kernels.rules import (
     DROPOUT_LIMIT,
     MAX_DROPOUT_CHARACTERS,
@@ -79,21 +80,13 @@ def run_blocks(
                 is_line_open = not block.data.endswith(b"\n")
                 advance(earlier_bytes + stream.position)
         except _RefusedBlock as refused:
-            first_line = _lines_before(stream.span) + line_feeds + 1
-            raise _explain(refused, stream.name, first_line) from None
+            error = _explain(refused, stream.name, lines_before(stream.span) + line_feeds + 1)
+            raise BpeError(error.reason, error.file) if stream.is_extracted else error from None
         lines += line_feeds
         if is_line_open:
             lines += 1
         earlier_bytes += stream.position
     return lines
-
-
-def _lines_before(span: Span | None) -> int:
-    """Count the lines of a file that come before the span."""
-    if span is None:
-        return 0
-    with open_stream(Span(span.path, 0, span.start)) as stream:
-        return sum(chunk.count(b"\n") for chunk in iter(stream.read, b""))
 
 
 def _explain(refused: _RefusedBlock, file: str, first_line: int) -> BpeError:

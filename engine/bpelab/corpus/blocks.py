@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from bpelab.io.encodings import refuse_binary
-from bpelab.io.stream import CHUNK, Path, Stream, open_stream
+from bpelab.io.inputs import PLAIN
+from bpelab.io.stream import CHUNK, Path, Stream, open_each
 from bpelab.kernels.rules import LINE_SEPARATORS, MAX_WORD_BYTES
 
 # What ends a line for a kernel, other than LF.
@@ -23,6 +24,24 @@ class Block(NamedTuple):
     mid_line: bool  # its line goes on in the next block, with a word
     more_ready: bool  # there is a next block, and reading it won't wait
     is_gap: bool = False  # it only prolongs a run of spaces between two words of a line
+
+
+def as_text(streams: Iterable[Stream], field: str | None) -> Iterator[Stream]:
+    """Yield the inputs as plain text: with records, the text of their `field`.
+
+    With no field a text file is plain, whatever it looks like. Archives and Parquet can't be.
+    """
+    source = None
+    for stream in streams:
+        stream.peek(1)  # the first read finds any container
+        if not stream.container and field in (None, PLAIN):
+            yield stream
+            continue
+        from bpelab.formats.records.reading import RecordSource
+        from bpelab.formats.records.text import text_streams
+
+        source = source or RecordSource(field)
+        yield from text_streams(source, stream)
 
 
 def _after_last_break(data: bytes, columns: bool) -> int:
@@ -78,7 +97,7 @@ def blocks(stream: Stream, columns: bool = False, separator: str | None = None) 
     read_ahead = b""  # what came after a run of spaces that was skipped
     while chunk := read_ahead or stream.read():
         read_ahead = b""
-        if position == 0 and not rest and stream.is_file_start:
+        if position == 0 and not rest and stream.is_file_start and not stream.is_extracted:
             refuse_binary(chunk, stream.name)
         mid_line = False
         skipped_spaces = 0
@@ -127,15 +146,16 @@ def text_to_segment(block: Block, columns: bool) -> bytes:
     return words + b" "
 
 
-def read_lines(paths: Iterable[Path], encoding: str | None, longest: int) -> Iterator[str]:
+def read_lines(
+    paths: Iterable[Path], encoding: str | None, longest: int, field: str | None = None
+) -> Iterator[str]:
     """Yield the files' lines for showing, read as they are asked for and cut at `longest` bytes."""
-    for path in paths:
-        with open_stream(path, encoding) as stream:
-            rest = b""
-            while chunk := stream.read():
-                *lines, rest = (rest + chunk).split(b"\n")
-                rest = rest[:longest]
-                for line in lines:
-                    yield line[:longest].decode(errors="ignore").rstrip("\r")
-            if rest:
-                yield rest.decode(errors="ignore")
+    for stream in as_text(open_each(paths, encoding), field):
+        rest = b""
+        while chunk := stream.read():
+            *lines, rest = (rest + chunk).split(b"\n")
+            rest = rest[:longest]
+            for line in lines:
+                yield line[:longest].decode(errors="ignore").rstrip("\r")
+        if rest:
+            yield rest.decode(errors="ignore")

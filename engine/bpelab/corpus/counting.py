@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from bpelab import kernels
 from bpelab.corpus.block_loop import run_blocks
-from bpelab.corpus.blocks import Block, blocks
+from bpelab.corpus.blocks import Block, as_text, blocks
 from bpelab.corpus.restoring import restore_block
 from bpelab.corpus.runners import choose_runner
 from bpelab.corpus.threads import ThreadPool, thread_count
-from bpelab.io.inputs import Inputs, expand, reporting_to
+from bpelab.io.inputs import Inputs, expand, may_hold_records, reporting_to
 from bpelab.io.stream import Advance, Progress, Stream
 from bpelab.support.arguments import check_reading
 from bpelab.words import WordCounts, combine
@@ -31,10 +31,12 @@ class ReadOptions:
     encoding: str | None = None
     columns: bool = False
     restore: str | None = None
+    field: str | None = None  # that holds the text, if the corpus is made of records
 
-    def fingerprint(self) -> tuple[str | None, bool, str | None]:
+    def fingerprint(self) -> tuple[str | bool | None, ...]:
         """Return every option as a plain value, for the keys of results that are kept on disk."""
-        return (self.encoding, self.columns, self.restore)
+        plain = (self.encoding, self.columns, self.restore)
+        return plain if self.field is None else (*plain, self.field)  # older keys stay valid
 
 
 class Head(NamedTuple):
@@ -42,6 +44,16 @@ class Head(NamedTuple):
 
     file: str
     data: bytes
+
+
+def records_warning(head: Head) -> str | None:
+    """Return the warning for a file that is read as plain text, if it seems to hold records."""
+    if not may_hold_records(head.file, head.data):
+        return None
+    from bpelab.corpus.kind import RECORD_KINDS, corpus_kind
+
+    kind = corpus_kind(head.data)
+    return kind.warning(head.file) if kind in RECORD_KINDS else None
 
 
 @dataclass(frozen=True)
@@ -87,7 +99,7 @@ class _CountingHandler:
 def count_streams(
     streams: Iterable[Stream], options: ReadOptions, workers: int | None, advance: Advance
 ) -> CorpusCounts:
-    """Count the words of open streams, on up to `workers` threads of this process."""
+    """Count the words of streams of plain text, on up to `workers` threads of this process."""
     new_counter = partial(kernels.active().Counter, options.columns)
     handler = _CountingHandler(options)
     with ThreadPool(thread_count(workers), new_counter) as pool:
@@ -105,9 +117,11 @@ class _CountingJob:
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
         self.encoding = options.encoding
+        self.field = options.field
+        self.reads_records = options.field is not None
 
     def run(self, streams: Iterable[Stream], workers: int | None, advance: Advance) -> CorpusCounts:
-        return count_streams(streams, self.options, workers, advance)
+        return count_streams(as_text(streams, self.options.field), self.options, workers, advance)
 
     def combine(self, *parts: CorpusCounts) -> CorpusCounts:
         words = combine(part.words for part in parts)
@@ -133,13 +147,16 @@ def count_words(
     inputs: Inputs,
     *,
     encoding: str | None = None,
+    field: str | None = None,
     workers: int | None = None,
     client: "Client | None" = None,
 ) -> WordCounts:
     """Count the words of files, folders or globs; "-" is standard input.
 
+    `field` picks the text of records, such as a key of JSON Lines.
+
     The result doesn't depend on `workers` (threads; all allowed cores by default), or on
     `client`, a Dask client whose workers can read the same paths.
     """
-    check_reading(encoding, workers, client)
-    return count_corpus(inputs, ReadOptions(encoding), workers, client).words
+    check_reading(encoding, workers, client, field)
+    return count_corpus(inputs, ReadOptions(encoding, field=field), workers, client).words

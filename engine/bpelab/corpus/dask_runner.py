@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from bpelab.corpus.block_loop import JoinedOutput
 from bpelab.corpus.dask_versions import check_cluster, own_version, run_checked
-from bpelab.corpus.protocols import SummingPass, Total, WritingPass
+from bpelab.corpus.protocols import RecordPass, SummingPass, Total, WritingPass
 from bpelab.errors import BpeError, DistinctWarnings, warn, warnings_to
 from bpelab.io.atomic import Write
-from bpelab.io.inputs import require_files, spans
+from bpelab.io.inputs import is_container, require_files, spans
 from bpelab.io.stream import Advance, Span, ignore_progress, open_each
 
 if TYPE_CHECKING:
@@ -32,10 +32,26 @@ _PARTS_AHEAD_PER_THREAD = 2  # their outputs wait in the cluster's memory until 
 _LEAST_PARTS_AHEAD = 4
 
 
-def _parts_of(files: list[str], encoding: str | None) -> list[Part]:
+def _is_large_and_whole(part: Part, job: SummingPass[Any] | WritingPass) -> bool:
+    """Whether the part is a large file of records that can only be read from its start."""
+    if isinstance(part, Span) or os.path.getsize(part) <= SPAN_BYTES:
+        return False
+    if is_container(part):
+        return True
+    if not isinstance(job, RecordPass) or not job.reads_records:
+        return False
+    from bpelab.formats.records.reading import has_record_per_line
+
+    return not has_record_per_line(part, job.encoding, job.field)
+
+
+def _parts_of(files: list[str], job: SummingPass[Any] | WritingPass) -> list[Part]:
     """Divide the files into the parts that workers take."""
-    files = require_files(files, "a cluster")
-    return [part for file in files for part in spans(file, SPAN_BYTES, encoding)]
+    parts: list[Part] = []
+    for file in require_files(files, "a cluster"):
+        is_whole = _is_large_and_whole(file, job)
+        parts += [file] if is_whole else spans(file, SPAN_BYTES, job.encoding)
+    return parts
 
 
 def _size_of(part: Part) -> int:
@@ -47,11 +63,18 @@ def _label_of(part: Part) -> str:
     return os.path.basename(part.path if isinstance(part, Span) else part)
 
 
-# These four run on the workers, on one thread each. They return their warnings to the client.
+# These five run on the workers, on one thread each. They return their warnings to the client.
 
 
-def _sum_part(job: SummingPass[Total], part: Part) -> Total:
-    return job.run(open_each([part], job.encoding), 1, ignore_progress)
+def _sum_part(job: SummingPass[Total], part: Part) -> tuple[Total, list[str]]:
+    warnings: list[str] = []
+    with warnings_to(warnings.append):
+        return job.run(open_each([part], job.encoding), 1, ignore_progress), warnings
+
+
+def _combine(job: SummingPass[Total], *sums: tuple[Total, list[str]]) -> tuple[Total, list[str]]:
+    total = job.combine(*(total for total, _ in sums))
+    return total, [warning for _, warnings in sums for warning in warnings]
 
 
 def _write_part(job: WritingPass, part: Part, write: Write) -> None:
@@ -81,7 +104,7 @@ class DaskRunner:
 
     def sum(self, job: SummingPass[Total], files: list[str], advance: Advance) -> Total:
         """Return the pass's value for all the files. Only neighbours are combined, in order."""
-        parts = _parts_of(files, job.encoding)
+        parts = _parts_of(files, job)
         if not parts:
             return job.combine()
         with self._checked_cluster():
@@ -89,28 +112,37 @@ class DaskRunner:
                 self._submit(_label_of(part), partial(_sum_part, job, part)) for part in parts
             ]
             sizes = dict(zip(totals, map(_size_of, parts), strict=True))
+            combine = partial(_combine, job)
             while len(totals) > 1:
                 totals = [
-                    self._submit("merge", job.combine, *totals[at : at + _TOTALS_PER_COMBINE])
+                    self._submit("merge", combine, *totals[at : at + _TOTALS_PER_COMBINE])
                     for at in range(0, len(totals), _TOTALS_PER_COMBINE)
                 ]
             deque(self._as_finished(sizes, advance), maxlen=0)  # waits, and keeps no future
-            total: Total = totals[0].result()
+            total: Total
+            total, warnings = totals[0].result()
+            DistinctWarnings().give(warnings)
             return total
 
     def write(self, job: WritingPass, files: list[str], write: Write, advance: Advance) -> None:
         """Write the pass's output for all the files, which goes through this process."""
-        parts = _parts_of(files, job.encoding)
+        parts = _parts_of(files, job)
         output = JoinedOutput(write)
         warnings = DistinctWarnings()
         done = 0
         with self._checked_cluster():
-            for part, future in zip(parts, self._submit_ahead(job, parts), strict=True):
-                blocks, messages = future.result()
-                warnings.give(messages)
+            futures = self._submit_ahead(job, parts)
+            for index, (part, future) in enumerate(zip(parts, futures, strict=True)):
                 output.start_input()
-                for block in blocks:
-                    output.write(block)
+                if future is None:
+                    warn(f"{part} can't be divided, so it is done here; --output-dir avoids that")
+                    streams = open_each([part], job.encoding)
+                    job.for_part(index).run(streams, output.write, None, ignore_progress)
+                else:
+                    blocks, messages = future.result()
+                    warnings.give(messages)
+                    for block in blocks:
+                        output.write(block)
                 done += _size_of(part)
                 advance(done)
 
@@ -119,7 +151,7 @@ class DaskRunner:
         with self._checked_cluster():
             divided = []
             if len(shards) < self._thread_count() and not job.is_sequential:
-                divided = [s for s in shards if len(_parts_of([s.source], job.encoding)) > 1]
+                divided = [s for s in shards if len(_parts_of([s.source], job)) > 1]
             shared_job = self._share(job)
             whole = [shard for shard in shards if shard not in divided]
             sizes = {}
@@ -175,13 +207,19 @@ class DaskRunner:
         return self._submit("job", pickle.loads, pickle.dumps(job))
 
     def _submit_ahead(self, job: WritingPass, parts: Iterable[Part]) -> Iterator[_Future]:
-        """Yield the future of each part's output in order, with only a few under way at a time."""
+        """Yield the future of each part's output in order, with only a few under way at a time.
+
+        A part whose output might not fit in a worker's memory has None.
+        """
         shared_job = self._share(job)
         most_pending = max(_LEAST_PARTS_AHEAD, _PARTS_AHEAD_PER_THREAD * self._thread_count())
         pending: deque[_Future] = deque()
         for index, part in enumerate(parts):
             task = partial(_output_of_part, part, index)
-            pending.append(self._submit(_label_of(part), task, shared_job))
+            if _is_large_and_whole(part, job):
+                pending.append(None)
+            else:
+                pending.append(self._submit(_label_of(part), task, shared_job))
             if len(pending) == most_pending:
                 yield pending.popleft()
         while pending:

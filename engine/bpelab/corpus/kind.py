@@ -38,6 +38,8 @@ _MOSES_ESCAPE = r"&[a-z]+;(?=\s|\Z)"  # such as `&apos;`, which is a token
 _LEAST_ATTACHED = 5
 _ATTACHED_SHARE = 0.01  # of all words
 
+_USE_FIELD = "--field picks the text"
+
 
 class CorpusKind(Enum):
     """What a corpus seems to be. Each value goes on from "the file" to make a warning."""
@@ -49,12 +51,12 @@ class CorpusKind(Enum):
         "seems to be a list of words with their counts, but is read as text, so each word counts "
         "once; --dict-input reads such lists"
     )
-    JSON_LINES = "seems to be JSON Lines, so its keys and syntax are learned too; extract the text"
+    JSON_LINES = f"seems to be JSON Lines, so its keys and syntax are read too; {_USE_FIELD}"
     JSON = "seems to be JSON, so its keys and syntax are learned too; extract the text"
-    TMX = "seems to be a TMX translation memory, so its tags are learned too; extract the text"
-    SGM = "seems to be SGML (.sgm), so its tags are learned too; extract the text"
+    TMX = f"seems to be a TMX translation memory, so its tags are read too; {_USE_FIELD}"
+    SGM = f"seems to be SGML (.sgm), so its tags are read too; {_USE_FIELD}"
     MARKUP = "seems to be XML or HTML, so its tags are learned too; extract the text"
-    CSV = "seems to be CSV, so its delimiters and every column are learned too; extract the text"
+    CSV = f"seems to be CSV, so its delimiters and every column are read too; {_USE_FIELD}"
     SEGMENTED = (
         "seems to be segmented already, so its separators are learned as letters; "
         "`bpelab restore` undoes that"
@@ -67,6 +69,11 @@ class CorpusKind(Enum):
     def warning(self, file: str) -> str:
         """Return the warning that `file` is of this kind."""
         return f"{file} {self.value}"
+
+
+RECORD_KINDS = (CorpusKind.JSON_LINES, CorpusKind.TMX, CorpusKind.SGM, CorpusKind.CSV)
+# Once a field is named, the user knows what the text is. It may well hold such syntax.
+SYNTAX_KINDS = (*RECORD_KINDS, CorpusKind.JSON, CorpusKind.MARKUP)
 
 
 def _syntax_of(text: str) -> CorpusKind | None:

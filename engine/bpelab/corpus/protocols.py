@@ -6,7 +6,7 @@ whole lines of a large one.
 """
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Protocol, Self, TypeVar, runtime_checkable
 
 from bpelab.io.atomic import Write
 from bpelab.io.stream import Advance, Stream
@@ -49,6 +49,19 @@ class WritingPass(Protocol):
         self, streams: Iterable[Stream], write: Write, workers: int | None, advance: Advance
     ) -> None:
         """Write the output for these streams, using up to `workers` threads."""
+
+
+@runtime_checkable
+class RecordPass(Protocol):
+    """A pass of either kind that can read records, most of which can't be cut at any line."""
+
+    @property
+    def field(self) -> str | None:
+        """The field that holds the text, if the user named one."""
+
+    @property
+    def reads_records(self) -> bool:
+        """Whether it takes a text file for records, if the file looks like them."""
 
 
 class Runner(Protocol):

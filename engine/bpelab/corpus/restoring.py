@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bpelab import kernels
 from bpelab.codes import SEPARATOR
 from bpelab.corpus.block_loop import JoinedOutput, run_blocks
-from bpelab.corpus.blocks import Block, blocks
+from bpelab.corpus.blocks import Block, as_text, blocks
 from bpelab.corpus.threads import ThreadPool
 from bpelab.errors import BpeError
 from bpelab.io.atomic import Write
@@ -53,9 +53,11 @@ class _RestoringHandler:
         self._output.write(result)
 
 
-def restore_files(inputs: Inputs, write: Write, separator: str, encoding: str | None) -> None:
+def restore_files(
+    inputs: Inputs, write: Write, separator: str, encoding: str | None, field: str | None = None
+) -> None:
     """Write the restored text of files, folders or globs, one after another."""
-    streams = open_each(expand(inputs), encoding)
+    streams = as_text(open_each(expand(inputs), encoding), field)
     with ThreadPool(threads=1, new_kernel=lambda: None) as pool:
         run_blocks(_RestoringHandler(separator, write), streams, pool, ignore_progress)
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from bpelab import kernels
 from bpelab.corpus.block_loop import JoinedOutput, run_blocks
-from bpelab.corpus.blocks import Block, blocks, text_to_segment
-from bpelab.corpus.counting import TAB_WARNING, ReadOptions
+from bpelab.corpus.blocks import Block, as_text, blocks, text_to_segment
+from bpelab.corpus.counting import TAB_WARNING, Head, ReadOptions, records_warning
 from bpelab.corpus.restoring import restore_block
 from bpelab.corpus.runners import choose_runner
 from bpelab.corpus.threads import ThreadPool, thread_count
@@ -44,6 +44,16 @@ class SegmentingJob:
         return self.reading.encoding
 
     @property
+    def field(self) -> str | None:
+        """The field that holds the text, if the user named one."""
+        return self.reading.field
+
+    @property
+    def reads_records(self) -> bool:
+        """Whether a text file is taken for records."""
+        return self.field is not None
+
+    @property
     def is_sequential(self) -> bool:
         """Whether dropout follows one seeded stream of random numbers through the text."""
         return bool(self.dropout) and self.seed is not None
@@ -67,7 +77,7 @@ class SegmentingJob:
             cache_words //= threads
         new_kernel = partial(kernel_of(self.segmenter).sibling, cache_words)
         with ThreadPool(threads, new_kernel) as pool:
-            run_blocks(_SegmentingHandler(self, write), streams, pool, advance)
+            run_blocks(_SegmentingHandler(self, write), as_text(streams, self.field), pool, advance)
 
 
 class _SegmentedBlock(NamedTuple):
@@ -93,9 +103,14 @@ class _SegmentingHandler:
             self._draw = Random(job.seed).random
         self._output = JoinedOutput(write)
         self._warnings = DistinctWarnings()
+        self._checks_for_records = job.field is None  # in the first input alone
 
     def start_stream(self, stream: Stream) -> Iterator[Block]:
         self._output.start_input()
+        if self._checks_for_records and stream.is_file_start:
+            self._checks_for_records = False
+            if warning := records_warning(Head(stream.name, stream.peek_ready(1))):
+                self._warnings.give([warning])
         return blocks(stream, self._columns, self._restore)
 
     def process(self, kernel: kernels.Segmenter, block: Block) -> tuple[_SegmentedBlock, int]:

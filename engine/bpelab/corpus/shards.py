@@ -50,8 +50,9 @@ def _settings(job: SegmentingJob) -> dict[str, object]:
 
     Receipts hold a digest of these keys and values, so a change to either redoes every shard.
     """
-    encoding, columns, restore = job.reading.fingerprint()
+    encoding, columns, restore, *field = job.reading.fingerprint()
     return {
+        **({"field": field} if field else {}),
         **_fingerprint(job.segmenter),
         "encoding": encoding,
         "columns": columns,
@@ -127,7 +128,7 @@ def _unfinished(job: SegmentingJob, shards: list[Shard]) -> list[Shard]:
         digest = shard.finished_with()
         if digest == shard.settings:
             continue
-        if digest is not None:
+        if digest is not None and job.field is None:  # that release had no fields
             if digest_in_0_1 is None:
                 digest_in_0_1 = _digest(_SETTINGS_IN_RELEASE_0_1.format_map(_settings(job)))
             if digest == digest_in_0_1:

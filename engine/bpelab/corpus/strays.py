@@ -20,12 +20,13 @@ _RAW_AMONG_SEGMENTED = "seems not to be segmented, as the first file is, so it m
 
 
 def _head_of(path: str, encoding: str | None) -> bytes:
-    """Return a file's first bytes, or none if it is a pipe, which can be read only once."""
+    """Return a file's first bytes, or none if it is a container, or a pipe that can't be reread."""
     if not os.path.isfile(path) or path.startswith(("/dev/", "/proc/")):
         return b""
     try:
         with open_stream(path, encoding) as stream:
-            return stream.peek(HEAD_BYTES)
+            head = stream.peek(HEAD_BYTES)
+            return b"" if stream.container else head
     except BpeError:  # it is reported when the file is counted
         return b""
 

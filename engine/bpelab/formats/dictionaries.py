@@ -11,8 +11,7 @@ from collections.abc import Iterable, Mapping
 from bpelab.errors import BpeError
 from bpelab.formats.vocabulary_writer import render_for_toolkit
 from bpelab.io.encodings import refuse_binary
-from bpelab.io.inputs import Inputs, expand, reporting_to
-from bpelab.io.stream import CHUNK, Progress, open_each
+from bpelab.io.stream import CHUNK, Advance, Stream
 from bpelab.schemes.notation import Notation
 from bpelab.vocabulary import Vocabulary
 
@@ -40,17 +39,14 @@ class MarianCounter:
         return {token.decode(): count for token, count in self._counts.items() if token}
 
 
-def count_for_marian(
-    inputs: Inputs, encoding: str | None, progress: Progress | None
-) -> Counter[str]:
-    """Count the tokens that Marian finds in files, folders or globs."""
-    files = expand(inputs)
-    advance = reporting_to(progress, files)
+def count_for_marian(streams: Iterable[Stream], advance: Advance) -> Counter[str]:
+    """Count the tokens that Marian finds in streams of plain text."""
     counts: Counter[str] = Counter()
     bytes_before = 0
-    for stream in open_each(files, encoding):
+    for stream in streams:
         counter = MarianCounter()
-        refuse_binary(stream.peek(CHUNK), stream.name)
+        if not stream.is_extracted:
+            refuse_binary(stream.peek(CHUNK), stream.name)
         while chunk := stream.read():
             counter.feed(chunk)
             advance(bytes_before + stream.position)

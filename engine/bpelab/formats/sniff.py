@@ -10,6 +10,7 @@ from bpelab.formats import row_shapes
 from bpelab.formats.merge_rows import is_header, is_title
 from bpelab.formats.rows import fields, is_count, numbered_rows, split_lines
 from bpelab.io.encodings import refuse_binary
+from bpelab.io.inputs import JSON_LINES_SUFFIXES, PLAIN, TABLE_SEPARATORS, suffix_of
 from bpelab.io.stream import Stream
 
 HEAD_BYTES = 1 << 16
@@ -141,6 +142,23 @@ def sniff(stream: Stream, separator: str = SEPARATOR) -> Kind:
         return Kind.EMPTY if len(head) < HEAD_BYTES else Kind.TEXT
     first = rows[1] if _has_titles(rows) else rows[0]
     return Kind.MERGE_LIST if is_header(first) else _kind_of_rows(rows, separator)
+
+
+def sniff_corpus(stream: Stream, separator: str, field: str | None, is_corpus: bool) -> Kind:
+    """Tell the kind of a file that may be a corpus of records, which counts as text.
+
+    A table of texts and numbers looks like a list of counts, so there a `field` decides.
+    `is_corpus` says that the file was named as one.
+    """
+    suffix = suffix_of(stream.name)
+    stream.peek(1)  # the first read finds any container
+    if stream.container or suffix in JSON_LINES_SUFFIXES:
+        return Kind.TEXT
+    kind = sniff(stream, separator)
+    if field in (None, PLAIN) or are_plain_counts(first_rows(stream)):
+        return kind
+    is_in_doubt = is_corpus and kind in (Kind.COUNTS, Kind.UNITS, Kind.JSON)
+    return Kind.TEXT if is_in_doubt or suffix in TABLE_SEPARATORS else kind
 
 
 def wrong_kind(found: Kind, wanted: str, file: str) -> BpeError:

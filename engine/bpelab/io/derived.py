@@ -43,16 +43,17 @@ class InnerStream(Stream):
     ) -> None:
         super().__init__(ChunkFile(chunks), name, encoding)
         self.size = outer.size
-        self._outer = outer
+        self.start = 0  # the stored bytes that count towards earlier streams
+        self._stored: Stream = outer._stored if isinstance(outer, InnerStream) else outer
 
     @property
     def position(self) -> int:
-        """How many of the outer stream's stored bytes have been read."""
-        return self._outer.position
+        """How many bytes of the outermost file have been read, beyond `start`."""
+        return self._stored.position - self.start
 
     def more_ready(self) -> bool:
         """Whether there is more, and reading it won't wait for another process."""
-        return bool(self.peek(1)) if self.size is not None else self._outer.more_ready()
+        return bool(self.peek(1)) if self.size is not None else self._stored.more_ready()
 
 
 class ExtractedStream(InnerStream):
@@ -61,7 +62,7 @@ class ExtractedStream(InnerStream):
     def __init__(self, chunks: Iterator[bytes], outer: Stream) -> None:
         super().__init__(chunks, outer.name, outer, None)
         self.is_extracted = True
-        self.span = outer.span
+        self.span = outer.span  # so that only a file's first part counts as its start
         self._chunks = chunks
 
 

@@ -24,6 +24,13 @@ from bpelab.support.arguments import file_name, wrong_type
 
 Inputs = Path | Iterable[Path]
 
+# The outward signs of a file of records. They are here so that plain text loads no reader.
+PLAIN = ":lines"  # as a field, it says that the file is plain text, whatever it looks like
+TEXT_NAMES = ("text", "content", "sentence", "document", "body")  # of fields
+JSON_LINES_SUFFIXES = ("jsonl", "ndjson", "jsonlines")
+TABLE_SEPARATORS = {"csv": ",", "tsv": "\t", "tab": "\t", "psv": "|"}  # the usual one, by suffix
+_FIRST_LINE_BYTES = 1 << 16
+
 
 def listed(inputs: Inputs) -> list[str]:
     """Return the paths as a list, whether one was given or any number."""
@@ -89,6 +96,43 @@ def spans(path: str, size: int, encoding: str | None) -> list[str | Span]:
                 pass
             starts.append(file.tell())
     return [Span(path, start, end) for start, end in pairwise(starts)]
+
+
+def lines_before(span: Span | None) -> int:
+    """Count the lines of a file that come before the span."""
+    if span is None:
+        return 0
+    with open_stream(Span(span.path, 0, span.start)) as stream:
+        return sum(chunk.count(b"\n") for chunk in iter(stream.read, b""))
+
+
+def suffix_of(name: str) -> str:
+    """Return a file name's suffix in lower case, less any of compression."""
+    suffix = re.search(r"\.(\w+)(?:\.(?:gz|bz2|xz|zst))?$", name.lower())
+    return suffix[1] if suffix else ""
+
+
+def may_hold_records(name: str, head: bytes) -> bool:
+    """Whether a text file that starts so could be taken for records, with no field named."""
+    start = head[:_FIRST_LINE_BYTES].decode(errors="replace").lstrip().partition("\n")[0]
+    if suffix_of(name) in (*JSON_LINES_SUFFIXES, *TABLE_SEPARATORS):
+        return True
+    return start.startswith(("{", "<")) or names_text_column(start)
+
+
+def names_text_column(line: str) -> bool:
+    """Whether a line has several cells, of which one is a usual name for the column of text."""
+    cells = [cell.strip('" \r').lower() for cell in re.split(r"[\t|;,]", line)]
+    return len(cells) > 1 and any(name in cells for name in TEXT_NAMES)
+
+
+def is_container(path: str) -> bool:
+    """Whether the path is that of an archive or a Parquet file. A pipe is not looked into."""
+    if not os.path.isfile(path):
+        return False
+    with open_stream(path) as stream:
+        stream.peek(1)
+        return stream.container is not None
 
 
 def require_files(files: list[str], purpose: str) -> list[str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bpelab.errors import BpeError
 from bpelab.io.atomic import STDOUT, inherited_descriptor
-from bpelab.io.inputs import expand
+from bpelab.io.inputs import expand, is_container
 from bpelab.io.stream import STDIN, Path, name_of, status_of
 
 
@@ -99,11 +99,14 @@ def _folder_entry(path: Path) -> tuple[str, str]:
 def is_in_place(output: Path, inputs: Sequence[Path]) -> bool:
     """Whether the output is plainly meant to replace the input, as in `-i f -o f` or `-o f < f`.
 
-    The file must be the only input, and be named itself: not through a link, folder or glob.
+    The file must be the only input, and be named itself: not through a link, folder or glob. An
+    archive or a Parquet file is never meant, since text is no new version of it.
     """
     name = os.fspath(output)
     if len(inputs) != 1 or inherited_descriptor(name) is not None:
         return False
     if inputs[0] == STDIN:
-        return not os.path.islink(name) and _input_id(STDIN) == _output_id(name)
-    return _folder_entry(inputs[0]) == _folder_entry(name)
+        is_same = not os.path.islink(name) and _input_id(STDIN) == _output_id(name)
+    else:
+        is_same = _folder_entry(inputs[0]) == _folder_entry(name)
+    return is_same and not is_container(name)

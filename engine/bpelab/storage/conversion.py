@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec import UNSET
 
 from bpelab.codes import Codes, Convention, Dialect, dialect_of
 from bpelab.storage import schema
@@ -66,6 +67,7 @@ def _saved_corpus(corpus: Corpus) -> schema.Corpus:
         first_lines=corpus.first_lines,
         cache_key=corpus.cache_key,
         size=corpus.size,
+        field=UNSET if corpus.text_field is None else corpus.text_field,
     )
 
 
@@ -161,6 +163,7 @@ def _loaded_corpus(saved: schema.Corpus) -> Corpus:
         first_lines=saved.first_lines,
         cache_key=saved.cache_key,
         saved_size=saved.size,
+        text_field=None if saved.field is UNSET else saved.field,
     )
 
 

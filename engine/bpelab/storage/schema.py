@@ -6,7 +6,7 @@ the one in `schema_v1.py`. `conversion.py` goes between these and the app's own 
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 VERSION = 2
 
@@ -73,6 +73,7 @@ class Corpus(Struct):
     first_lines: tuple[str, ...]
     cache_key: str | None
     size: tuple[Count, Count] | None = None  # running and distinct words, to notice a change
+    field: str | UnsetType = UNSET  # that holds the text of records
 
 
 class Vocabulary(Struct):

@@ -108,10 +108,12 @@ def check_counts(counts: Collection[float], noun: str) -> None:
         raise BpeError(f"a {noun} cannot be negative, as {lowest} is")
 
 
-def check_reading(encoding: object, workers: object, client: object) -> None:
+def check_reading(encoding: object, workers: object, client: object, field: object) -> None:
     """Check the arguments that `count_words` and `segment_files` share."""
     if encoding is not None:
         check_type(encoding, str, "encoding")
+    if field is not None:
+        check_type(field, str, "field")
     if workers is not None:
         whole_number(workers, "workers")
     if client is not None and not hasattr(client, "nthreads"):

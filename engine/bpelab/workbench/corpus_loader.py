@@ -2,21 +2,25 @@
 
 import os
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
 from bpelab.codes import SEPARATOR
+from bpelab.corpus.blocks import as_text
 from bpelab.corpus.counting import ReadOptions, count_corpus, count_streams
-from bpelab.corpus.kind import CorpusKind, corpus_kind, word_list_kind
+from bpelab.corpus.kind import SYNTAX_KINDS, CorpusKind, corpus_kind, word_list_kind
 from bpelab.corpus.restoring import looks_segmented
 from bpelab.corpus.strays import stray_warnings
-from bpelab.errors import BpeError, warn
+from bpelab.errors import BpeError, DistinctWarnings, warn, warnings_to
 from bpelab.formats.sniff import HEAD_BYTES, Kind
 from bpelab.formats.unit_guess import inner_units
 from bpelab.formats.vocabulary import parse_word_counts
+from bpelab.io.inputs import PLAIN, may_hold_records
 from bpelab.io.stamps import stamps_of
-from bpelab.io.stream import Stream, open_stream
+from bpelab.io.stream import Stream, open_each, open_stream
 from bpelab.storage.count_cache import CountCache, files_key, words_key
 from bpelab.words import WordCounts, combine
 from bpelab.workspace.languages import Corpus
@@ -41,6 +45,52 @@ def refuse_vocabulary(stream: Stream, kind: Kind, separator: str) -> None:
         )
 
 
+class _Text(NamedTuple):
+    """An input as plain text, still unread."""
+
+    streams: Iterator[Stream]
+    head: bytes  # of the first stream
+    field: str | None  # that the text is taken from
+
+
+def _text_of(stream: Stream, field: str | None, guess: bool, is_alone: bool) -> _Text:
+    """Find an input's text, and settle its field. `is_alone` says that it is the whole corpus."""
+    head = stream.peek(HEAD_BYTES)
+    may_guess = guess and may_hold_records(stream.name, head)
+    is_plain = field == PLAIN or (field is None and not may_guess)
+    if is_plain and not stream.container:
+        return _Text(iter([stream]), head, field)
+    from bpelab.formats.records.reading import NoRecords, RecordSource
+    from bpelab.formats.records.text import text_streams
+
+    source = RecordSource(field)
+    streams = text_streams(source, stream, guess)
+    try:
+        first = next(streams, None)
+    except NoRecords:
+        if not is_alone:
+            raise
+        # One flag serves all corpora, and a plain dev set may go with records to train on.
+        warn(f"{stream.name} is read as plain text, which has no field '{field}'")
+        return _Text(iter([stream]), head, None)
+    if field is None and source.guesses:
+        field = source.guesses[0]
+    if first is None:
+        return _Text(streams, b"", field)
+    return _Text(chain([first], streams), first.peek(HEAD_BYTES), field)
+
+
+@contextmanager
+def _each_warning_once() -> Iterator[None]:
+    """Hold warnings back, and give each once. The start of a file of records is read twice."""
+    messages: list[str] = []
+    try:
+        with warnings_to(messages.append):
+            yield
+    finally:
+        DistinctWarnings().give(messages)
+
+
 @dataclass(frozen=True)
 class CorpusLoader:
     """Counts the words of corpora, through the cache if there is one.
@@ -57,7 +107,7 @@ class CorpusLoader:
 
     def _read_options(self, corpus: Corpus) -> ReadOptions:
         separator_to_undo = self.separator if corpus.was_segmented else None
-        return ReadOptions(corpus.encoding, restore=separator_to_undo)
+        return ReadOptions(corpus.encoding, restore=separator_to_undo, field=corpus.text_field)
 
     def _cache_key(self, corpus: Corpus) -> str | None:
         key = files_key(corpus.paths, (corpus.is_word_list, self._read_options(corpus)))
@@ -69,7 +119,7 @@ class CorpusLoader:
     def _warn_of_strays(self, corpus: Corpus) -> bool:
         """Warn of the files that differ in kind from the first; return whether there are any."""
         first, *others = corpus.paths
-        if not others:
+        if not others or corpus.text_field is not None:
             return False
         with open_stream(first, corpus.encoding) as stream:
             first_kind = self._kind_of(stream.peek(HEAD_BYTES), corpus.is_word_list)
@@ -92,11 +142,8 @@ class CorpusLoader:
 
     def _count_files(self, corpus: Corpus) -> WordCounts:
         if corpus.is_word_list:
-            parts = []
-            for path in corpus.paths:
-                with open_stream(path, corpus.encoding) as stream:
-                    parts.append(parse_word_counts(stream))
-            return combine(parts)
+            streams = as_text(open_each(corpus.paths, corpus.encoding), None)
+            return combine(list(map(parse_word_counts, streams)))
         return count_corpus(
             corpus.paths,
             self._read_options(corpus),
@@ -123,18 +170,18 @@ class CorpusLoader:
                 self.cache.put(key, words)
         return replace(corpus, words=words, stamps=stamps, is_gone=False)
 
-    def _read_once(self, corpus: Corpus, stream: Stream) -> Corpus:
+    def _read_once(self, corpus: Corpus, text: _Text, size: int | None) -> Corpus:
         """Count a pipe. It can't be read again, so its first lines and its counts are kept."""
         if corpus.is_word_list:
             lines = []
-            words = parse_word_counts(stream)
+            words = combine(list(map(parse_word_counts, text.streams)))
         else:
-            lines = stream.peek(HEAD_BYTES).decode(errors="ignore").rstrip("\r\n").split("\n")
+            lines = text.head.decode(errors="ignore").rstrip("\r\n").split("\n")
             words = count_streams(
-                [stream],
+                text.streams,
                 self._read_options(corpus),
                 None,
-                lambda done: self.progress(corpus.name, done, stream.size),
+                lambda done: self.progress(corpus.name, done, size),
             ).words
         key = words_key(words)
         if self.cache:
@@ -143,21 +190,35 @@ class CorpusLoader:
         return replace(corpus, words=words, first_lines=kept, cache_key=key)
 
     def load(
-        self, name: str, stream: Stream, paths: list[str], is_list: bool, encoding: str | None
+        self,
+        name: str,
+        stream: Stream,
+        paths: list[str],
+        is_list: bool,
+        encoding: str | None,
+        field: str | None = None,
+        guess: bool = False,
     ) -> Corpus:
         """Count a corpus, and warn of any file that isn't what it is read as.
 
-        `stream` is open on the first of `paths`; with no paths, it is all there is.
+        `stream` is open on the first of `paths`; with no paths, it is all there is. With
+        `guess`, a text file that looks like records is read as such even without a `field`.
         """
-        head = stream.peek(HEAD_BYTES)
-        is_segmented = not is_list and looks_segmented(head, self.separator)
-        kind = self._kind_of(head, is_list)
-        absolute = tuple(map(os.path.abspath, paths))
-        corpus = Corpus(name, None, absolute, encoding, is_list, is_segmented)
-        corpus = self.reload(corpus) if paths else self._read_once(corpus, stream)
+        if is_list:
+            field, guess = None, False
+        with _each_warning_once():
+            text = _text_of(stream, field, guess, is_alone=len(paths) <= 1)
+            is_segmented = not is_list and looks_segmented(text.head, self.separator)
+            absolute = tuple(map(os.path.abspath, paths))
+            corpus = Corpus(
+                name, None, absolute, encoding, is_list, is_segmented, text_field=text.field
+            )
+            corpus = self.reload(corpus) if paths else self._read_once(corpus, text, stream.size)
         if not corpus.words:
             raise BpeError("the file is empty: it has no words", stream.name)
-        if kind and kind not in _HARMLESS:
+        kind = self._kind_of(text.head, is_list)
+        harmless = _HARMLESS if text.field is None else _HARMLESS + SYNTAX_KINDS
+        if kind and kind not in harmless:
             warn(kind.warning(paths[0] if len(paths) > 1 else name))
         if is_segmented:
             warn(f"{name} is already segmented: its words were restored before counting")

@@ -1,9 +1,9 @@
 """From the files that someone names to a workspace."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from bpelab.codes import Codes, Convention
 from bpelab.errors import BpeError, warn
@@ -21,12 +21,22 @@ from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
 from bpelab.workspace.places import ScreenName
 
+if TYPE_CHECKING:
+    from bpelab.formats.records import FieldNeeded
+
 T = TypeVar("T")
 
 _TEXTBOOK_TEST_WORD = "best"
 _LONGEST_TEST_WORD = 9  # characters
 _TEST_WORD_CANDIDATES = 4000  # bytes of the commonest words
 # Under so many distinct words, so many merges a second: a small corpus can then be followed.
+
+
+class FieldQuestion(BpeError):
+    """The item at `place` needs a field. The request can be made again with one chosen."""
+
+    place: int
+    need: "FieldNeeded"
 
 
 @dataclass
@@ -57,8 +67,26 @@ def _read_vocabulary(file: OpenFile, has_codes: bool) -> GivenVocabulary:
 
 def _read_corpus(file: OpenFile, role: Role, request: Request, loader: CorpusLoader) -> Corpus:
     is_word_list = role == "counts" or (role == "held-out" and file.kind is Kind.COUNTS)
-    encoding = request.encoding if file.stream.encoding != "utf-8" else None
-    return loader.load(file.name, file.stream, file.paths, is_word_list, encoding)
+    is_utf8 = file.stream.encoding == "utf-8" and not file.stream.container
+    encoding = None if is_utf8 else request.encoding
+    stream, paths = file.stream, file.paths
+    return loader.load(file.name, stream, paths, is_word_list, encoding, file.field, guess=True)
+
+
+@contextmanager
+def _asking_for_field(place: int, files: list[OpenFile]) -> Iterator[None]:
+    """Turn the want of a field into a question, unless a pipe forbids a second try."""
+    try:
+        yield
+    except BpeError as error:
+        from bpelab.formats.records import FieldNeeded
+
+        if isinstance(error, FieldNeeded) and error.fields and all(file.paths for file in files):
+            question = FieldQuestion(error.reason, error.file, error.line)
+            question.place = place
+            question.need = error
+            raise question from error
+        raise
 
 
 def _read(
@@ -67,16 +95,18 @@ def _read(
     names_codes = any(file.kind in TABLES or file.role == "codes" for file in files)
     has_codes = names_codes or not base.active.is_blank
     contents = _Contents()
-    for file in files:
+    for place, file in enumerate(files):
         role = role_of(file, has_codes, base.separator)
         if role == "codes":
             contents.tokenizers.append(_read_tokenizer(file, request.codes_format))
         elif role == "vocabulary":
             contents.vocabularies.append(_read_vocabulary(file, has_codes))
         elif role == "held-out":
-            contents.held_out.append(_read_corpus(file, role, request, loader))
+            with _asking_for_field(place, files):
+                contents.held_out.append(_read_corpus(file, role, request, loader))
         else:
-            corpus = _read_corpus(file, role, request, loader)
+            with _asking_for_field(place, files):
+                corpus = _read_corpus(file, role, request, loader)
             if not has_codes and corpus.words and looks_unspaced(corpus.words):
                 warn(UNSPACED_HINT)
             contents.corpora.append(corpus)
@@ -193,7 +223,10 @@ def open_workspace(
     """Open the request's items; with `base`, add them to what that has."""
     loader = replace(loader, separator=request.separator)
     with ExitStack() as stack:
-        files = [open_item(role, value, request, stack) for role, value in request.items]
+        files = [
+            open_item(role, value, replace(request, field=request.field_of(place)), stack)
+            for place, (role, value) in enumerate(request.items)
+        ]
         for file in files:
             if file.kind is Kind.WORKSPACE and file.role == "auto":
                 if len(files) > 1 or base:

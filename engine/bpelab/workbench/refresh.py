@@ -8,7 +8,7 @@ from bpelab.formats.vocabulary import read_vocabulary
 from bpelab.io.stamps import stamps_of
 from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.shell_command import CodesFile
-from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language, Source
+from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language, Source, field_of
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
 from bpelab.workspace.places import NO_PACE_YET
@@ -96,7 +96,8 @@ def resume(saved: Workspace, loader: CorpusLoader, at_hand: Sequence[Source] = (
 
     def loaded(source: Source) -> Source:
         for known in at_hand:
-            if known.paths and (type(known), known.paths) == (type(source), source.paths):
+            is_same_file = (type(known), known.paths) == (type(source), source.paths)
+            if known.paths and is_same_file and field_of(known) == field_of(source):
                 return known
         try:
             fresh = _read_again(source, loader)

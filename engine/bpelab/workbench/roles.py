@@ -2,12 +2,20 @@
 
 import os
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from bpelab.codes import SEPARATOR, Convention
 from bpelab.errors import BpeError, warn
-from bpelab.formats.sniff import HEAD_BYTES, TABLES, VOCABULARIES, Kind, sniff, wrong_kind
+from bpelab.formats.sniff import (
+    HEAD_BYTES,
+    TABLES,
+    VOCABULARIES,
+    Kind,
+    sniff,
+    sniff_corpus,
+    wrong_kind,
+)
 from bpelab.formats.unit_guess import inner_units
 from bpelab.io.inputs import expand
 from bpelab.io.stream import STDIN, Stream, open_stream
@@ -26,12 +34,18 @@ class Request:
     """What to open, and how. An item is a role with a path, a sample's name or typed words."""
 
     items: tuple[tuple[Role, str], ...]
-    limits: LearningLimits = field(default_factory=LearningLimits)
+    limits: LearningLimits = LearningLimits()  # noqa: RUF009 (frozen)
     convention: Convention = Convention.ATTACHED  # of merges that are yet to be learned
     separator: str = SEPARATOR
     encoding: str | None = None
     dict_input: bool = False  # `text count` files are word-count lists, even beside codes
     codes_format: str | None = None  # of the merge tables, if it is not to be guessed
+    field: str | None = None  # that holds the text of records, if it is not to be guessed
+    chosen_fields: tuple[tuple[int, str], ...] = ()  # for single items, by their place
+
+    def field_of(self, place: int) -> str | None:
+        """Return the field for the item at this place."""
+        return dict(self.chosen_fields).get(place, self.field)
 
 
 @dataclass(frozen=True)
@@ -43,11 +57,19 @@ class OpenFile:
     kind: Kind
     stream: Stream
     paths: list[str]  # none if it can be read only once
+    field: str | None = None
 
     @property
     def path(self) -> str | None:
         """The absolute path of the first file, unless it is a pipe."""
         return os.path.abspath(self.paths[0]) if self.paths else None
+
+
+def _kind_of(stream: Stream, role: Role, request: Request) -> Kind:
+    if role not in ("auto", "corpus", "held-out"):
+        return sniff(stream, request.separator)
+    is_corpus = role != "auto" or len(request.items) == 1
+    return sniff_corpus(stream, request.separator, request.field, is_corpus)
 
 
 def _open_first(
@@ -58,13 +80,13 @@ def _open_first(
     if request.encoding and may_be_utf8:
         stream = stack.enter_context(open_stream(path))
         try:
-            kind = sniff(stream, request.separator)
+            kind = _kind_of(stream, role, request)
         except BpeError:  # text in another encoding can look binary
             kind = Kind.TEXT
         if kind is not Kind.TEXT or role == "sample":
             return stream, kind
     stream = stack.enter_context(open_stream(path, request.encoding))
-    return stream, sniff(stream, request.separator)
+    return stream, _kind_of(stream, role, request)
 
 
 def open_item(role: Role, value: str, request: Request, stack: ExitStack) -> OpenFile:
@@ -85,7 +107,7 @@ def open_item(role: Role, value: str, request: Request, stack: ExitStack) -> Ope
         role = "counts"
     elif role == "held-out" and not request.dict_input:
         refuse_vocabulary(stream, kind, request.separator)
-    return OpenFile(role, name, kind, stream, paths if is_file else [])
+    return OpenFile(role, name, kind, stream, paths if is_file else [], request.field)
 
 
 def _role_of_counts(file: OpenFile, separator: str) -> Role:

@@ -43,7 +43,8 @@ def segment_corpus(
         vocabulary=None if threshold is None else Vocabulary(curve.vocabulary),
         threshold=threshold,
     )
-    reading = ReadOptions(corpus.encoding, restore=separator if corpus.was_segmented else None)
+    separator_to_undo = separator if corpus.was_segmented else None
+    reading = ReadOptions(corpus.encoding, restore=separator_to_undo, field=corpus.text_field)
     job = SegmentingJob(segmenter, reading, workers=workers)
     _require_unchanged(corpus)
     run_job(job, corpus.paths, write, client, progress)

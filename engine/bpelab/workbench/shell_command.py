@@ -120,6 +120,9 @@ def applying(codes_options: list[str], text: Corpus | None, separator: str) -> l
     source = [f"-i {quote_path(text.paths[0])}", *map(quote_path, text.paths[1:])]
     if text.encoding:
         source.append(f"--encoding {quote(text.encoding)}")
+    if text.text_field is not None:
+        joiner = "=" if text.text_field.startswith("-") else " "
+        source.append(f"--field{joiner}{quote(text.text_field)}")
     if text.was_segmented:
         return ["bpelab restore", *separator_option, *source, "|", *apply]
     return apply + source

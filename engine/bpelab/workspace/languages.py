@@ -1,11 +1,13 @@
 """The languages of a workspace, each with its texts, its vocabulary and its threshold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from bpelab.io.stamps import Stamps
 from bpelab.vocabulary import Vocabulary
 from bpelab.words import WordCounts, combine
+from bpelab.workspace.names import distinct_names
 
 Threshold = int | None  # None switches the vocabulary filter off
 
@@ -24,6 +26,7 @@ class Corpus:
     was_segmented: bool = False  # so its cuts were undone for counting
     first_lines: tuple[str, ...] = ()  # of what was typed or piped in
     cache_key: str | None = None  # where a pipe's counts are kept
+    text_field: str | None = None  # that holds the text, if it is made of records
     # The files as they were last looked at, and whether they had then become unreadable.
     stamps: Stamps = field(default=(), compare=False)
     is_gone: bool = field(default=False, compare=False)
@@ -57,6 +60,22 @@ class GivenVocabulary:
 
 
 Source = Corpus | GivenVocabulary
+
+
+def field_of(source: Source) -> str | None:
+    """Return the field that a source's text was taken from, if any."""
+    return source.text_field if isinstance(source, Corpus) else None
+
+
+def names_of(sources: Sequence[Source]) -> list[str]:
+    """Return a name of its own for each source. Two fields of one file go by those fields."""
+    files = []
+    for source in sources:
+        fields = {field_of(other) for other in sources if other.paths == source.paths}
+        is_one_of_several = len(fields) > 1 and field_of(source)
+        name = f"{source.name}:{field_of(source)}" if is_one_of_several else source.name
+        files.append((name, source.paths))
+    return distinct_names(files)
 
 
 @dataclass(frozen=True)

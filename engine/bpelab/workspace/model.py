@@ -6,7 +6,7 @@ from bpelab.codes import SEPARATOR, Codes
 from bpelab.tokenizer import Tokenizer
 from bpelab.training.learner import LearningLimits
 from bpelab.words import WordCounts
-from bpelab.workspace.languages import DEFAULT_THRESHOLD, Language, Source, Threshold
+from bpelab.workspace.languages import DEFAULT_THRESHOLD, Language, Source, Threshold, names_of
 from bpelab.workspace.names import distinct_names
 from bpelab.workspace.open_tokenizer import OpenTokenizer, Pin
 from bpelab.workspace.places import Place
@@ -90,8 +90,7 @@ class Workspace:
     @property
     def language_names(self) -> list[str]:
         """A name for each language, no two alike."""
-        firsts = [language.sources[0] for language in self.languages]
-        return distinct_names([(source.name, source.paths) for source in firsts])
+        return names_of([language.sources[0] for language in self.languages])
 
     @property
     def tokenizer_names(self) -> list[str]:

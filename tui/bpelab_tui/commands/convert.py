@@ -54,6 +54,7 @@ def add_arguments(parser: Parser) -> None:
     )
     flags.add_separator(parser, "-s")
     flags.add_encoding(parser)
+    flags.add_field(parser)
 
 
 def _is_for_vocabulary(stream: Stream, options: argparse.Namespace) -> bool:

@@ -31,6 +31,7 @@ def add_arguments(parser: Parser) -> None:
     flags.add_limit(parser)
     flags.add_separator(parser, "-s")
     flags.add_encoding(parser)
+    flags.add_field(parser)
     flags.add_json(parser)
 
 

@@ -4,9 +4,12 @@ import argparse
 from collections import Counter
 from collections.abc import Mapping
 
+from bpelab.corpus.blocks import as_text
 from bpelab.errors import warn
 from bpelab.formats.vocabulary import VOCABULARY_FORMATS, render_counts
 from bpelab.io.atomic import writing
+from bpelab.io.inputs import expand, reporting_to
+from bpelab.io.stream import open_each
 from bpelab.words import WordCounts, ranked
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
@@ -52,7 +55,9 @@ def _count_for_marian(options: argparse.Namespace) -> Counter[str]:
     if options.cluster:
         warn("Marian's tokens are counted in this process, not on the cluster")
     with meter("counting", "MB", options.progress) as progress:
-        return count_for_marian(options.input, options.encoding, progress)
+        files = expand(options.input)
+        streams = as_text(open_each(files, options.encoding), options.field)
+        return count_for_marian(streams, reporting_to(progress, files))
 
 
 def _dictionary(options: argparse.Namespace) -> str:

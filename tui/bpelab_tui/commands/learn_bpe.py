@@ -3,6 +3,7 @@
 import argparse
 
 from bpelab.codes import SEPARATOR
+from bpelab.corpus.blocks import as_text
 from bpelab.corpus.kind import CorpusKind, word_list_kind
 from bpelab.errors import warn
 from bpelab.formats import merge_list
@@ -32,7 +33,7 @@ def _read_word_lists(options: argparse.Namespace) -> WordCounts:
 
     lists = []
     vocabularies = []
-    for stream in open_each(expand(options.input), options.encoding):
+    for stream in as_text(open_each(expand(options.input), options.encoding), options.field):
         if word_list_kind(stream.peek(HEAD_BYTES), SEPARATOR) is CorpusKind.VOCABULARY:
             vocabularies.append(stream.name)
         lists.append(parse_word_counts(stream))

@@ -16,9 +16,10 @@ def add_arguments(parser: Parser) -> None:
     flags.add_output(parser, "the restored text")
     flags.add_separator(parser, "-s")
     flags.add_encoding(parser)
+    flags.add_field(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     """Write the restored text."""
     with writing(options.output) as write:
-        restore_files(options.input, write, options.separator, options.encoding)
+        restore_files(options.input, write, options.separator, options.encoding, options.field)

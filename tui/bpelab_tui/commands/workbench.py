@@ -58,6 +58,7 @@ def add_options(parser: Parser) -> None:
     flags.add_codes_format(parser)
     flags.add_separator(parser)
     flags.add_encoding(parser)
+    flags.add_field(parser)
     add("--ascii", action="store_true", help="draw with ASCII only")
     add("--no-mouse", action="store_true", help="leave the mouse to the terminal, to select text")
     add("--no-cache", action="store_true", help="neither read nor keep cached word counts")
@@ -93,6 +94,7 @@ def _request(options: argparse.Namespace) -> "Request":
         options.encoding,
         options.dict_input,
         options.codes_format,
+        options.field,
     )
 
 

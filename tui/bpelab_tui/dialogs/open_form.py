@@ -35,6 +35,7 @@ class Opened:
     item: tuple[Role, str]
     encoding: str | None
     adds: bool
+    field: str | None = None
 
 
 class OpenForm(Form[Opened]):
@@ -52,6 +53,7 @@ class OpenForm(Form[Opened]):
         self._path = Field(placeholder="a path; → completes it", suggester=_Paths())
         self._role = Choice(roles)
         self._encoding = Field(placeholder="UTF-8")
+        self._field = Field(placeholder="the obvious one")
         self._sample = Choice({"none": "", **{name: name for name in SAMPLES}})
         self._words = Field(placeholder="low low lower newest")
         self._adds = Choice({"replace what is open": False, "add to what is open": True})
@@ -59,6 +61,7 @@ class OpenForm(Form[Opened]):
             "file": self._path,
             "read it as": self._role,
             "encoding": self._encoding,
+            "field": self._field,
             "or a sample": self._sample,
             "or type words": self._words,
             "and": self._adds,
@@ -69,6 +72,8 @@ class OpenForm(Form[Opened]):
     def note(self) -> str:
         if self.focused is self._sample and self._sample.value:
             return f"{self._sample.value}: {SAMPLES[self._sample.value].description}."
+        if self.focused is self._field:
+            return "The JSONL key, table column or TMX language that holds the text."
         if self.focused is self._adds:
             return "Add a table to compare, another language, or a vocabulary."
         return "↑ ↓ move between the rows; ← → change a choice."
@@ -86,4 +91,5 @@ class OpenForm(Form[Opened]):
             raise BpeError("Give one of the three: a file, a sample or words.")
         role, text = given[0]
         adds = self._adds.value or role in ("vocabulary", "held-out")
-        return Opened((role, text), self._encoding.value.strip() or None, adds)
+        field = self._field.value.strip() or None
+        return Opened((role, text), self._encoding.value.strip() or None, adds, field)

@@ -7,12 +7,13 @@ from dataclasses import replace
 from functools import partial
 
 from bpelab.errors import BpeError, Cancelled
+from bpelab.io.shell import short_path
 from bpelab.storage.state_folder import SavedRun
 from bpelab.workbench.corpus_loader import CorpusLoader
-from bpelab.workbench.opening import open_workspace
+from bpelab.workbench.opening import FieldQuestion, open_workspace
 from bpelab.workbench.roles import TEXTBOOK, Request
 from bpelab.workspace.history import with_learning_restarted
-from bpelab.workspace.languages import Source
+from bpelab.workspace.languages import Source, field_of
 from bpelab.workspace.model import Workspace
 from bpelab_tui.flows.asking import ask, confirm
 from bpelab_tui.state.app import Run, SessionApp
@@ -25,6 +26,11 @@ _PATIENCE_SECONDS = 0.25  # an opening that takes longer shows its progress
 def _work_in(workspace: Workspace) -> tuple[object, ...]:
     """The fields that decide whether to offer a resume."""
     return workspace.active.codes, workspace.setting, workspace.pins, workspace.unfinished_export
+
+
+def _fields_in(workspace: Workspace) -> set[tuple[tuple[str, ...], str | None]]:
+    """The field that was read of each file. Work on another field is work on another text."""
+    return {(source.paths, field_of(source)) for source in workspace.sources if field_of(source)}
 
 
 class Opener:
@@ -65,6 +71,27 @@ class Opener:
             cancelled.set()
             reading.cancel()
 
+    async def _read_request(self, request: Request, base: Workspace | None = None) -> Workspace:
+        """Read a request, and ask for each field that it lacks."""
+        while True:
+            try:
+                return await self._read(partial(open_workspace, request, base=base))
+            except FieldQuestion as question:
+                choice = (question.place, await self._ask_for_field(question))
+                request = replace(request, chosen_fields=(*request.chosen_fields, choice))
+
+    async def _ask_for_field(self, question: FieldQuestion) -> str:
+        """Return the field that the user picks. Raises Cancelled if there is none."""
+        from bpelab_tui.dialogs.field_chooser import FieldChooser
+
+        need = question.need
+        problem = f"{short_path(need.file or '')}: {need.problem}."
+        self._make_room()
+        field = await ask(self._app, FieldChooser(problem, need.fields, need.may_be_plain))
+        if field is None:
+            raise Cancelled
+        return field
+
     def _keep_current_work(self) -> None:
         """Keep what is open for R to go back to, unless it is the untouched example."""
         current = self._app.current_run()
@@ -102,13 +129,14 @@ class Opener:
         """Open the request in the place of what is open, or offer earlier work on its files."""
         app = self._app
         folder = app.state_folder
-        workspace = await self._read(partial(open_workspace, request))
+        workspace = await self._read_request(request)
         if request.items == TEXTBOOK:
             self._adopt(workspace, folder.new_example_path(), is_example=True)
             return
         paths = workspace.input_paths
         saved = await app.tasks.in_thread(partial(folder.latest_of, paths)) if paths else None
-        if saved and _work_in(saved.workspace) != _work_in(workspace):
+        is_same_text = saved and _fields_in(saved.workspace) == _fields_in(workspace)
+        if saved and is_same_text and _work_in(saved.workspace) != _work_in(workspace):
             self._keep_current_work()
             app.adopt(replace(workspace, is_learning=False), None)
             self._make_room()
@@ -123,7 +151,7 @@ class Opener:
         app = self._app
         await app.session.paused()
         base = app.session.workspace
-        workspace = await self._read(lambda loader: open_workspace(request, loader, base))
+        workspace = await self._read_request(request, base)
         app.adopt(workspace, app.state_folder.new_path(workspace.input_paths))
         known = wording.sources(base)
         added = [source for source in wording.sources(workspace) if source not in known]
@@ -205,6 +233,7 @@ async def ask_and_open(app: SessionApp) -> None:
     request = Request(
         (answer.item,), launched.limits, launched.convention, launched.separator, answer.encoding
     )
+    request = replace(request, field=answer.field)
     if answer.adds:
         await Opener(app).add(replace(request, separator=app.session.workspace.separator))
     else:

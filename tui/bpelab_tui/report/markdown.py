@@ -104,6 +104,8 @@ def _how_read(corpus: Corpus) -> Iterator[str]:
         yield "word counts"
     if corpus.encoding:
         yield corpus.encoding
+    if corpus.text_field is not None:
+        yield f"field {corpus.text_field}"
     if corpus.was_segmented:
         yield "restored"
 

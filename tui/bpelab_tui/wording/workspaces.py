@@ -2,7 +2,7 @@
 
 from bpelab.support.display import plural
 from bpelab.words import WordCounts
-from bpelab.workspace.languages import DEFAULT_THRESHOLD, Threshold
+from bpelab.workspace.languages import DEFAULT_THRESHOLD, Corpus, Threshold
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import Pin
 
@@ -16,17 +16,21 @@ def _size(words: WordCounts) -> str:
     return f"{plural(words.total, 'word')}, {len(words):,} distinct"
 
 
+def _field_note(corpus: Corpus) -> str:
+    return "" if corpus.text_field is None else f" (field '{corpus.text_field}')"
+
+
 def sources(workspace: Workspace) -> list[str]:
     """What each of the languages' files was found to be."""
     lines = []
     for name, language in zip(workspace.language_names, workspace.languages, strict=True):
         if language.training and language.words:
             role = "word-count list" if language.training.is_word_list else "corpus"
-            lines.append(f"{name}: {role}, {_size(language.words)}")
+            lines.append(f"{name}: {role}{_field_note(language.training)}, {_size(language.words)}")
         for text in language.held_out.texts:
             if text.words:
                 role = "word-count list" if text.is_word_list else "held-out text"
-                lines.append(f"{text.name}: {role}, {_size(text.words)}")
+                lines.append(f"{text.name}: {role}{_field_note(text)}, {_size(text.words)}")
         if language.vocabulary and (units := language.given_units) is not None:
             shown = language.vocabulary.name if language.training else name
             counts = "" if units.has_counts else " with no counts"

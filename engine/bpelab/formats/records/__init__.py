@@ -9,7 +9,8 @@ jsonl, parquet, tables, sgm, aligned   the readers (`table_layout` and `safe_xml
 fields, lines                          what readers have in common
 """
 
-from bpelab.formats.records.fields import PLAIN, Field, FieldNeeded
+from bpelab.formats.records.fields import Field, FieldNeeded
 from bpelab.formats.records.reading import read_records
+from bpelab.io.inputs import PLAIN
 
 __all__ = ["PLAIN", "Field", "FieldNeeded", "read_records"]

@@ -4,26 +4,18 @@ import re
 
 from bpelab.errors import BpeError
 from bpelab.formats.records import aligned, table_layout
-from bpelab.formats.records.fields import TEXT_NAMES, Reader
+from bpelab.formats.records.fields import Reader
 from bpelab.formats.records.jsonl import JsonLinesReader, looks_like_json_lines
 from bpelab.formats.records.lines import SAMPLE_BYTES, first_line
 from bpelab.formats.records.sgm import SgmReader
 from bpelab.formats.records.tables import TableReader
 from bpelab.io.encodings import refuse_binary
+from bpelab.io.inputs import JSON_LINES_SUFFIXES, TABLE_SEPARATORS, names_text_column, suffix_of
 from bpelab.io.stream import Stream
 
-_SUFFIX = r"\.(\w+)(?:\.(?:gz|bz2|xz|zst))?$"
-_JSON_LINES_SUFFIXES = ("jsonl", "ndjson", "jsonlines")
-_USUAL_SEPARATORS = {"csv": ",", "tsv": "\t", "tab": "\t", "psv": "|"}
 # What may come before the first element: a declaration, comments and a document type.
 _PROLOGUE = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+"
 _LEAST_REGULARITY = 0.5  # of a table that only its content shows to be one
-
-
-def _suffix_of(name: str) -> str:
-    """Return the file name's suffix, less any of compression."""
-    suffix = re.search(_SUFFIX, name.lower())
-    return suffix[1] if suffix else ""
 
 
 def _markup_reader(stream: Stream, suffix: str) -> Reader | None:
@@ -47,8 +39,7 @@ def _unnamed_table(stream: Stream, field: str | None, start: str) -> Reader | No
 
     Prose has commas and tabs too. So it takes a field, or else a header that names the text.
     """
-    cells = [cell.strip('" \r').lower() for cell in re.split(r"[\t|;,]", start)]
-    if field is None and not (len(cells) > 1 and set(cells) & set(TEXT_NAMES)):
+    if field is None and not names_text_column(start):
         return None
     table = TableReader(stream, field, usual=",")
     if field in table.names:
@@ -56,7 +47,7 @@ def _unnamed_table(stream: Stream, field: str | None, start: str) -> Reader | No
     if len(table.names) < 2 or table_layout.regularity(table.sample) < _LEAST_REGULARITY:
         return None
     if field is not None:
-        return table
+        return table if field.isdigit() or table_layout.has_likely_header(table.sample) else None
     # A comma in prose has a space after it.
     has_bare_names = table.names == table.sample[0] and table_layout.are_names(table.names)
     is_regular = len(table.sample) > 1 and table_layout.regularity(table.sample) == 1
@@ -68,22 +59,22 @@ def reader_for(stream: Stream, field: str | None) -> Reader | None:
 
     A first line that is plain text decides it, so that a pipe isn't kept waiting.
     """
-    suffix = _suffix_of(stream.name)
+    suffix = suffix_of(stream.name)
     start = first_line(stream).decode(errors="replace").strip(" \r")
     if not start and (field is not None or suffix):
         start = stream.peek(SAMPLE_BYTES).decode(errors="replace").lstrip().partition("\n")[0]
     if not start:
         return None
-    if field is not None or suffix in (*_JSON_LINES_SUFFIXES, *_USUAL_SEPARATORS):
+    if field is not None or suffix in (*JSON_LINES_SUFFIXES, *TABLE_SEPARATORS):
         refuse_binary(stream.peek_ready(1), stream.name)
-    if suffix in _JSON_LINES_SUFFIXES:
+    if suffix in JSON_LINES_SUFFIXES:
         return JsonLinesReader(stream)
     if re.match(r'\{\s*"', start) and (field is not None or looks_like_json_lines(stream)):
         return JsonLinesReader(stream)
     if start.startswith("<") and (reader := _markup_reader(stream, suffix)):
         return reader
-    if suffix in _USUAL_SEPARATORS:
-        return TableReader(stream, field, _USUAL_SEPARATORS[suffix])
+    if suffix in TABLE_SEPARATORS:
+        return TableReader(stream, field, TABLE_SEPARATORS[suffix])
     if field is not None and re.match(r"\[\s*(?:\{|$)|\{\s*$", start):
         reason = "this is one JSON value, not JSON Lines; `jq -c '.[]'` puts a record on each line"
         raise BpeError(reason, stream.name)

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from bpelab.errors import BpeError
+from bpelab.io.inputs import PLAIN, TEXT_NAMES
 from bpelab.support.display import enumerated
 
-PLAIN = ":lines"  # as a field, it says that the file is plain text, whatever it looks like
-
-TEXT_NAMES = ("text", "content", "sentence", "document", "body")
 # The names of fields that tell of the text, and so aren't it.
 _METADATA_NAME = (
     r"(?i)(?:.*[._ ])?(?:id|idx|index|uuid|key|ur[li]|label|score|lang|language|date|timestamp"
@@ -57,6 +55,8 @@ class FieldNeeded(BpeError):
     """No field is obvious, or the one that was named isn't there. `fields` are the choices."""
 
     fields: Sequence[Field] = ()
+    problem = ""  # the reason, without the list of fields
+    may_be_plain = False  # PLAIN is a choice too
 
 
 def is_metadata(name: str) -> bool:
@@ -101,6 +101,8 @@ def field_needed(
         advice += f" (--field {PLAIN} reads the file as plain text)"
     error = FieldNeeded(f"{problem}; {advice}", file, line)
     error.fields = tuple(fields)
+    error.problem = problem
+    error.may_be_plain = may_be_plain
     return error
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bpelab.errors import BpeError
 from bpelab.io.encodings import decode_utf8
-from bpelab.io.stream import Span, Stream, open_stream
+from bpelab.io.stream import Stream
 
 MAX_RECORD_BYTES = 128 << 20
 SAMPLE_BYTES = 1 << 16  # by which a file's format and fields are judged
@@ -13,14 +13,6 @@ SAMPLE_BYTES = 1 << 16  # by which a file's format and fields are judged
 def too_long(file: str, line: int) -> BpeError:
     """Make the error for a record that passes the limit."""
     return BpeError(f"a record is longer than {MAX_RECORD_BYTES >> 20} MiB, the limit", file, line)
-
-
-def lines_before(span: Span | None) -> int:
-    """Count the lines of a file that come before the span."""
-    if span is None or span.start == 0:
-        return 0
-    with open_stream(Span(span.path, 0, span.start)) as stream:
-        return sum(chunk.count(b"\n") for chunk in iter(stream.read, b""))
 
 
 def read_lines(stream: Stream, end: str = "\n") -> Iterator[str]:

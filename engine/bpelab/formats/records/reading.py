@@ -7,27 +7,33 @@ from contextlib import contextmanager
 from bpelab.errors import BpeError, warn
 from bpelab.formats.records.archives import members
 from bpelab.formats.records.detection import reader_for
-from bpelab.formats.records.fields import PLAIN, Reader, Record, field_needed, obvious_field
+from bpelab.formats.records.fields import Reader, Record, field_needed, obvious_field
 from bpelab.formats.records.jsonl import JsonLinesReader
-from bpelab.formats.records.lines import SAMPLE_BYTES, lines_before, read_lines
+from bpelab.formats.records.lines import SAMPLE_BYTES, read_lines
 from bpelab.formats.records.parquet import ParquetReader
 from bpelab.io.derived import seekable
 from bpelab.io.encodings import decode_utf8, refuse_binary
+from bpelab.io.inputs import PLAIN, lines_before
 from bpelab.io.stream import Span, Stream, open_stream
 from bpelab.support.display import plural
 
 _DEEPEST_ARCHIVE = 3  # levels of archives inside archives
 _PAPERWORK = r"(?i)/(?:readme|licen[cs]e|copying)(?:\.(?:txt|md|rst))?$"
+_PAPERWORK_FAULT = "a file of that name tells of the corpus, and is no part of it"
+
+
+class NoRecords(BpeError):
+    """A field was named for a file that is plain text. The file is still unread."""
 
 
 class RecordSource:
-    """The records of one input. `field` is the one that was named, or None for the obvious one."""
+    """Finds the records of inputs, in the `field` that was named or else in the obvious one."""
 
     def __init__(self, field: str | None) -> None:
         self.field = field
         self.guesses: list[str] = []  # the obvious fields that were taken so far
-        self._left_out: dict[str, list[str]] = {}  # members of archives, by the reason
-        self._files_read = 0  # of archives
+        self._left_out: dict[str, list[str]] = {}  # members of the present archive, by the reason
+        self._files_read = 0  # of the present archive
 
     def parts(self, stream: Stream, guess: bool) -> Iterator[Record | Stream] | None:
         """Return the input's records, or None if it is plain text, which is then left unread.
@@ -41,6 +47,9 @@ class RecordSource:
             return self._archive_parts(stream)
         if self.field == PLAIN or (self.field is None and not guess):
             return None
+        if self.field is not None and re.search(_PAPERWORK, stream.name):
+            warn(f"left out {stream.name}: {_PAPERWORK_FAULT}")
+            return iter(())
         if stream.span:
             return self._span_records(stream, stream.span)
         reader = self._reader_of(stream)
@@ -51,7 +60,7 @@ class RecordSource:
         reader = reader_for(stream, self.field)
         if reader is None and self.field is not None and stream.peek(SAMPLE_BYTES).strip():
             reason = f"this seems to be plain text, which has no field '{self.field}'"
-            raise BpeError(reason, stream.name)
+            raise NoRecords(reason, stream.name)
         return reader
 
     def _field_for(self, reader: Reader, file: str) -> str:
@@ -94,6 +103,8 @@ class RecordSource:
                 yield from reader.records(field)
 
     def _archive_parts(self, archive: Stream) -> Iterator[Record | Stream]:
+        self._left_out = {}
+        self._files_read = 0
         yield from self._parts_of_members(archive, depth=1)
         for reason, (first, *others) in self._left_out.items():
             and_others = f" and {plural(len(others), 'other file')}" if others else ""
@@ -133,7 +144,7 @@ class RecordSource:
 def _fault_of(name: str, head: bytes) -> str | None:
     """Say why a file in an archive is no part of the corpus, if it isn't."""
     if re.search(_PAPERWORK, name):
-        return "such a file is about the corpus"
+        return _PAPERWORK_FAULT
     try:
         refuse_binary(head, name)
     except BpeError as error:
@@ -155,6 +166,12 @@ def _placed_in_file(span: Span | None) -> Iterator[None]:
 def _json_lines_of_span(stream: Stream, field: str) -> Iterator[Record]:
     with _placed_in_file(stream.span):
         yield from JsonLinesReader(stream).records(field)
+
+
+def has_record_per_line(path: str, encoding: str | None, field: str | None) -> bool:
+    """Whether a text file can be cut at any line: whether it is plain text or JSON Lines."""
+    with open_stream(path, encoding) as stream:
+        return field == PLAIN or isinstance(reader_for(stream, field), JsonLinesReader | None)
 
 
 def _texts_of(parts: Iterator[Record | Stream], whole: bool) -> Iterator[str]:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from itertools import islice
 
-from bpelab.formats.records.fields import TEXT_NAMES, is_metadata
+from bpelab.formats.records.fields import is_metadata
 from bpelab.formats.records.lines import MAX_RECORD_BYTES
+from bpelab.io.inputs import TEXT_NAMES
 
 TAB = "\t"
 SEPARATORS = (TAB, "|", ";", ",")  # the rarest in prose comes first, and wins a tie
@@ -42,11 +43,11 @@ def split_row(line: str, separator: str) -> Row:
     return line.split(separator) if line else []
 
 
-def quoting_of(lines: Sequence[str], width: int | None = None) -> Quoting:
+def quoting_of(lines: Sequence[str], width: int | None = None, is_start: bool = True) -> Quoting:
     """Judge tab-separated lines, whose rows have `width` cells. The last row may be cut off.
 
-    A writer that quotes leaves no mark in a bare cell, and quotes either a whole column or the
-    cells that need it.
+    A writer that quotes leaves no mark in a bare cell. It quotes either the cells that need it,
+    or a whole column, which can be seen only if the lines are the table's start.
     """
     text = "\n".join(lines) + "\n"
     cell_pattern = re.compile(rf'({_QUOTED_CELL}|[^"\t\n]*?)(\t|\r?\n)')
@@ -66,11 +67,17 @@ def quoting_of(lines: Sequence[str], width: int | None = None) -> Quoting:
     if not rows or any(len(row) != (width or len(rows[0])) for row in rows):
         return Quoting.TEXT
     quoted = [cell[1:-1] for row in rows for cell in row if cell.startswith('"')]
-    if any(re.search(r'["\t\r\n]', cell) for cell in quoted):
+    if any('"' in cell for cell in quoted):
         return Quoting.CSV
-    for column in zip(*rows, strict=True):
-        if len(column) > 1 and all(cell.startswith('"') for cell in column):
-            return Quoting.CSV
+    # A quotation that runs over two rows looks like one cell with a line feed in it.
+    bare_widths = {len(split_row(line, TAB)) for line in lines} - {0}
+    is_regular_unquoted = bare_widths == {len(rows[0])} != {1}
+    if not is_regular_unquoted and any(re.search(r"[\t\r\n]", cell) for cell in quoted):
+        return Quoting.CSV
+    if is_start and len(rows) > 1:
+        for column in zip(*rows, strict=True):
+            if all(cell.startswith('"') for cell in column):
+                return Quoting.CSV
     return Quoting.UNCLEAR if quoted else Quoting.TEXT
 
 

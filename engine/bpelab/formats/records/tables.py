@@ -143,7 +143,7 @@ class TableReader:
         else:
             return
         ahead = [text, *islice(lines, _QUOTING_LINES)]
-        quoting = layout.quoting_of(ahead, len(self.names))
+        quoting = layout.quoting_of(ahead, len(self.names), is_start=line <= first_line + 1)
         if quoting is Quoting.CSV:
             yield from self._quoted_rows(chain(ahead, lines), line)
             return

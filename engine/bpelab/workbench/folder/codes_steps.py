@@ -12,7 +12,7 @@ from bpelab.tokenizer import Tokenizer
 from bpelab.training.learner import Learning, LearningLimits
 from bpelab.words import WordCounts, combine, ranked
 from bpelab.workbench.folder.layout import CODES
-from bpelab.workbench.folder.recipe import Recipe
+from bpelab.workbench.folder.recipe import Recipe, format_options
 from bpelab.workbench.shell_command import CodesFile
 from bpelab.workspace.languages import Corpus
 from bpelab.workspace.model import Workspace
@@ -35,15 +35,15 @@ def _is_learned(
 
 
 def _are_read_alike(corpora: Sequence[Corpus]) -> bool:
-    """Whether one `learn-bpe` can read them all. What is restored first is UTF-8 by then."""
-    ways = {(c.is_word_list, None if c.was_segmented else c.encoding) for c in corpora}
+    """Whether one `learn-bpe` can read them all. What is restored first is plain by then."""
+    ways = {(c.is_word_list, () if c.was_segmented else tuple(format_options(c))) for c in corpora}
     return len(ways) == 1
 
 
 def _can_be_listed(corpus: Corpus) -> bool:
     """Whether it is a UTF-8 word-count list, or `get-vocab` makes one of it that reads back."""
     if corpus.is_word_list or corpus.words is None:
-        return corpus.encoding is None
+        return not format_options(corpus)
     words = ranked(corpus.words)
     try:
         with warnings_to(lambda message: None):
@@ -59,8 +59,8 @@ def _learning_inputs(recipe: Recipe, corpora: Sequence[Corpus]) -> list[str]:
         for corpus in corpora:
             files += [recipe.restored(corpus)] if corpus.was_segmented else corpus.paths
         options = ["--dict-input"] if corpora[0].is_word_list else []
-        if corpora[0].encoding and not corpora[0].was_segmented:
-            options.append(f"--encoding={corpora[0].encoding}")
+        if not corpora[0].was_segmented:
+            options += format_options(corpora[0])
         return ["-i", *files, *options]
     for number, corpus in enumerate(corpora, 1):
         if corpus.is_word_list:

@@ -9,9 +9,9 @@ from bpelab.errors import BpeError
 from bpelab.schemes.base import Task
 from bpelab.support.display import enumerated, visible
 from bpelab.workbench.export_paths import file_stem
-from bpelab.workspace.languages import Corpus, Language
+from bpelab.workspace.languages import Corpus, Language, names_of
 from bpelab.workspace.model import FolderPlan, Workspace
-from bpelab.workspace.names import distinct_names, numbered_apart
+from bpelab.workspace.names import numbered_apart
 
 CODES = "codes"
 TOKENIZER_JSON = "tokenizer.json"
@@ -186,7 +186,7 @@ def layout_of(workspace: Workspace, plan: FolderPlan) -> Layout:
     if plan.has_tokenizer_json and (obstacle := tokenizer_json_obstacle(workspace)):
         raise BpeError(obstacle)
     corpora = [corpus for language in workspace.languages for corpus in _texts_of(language)]
-    text_names = distinct_names([(corpus.name, corpus.paths) for corpus in corpora])
+    text_names = names_of(corpora)
     text_stems = iter(_stems(text_names))
     language_names = workspace.language_names
     stems = _stems(language_names)

@@ -73,10 +73,16 @@ def separator_option(separator: str) -> list[str]:
     return [] if separator == SEPARATOR else [f"--separator={separator}"]
 
 
+def format_options(corpus: Corpus) -> list[str]:
+    """Return the options that say how a corpus's files hold their text."""
+    encoding = [f"--encoding={corpus.encoding}"] if corpus.encoding else []
+    field = [] if corpus.text_field is None else [f"--field={corpus.text_field}"]
+    return encoding + field
+
+
 def _input_options(corpus: Corpus) -> list[str]:
     """Return the options that read a corpus's files."""
-    encoding = [f"--encoding={corpus.encoding}"] if corpus.encoding else []
-    return ["-i", *corpus.paths, *encoding]
+    return ["-i", *corpus.paths, *format_options(corpus)]
 
 
 def _appending(lines: Iterable[str], has_controls: bool, name: str) -> list[str]:

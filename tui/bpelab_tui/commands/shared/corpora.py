@@ -3,7 +3,7 @@
 import argparse
 
 from bpelab.errors import warn
-from bpelab.formats.sniff import Kind, sniff, wrong_kind
+from bpelab.formats.sniff import Kind, sniff_corpus, wrong_kind
 from bpelab.io.inputs import expand
 from bpelab.io.stream import open_stream
 from bpelab.schemes.base import Task
@@ -18,13 +18,14 @@ def read_corpus(path: str | None, options: argparse.Namespace) -> WordCounts | N
         return None
     files = expand(path)
     with open_stream(files[0], options.encoding) as stream:
-        kind = sniff(stream, options.separator)
+        kind = sniff_corpus(stream, options.separator, options.field, is_corpus=True)
         if kind not in (Kind.TEXT, Kind.COUNTS, Kind.EMPTY, Kind.UNITS):
             raise wrong_kind(kind, "a corpus", stream.name)
         refuse_vocabulary(stream, kind, options.separator)
         loader = CorpusLoader(separator=options.separator)
         paths = files if len(files) > 1 else []
-        return loader.load(path, stream, paths, kind is Kind.COUNTS, options.encoding).words
+        is_list = kind is Kind.COUNTS
+        return loader.load(path, stream, paths, is_list, options.encoding, options.field).words
 
 
 def usable_with(path: str | None, *tokenizers: Tokenizer) -> str | None:

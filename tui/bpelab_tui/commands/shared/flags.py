@@ -7,7 +7,13 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from bpelab.codes import SEPARATOR
-from bpelab.corpus.counting import TAB_WARNING, CorpusCounts, ReadOptions, count_corpus
+from bpelab.corpus.counting import (
+    TAB_WARNING,
+    CorpusCounts,
+    ReadOptions,
+    count_corpus,
+    records_warning,
+)
 from bpelab.errors import warn
 from bpelab.io.inputs import Inputs
 from bpelab.words import MAX_COUNT, packed
@@ -148,6 +154,7 @@ def add_cluster(parser: argparse.ArgumentParser) -> None:
 def add_reading(parser: argparse.ArgumentParser) -> None:
     """Add the flags that say how a corpus is read, and by how many threads or machines."""
     add_encoding(parser)
+    add_field(parser)
     parser.add_argument(
         "--columns", action="store_true", help="tabs separate fields, and are not letters of a word"
     )
@@ -163,7 +170,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 def reading(options: argparse.Namespace) -> ReadOptions:
     """Return how the corpus is to be read."""
-    return ReadOptions(options.encoding, options.columns)
+    return ReadOptions(options.encoding, options.columns, field=options.field)
 
 
 @contextmanager
@@ -187,6 +194,8 @@ def count_inputs(
     """Count the inputs' words and lines as the reading flags say, and show the progress."""
     with meter("counting", "MB", options.progress) as progress:
         counts = count_corpus(inputs, reading(options), options.num_workers, client, progress)
+    if options.field is None and counts.heads and (warning := records_warning(counts.heads[0])):
+        warn(warning)
     words, _ = packed(counts.words)
     if b"\t" in words:
         warn(TAB_WARNING)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bpelab.codes import Codes, Convention
 from bpelab.corpus.counting import Head
-from bpelab.corpus.kind import CorpusKind, corpus_kind
+from bpelab.corpus.kind import SYNTAX_KINDS, CorpusKind, corpus_kind
 from bpelab.errors import BpeError, warn
 from bpelab.io.inputs import expand
 from bpelab.io.stream import name_of
@@ -70,11 +70,14 @@ def warn_of_kinds(options: argparse.Namespace, heads: Sequence[Head], separator:
     kinds: set[CorpusKind] = set()
     for head in heads:
         kind = corpus_kind(head.data, separator)
+        if options.field is not None and kind in SYNTAX_KINDS:
+            continue
         if kind is not None and kind not in kinds:
             kinds.add(kind)
             warn(kind.warning(head.file))
     seen = {head.file for head in heads}
-    if later_files := [path for path in expand(options.input) if name_of(path) not in seen]:
+    later_files = [path for path in expand(options.input) if name_of(path) not in seen]
+    if later_files and options.field is None:
         from bpelab.corpus.strays import stray_warnings
 
         for warning in stray_warnings(later_files, options.encoding, separator, known=kinds):

@@ -8,6 +8,7 @@ import os
 from typing import Any
 
 from bpelab.io.atomic import STDOUT
+from bpelab.io.inputs import PLAIN
 from bpelab.io.overwrite import is_in_place, refuse_overwriting, refuse_shared_outputs
 from bpelab_tui.commands.shared import flags
 
@@ -61,6 +62,8 @@ def check_outputs(
     for option, paths in outputs.items():
         protected = dict(inputs)
         replaceable = _IN_PLACE.get(command, "")
+        if replaceable == "input" and options.field not in (None, PLAIN):
+            replaceable = ""  # the records' other fields would be lost
         if option == "output" and is_in_place(options.output, inputs.get(replaceable, [])):
             del protected[replaceable]
         if command not in _WRITE_WHILE_READING:

@@ -65,6 +65,7 @@ def add_arguments(parser: Parser, what: str, setting: Callable[[str], int | None
     flags.add_limit(parser)
     flags.add_separator(parser, "-s")
     flags.add_encoding(parser)
+    flags.add_field(parser)
     flags.add_json(parser)
 
 

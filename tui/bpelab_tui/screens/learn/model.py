@@ -45,7 +45,7 @@ class TextPager:
         self._lines: list[str] = []
         self._source: Iterator[str] = iter(corpus.first_lines)
         if corpus.is_rereadable:
-            self._source = read_lines(corpus.paths, corpus.encoding, _LINE_BYTES)
+            self._source = read_lines(corpus.paths, corpus.encoding, _LINE_BYTES, corpus.text_field)
 
     def page(self, top: int, height: int, search: str) -> tuple[int, list[str]]:
         """Return how many lines hold `search` so far, and those of them that are in view."""
