@@ -132,6 +132,12 @@ def relabelled(
     return _filled(empty, codes.merges, codes.frequencies)
 
 
+def with_pipeline(codes: Codes, pipeline: object, refusal: str = "") -> Codes:
+    """Return the same codes with their whole tokeniser, or with the reason why they have none."""
+    dialect = replace(codes._dialect, pipeline=pipeline, refusal=refusal)
+    return relabelled(codes, codes.convention, codes.format, dialect)
+
+
 def ranks_of(codes: Codes) -> dict[Pair, int]:
     """Return each pair's rank, from 0. A pair that is listed twice has its first."""
     return codes._ranks

@@ -1,9 +1,10 @@
 """Reading a merge table in any format."""
 
-from bpelab.codes import Codes
+from bpelab.codes import Codes, dialect_of, with_pipeline
 from bpelab.errors import BpeError
 from bpelab.formats import merge_list
 from bpelab.formats.merge_rows import is_merge
+from bpelab.formats.model_folders import merges_beside, open_table, vocabulary_beside
 from bpelab.formats.registry import CODES_FORMATS, FORMAT_BY_NAME, CodesFormat
 from bpelab.formats.rows import fields, is_count
 from bpelab.formats.sniff import Kind, first_rows, sniff, wrong_content
@@ -43,26 +44,58 @@ def refuse_pattern(pattern: str | None, kind: Kind | None, file: str) -> None:
     raise BpeError(reason, file)
 
 
+def _parse_merge_list(stream: Stream, pattern: str | None, guesses: bool = True) -> Codes:
+    """Read a list of merges, with its ids if it has any. Unless it `guesses`, it is byte-level."""
+    if vocabulary_path := vocabulary_beside(stream.name):
+        from bpelab.formats.byte_level_merges import parse_pair
+
+        return parse_pair(stream, vocabulary_path, pattern, guesses)
+    refuse_pattern(pattern, Kind.MERGE_LIST, stream.name)
+    codes = merge_list.parse(stream) if guesses else merge_list.parse_byte_level(stream)
+    if dialect_of(codes).alphabet == "bytes":
+        from bpelab.formats.byte_level_merges import with_known_ids
+
+        return with_known_ids(codes)
+    return codes
+
+
+def _with_folder_tokens(codes: Codes, folder: str) -> Codes:
+    """Give the codes' pipeline the tokens that the settings in the model's folder add."""
+    from bpelab.formats.model_settings import read_settings, with_added_tokens
+    from bpelab.tokenizer import Tokenizer
+
+    pipeline = Tokenizer.of(codes).pipeline
+    if pipeline is None:
+        return codes
+    return with_pipeline(codes, with_added_tokens(pipeline, read_settings(folder)))
+
+
 def _parse_as(stream: Stream, format: CodesFormat, pattern: str | None) -> Codes:
+    if format.name == "byte-level":
+        return _parse_merge_list(stream, pattern, guesses=False)
     if format.kind is Kind.TIKTOKEN:
         from bpelab.formats import tiktoken
 
-        return tiktoken.parse(stream, pattern)
-    refuse_pattern(pattern, format.kind, stream.name)
-    read = format.load_reader()
-    return read(stream)
+        codes = tiktoken.parse(stream, pattern)
+    else:
+        refuse_pattern(pattern, format.kind, stream.name)
+        read = format.load_reader()
+        codes = read(stream)
+    return _with_folder_tokens(codes, stream.model_folder) if stream.model_folder else codes
 
 
 def parse_table(stream: Stream, kind: Kind, pattern: str | None = None) -> Codes:
     """Read a merge table of the kind that `sniff` found. Any other kind is refused by its name."""
+    if kind is Kind.JSON_IDS and (merges_path := merges_beside(stream.name)):
+        with open_stream(merges_path) as merges:
+            return parse_table(merges, sniff(merges), pattern)
     # Several formats are lists of merges. Only the whole list can tell them apart.
     if kind is not Kind.MERGE_LIST:
         for format in CODES_FORMATS:
             if format.kind is kind:
                 return _parse_as(stream, format, pattern)
         _refuse_unless_merges(stream, kind)
-    refuse_pattern(pattern, kind, stream.name)
-    return merge_list.parse(stream)
+    return _parse_merge_list(stream, pattern)
 
 
 def parse_table_as(stream: Stream, format: str | None, pattern: str | None = None) -> Codes:
@@ -79,12 +112,12 @@ def read_table(source: Path, format: str | None = None, pattern: str | None = No
 
     `pattern` is a name or a regular expression, for a file that doesn't hold its own.
     """
-    with open_stream(source) as stream:
+    with open_table(source) as stream:
         return parse_table_as(stream, format, pattern)
 
 
 def read_codes(path: Path, *, format: str | None = None) -> Codes:
-    """Read a merge table, compressed or not.
+    """Read a merge table, compressed or not, or that of a model's folder or of `hf:owner/name`.
 
     Its format is told from its content, unless `format` names it: "subword-nmt", "textbook",
     "fastbpe", "byte-level", "huggingface", "tiktoken", "sentencepiece", "minbpe" or "youtokentome".

@@ -111,6 +111,8 @@ def _skipped_steps(document: dict[str, Any], is_byte_level: bool) -> tuple[str, 
     steps = []
     if normalizers := _step_types(document.get("normalizer")):
         steps.append(f"normalizer ({', '.join(normalizers)})")
+    if piece_normalizers := _step_types(document.get("piece_normalizer")):
+        steps.append(f"piece normalizer ({', '.join(piece_normalizers)})")
     if document.get("pre_tokenizer") not in (_SPLIT_AT_SPACES, _SPLIT_INTO_WORDS):
         if pre_tokenizers := _step_types(document.get("pre_tokenizer")):
             steps.append(f"pre-tokenizer ({', '.join(pre_tokenizers)})")
@@ -147,8 +149,9 @@ def _missing_tokens(merges: list[Pair], vocabulary: Any) -> list[str]:
 
 
 def _alphabet(document: dict[str, Any]) -> Literal["characters", "bytes", "pieces"]:
-    steps = [document.get(key) for key in ("normalizer", "pre_tokenizer", "decoder")]
-    if _mentions(steps, "ByteLevel"):
+    stages = ("normalizer", "piece_normalizer", "pre_tokenizer", "decoder")
+    steps = [document.get(stage) for stage in stages]
+    if _mentions(steps, "ByteLevel") or document["model"].get("byte_level"):
         return "bytes"
     if _mentions(steps, "Metaspace") or _mentions(steps, PIECE_SPACE):
         return "pieces"

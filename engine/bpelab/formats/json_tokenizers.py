@@ -1,9 +1,8 @@
 """The tokenisers that are kept as JSON: `tokenizer.json` and `tekken.json`."""
 
-from dataclasses import replace
 from typing import Any
 
-from bpelab.codes import Codes, dialect_of, relabelled
+from bpelab.codes import Codes, with_pipeline
 from bpelab.errors import BpeError
 from bpelab.formats import huggingface
 from bpelab.formats.huggingface_pipeline import pipeline_of
@@ -18,6 +17,14 @@ def _is_tekken(text: str) -> bool:
 
 def _pipeline(document: Any, file: str) -> Pipeline:
     huggingface.model_of(document, file)
+    version = document.get("version", "1.0")
+    if version == "2.0":
+        from bpelab.formats.huggingface_v2 import as_version_1
+
+        document = as_version_1(document, file)
+    elif version != "1.0":
+        reason = f"bpelab runs the formats 1.0 and 2.0 of tokenizer.json, not {str(version)[:9]!r}"
+        raise BpeError(reason, file)
     return pipeline_of(document, file)
 
 
@@ -41,7 +48,6 @@ def parse(stream: Stream) -> Codes:
     document = load_json(text, stream.name)
     codes = huggingface.codes_of(document, stream.name)
     try:
-        dialect = replace(dialect_of(codes), pipeline=_pipeline(document, stream.name))
+        return with_pipeline(codes, _pipeline(document, stream.name))
     except BpeError as error:
-        dialect = replace(dialect_of(codes), refusal=error.reason)
-    return relabelled(codes, codes.convention, codes.format, dialect)
+        return with_pipeline(codes, None, error.reason)

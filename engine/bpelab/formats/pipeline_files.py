@@ -2,32 +2,41 @@
 
 from bpelab.errors import BpeError
 from bpelab.formats.codes_files import parse_table, refuse_pattern
+from bpelab.formats.model_folders import open_table
+from bpelab.formats.model_settings import read_settings, with_added_tokens
 from bpelab.formats.sniff import Kind, sniff
-from bpelab.io.stream import Path, Stream, open_stream
+from bpelab.io.stream import Path, Stream
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.tokenizer import Tokenizer
 
 
-def _parse_pipeline(stream: Stream, pattern: str | None) -> Pipeline:
-    kind = sniff(stream)
+def _parse_whole(stream: Stream, kind: Kind, pattern: str | None) -> Pipeline:
+    """Read a file that holds a whole tokeniser, without the work of recovering its merges."""
     if kind is Kind.TIKTOKEN:
         from bpelab.formats import tiktoken
 
         return tiktoken.parse_pipeline(stream, pattern)
-    if kind is Kind.JSON:
-        from bpelab.formats import json_tokenizers
-
-        refuse_pattern(pattern, kind, stream.name)
-        return json_tokenizers.parse_pipeline(stream)
+    refuse_pattern(pattern, kind, stream.name)
     if kind is Kind.SENTENCEPIECE:
         from bpelab.formats import sentencepiece
 
-        refuse_pattern(pattern, kind, stream.name)
         return sentencepiece.parse_pipeline(stream)
-    tokenizer = Tokenizer.of(parse_table(stream, kind, pattern))
-    if tokenizer.pipeline is None:
-        raise BpeError(tokenizer.refusal or _without_ids(tokenizer.codes.format), stream.name)
-    return tokenizer.pipeline
+    from bpelab.formats import json_tokenizers
+
+    return json_tokenizers.parse_pipeline(stream)
+
+
+def _parse_pipeline(stream: Stream, pattern: str | None) -> Pipeline:
+    kind = sniff(stream)
+    if kind not in (Kind.TIKTOKEN, Kind.SENTENCEPIECE, Kind.JSON):
+        tokenizer = Tokenizer.of(parse_table(stream, kind, pattern))
+        if tokenizer.pipeline is None:
+            raise BpeError(tokenizer.refusal or _without_ids(tokenizer.codes.format), stream.name)
+        return tokenizer.pipeline
+    pipeline = _parse_whole(stream, kind, pattern)
+    if stream.model_folder is None:
+        return pipeline
+    return with_added_tokens(pipeline, read_settings(stream.model_folder))
 
 
 def _without_ids(format: str) -> str:
@@ -43,5 +52,5 @@ def read_pipeline(source: Path, *, pattern: str | None = None) -> Pipeline:
     `pattern` is a name or a regular expression, for a file that doesn't hold its own. The
     pipeline's `notes` are for the caller to show.
     """
-    with open_stream(source) as stream:
+    with open_table(source) as stream:
         return _parse_pipeline(stream, pattern)

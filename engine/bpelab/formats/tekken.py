@@ -11,9 +11,11 @@ from bpelab.errors import BpeError
 from bpelab.formats.ranked_codes import ranked_codes
 from bpelab.formats.ranked_pipeline import ranked_pipeline, spelled_tokens
 from bpelab.formats.ranked_tokens import MAX_TOKENS
+from bpelab.formats.rows import excerpt
 from bpelab.io.json_text import load_json
 from bpelab.schemes.patterns import compile_pattern
 from bpelab.schemes.pipeline.added_tokens import AddedToken
+from bpelab.schemes.pipeline.decoders import spelled_bytes
 from bpelab.schemes.pipeline.definition import Pipeline
 
 _Size = Annotated[int, Meta(ge=0, le=MAX_TOKENS)]
@@ -82,6 +84,8 @@ def _special_tokens(document: _Document) -> tuple[AddedToken, ...]:
     names += [f"<SPECIAL_{number}>" for number in range(len(names), size)]
     if len(set(names)) < size:
         raise BpeError("a special token is listed twice")
+    if misread := [name for name in names if spelled_bytes(name) != name.encode()]:
+        raise BpeError(f"bpelab can't tell the special token {excerpt(misread[0])} from bytes")
     return tuple(AddedToken(number, name, matches_text=False) for number, name in enumerate(names))
 
 

@@ -36,7 +36,7 @@ _NEEDS_PATTERN = (
 
 def _clean_ids(blocks: list[Block]) -> dict[str, int] | None:
     """Read a file that has no fault and no oddity, quickly. Return None for any other."""
-    parts = clean_fields([line for block in blocks for line in block.lines])
+    parts = clean_fields(Block(1, "\n".join(block.text for block in blocks)))
     if not parts:
         return None
     digits = "".join(parts[1::2])

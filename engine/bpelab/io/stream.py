@@ -160,6 +160,7 @@ class Stream:
         self.name = name
         self.span = span
         self.size = _size_of(file)
+        self.model_folder: str | None = None  # if it was opened as the tokeniser of that folder
         self.compression: str | None = None
         self.container: str | None = None
         self.encoding = "utf-8"

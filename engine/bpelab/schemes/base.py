@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
+from bpelab.codes import Codes, dialect_of
 from bpelab.schemes.alphabet import Alphabet
 from bpelab.schemes.notation import Notation
 from bpelab.schemes.pre_tokenizers import PreTokenizer
@@ -33,13 +34,16 @@ class Scheme:
     skipped_steps: tuple[str, ...] = ()
 
 
-def inspection_only(kind: str, format: str) -> dict[Task, str]:
-    """The obstacles of a family whose merges can be read, but which can't be run on text."""
-    source = f" ({format})" if format else ""
-    reason = (
-        f"these are {kind}{source}, not subword-nmt codes: applying them takes their own "
-        "tool's normaliser and pre-tokeniser. They can be inspected, checked and explained"
-    )
-    if format.endswith("merges.txt"):  # nothing in such a file says so: its kind was guessed
+def inspection_only(kind: str, codes: Codes) -> dict[Task, str]:
+    """The obstacles of a family whose merges can't be used as subword-nmt's codes are."""
+    dialect = dialect_of(codes)
+    source = f" ({codes.format})" if codes.format else ""
+    reason = f"these are {kind}{source}, not subword-nmt codes"
+    if dialect.refusal:
+        reason += f". `bpelab encode` runs such tokenizers, but {dialect.refusal}"
+    else:
+        reason += ": `bpelab encode` turns text into their tokenizer's tokens or ids"
+    # Nothing in such a file says so: its kind was guessed.
+    if codes.format.endswith("merges.txt") and dialect.pipeline is None:
         reason += ". If they are subword-nmt's, add --codes-format subword-nmt"
     return dict.fromkeys(Task, reason)

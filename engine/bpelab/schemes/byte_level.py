@@ -56,6 +56,6 @@ def scheme(codes: Codes, separator: str) -> Scheme:
         Spaces(),
         ByteAlphabet(codes.convention),
         Notation(separator=""),
-        inspection_only("byte-level merges", codes.format),
+        inspection_only("byte-level merges", codes),
         dialect_of(codes).skipped_steps or _USUAL_STEPS,
     )

@@ -38,6 +38,6 @@ def scheme(codes: Codes, separator: str) -> Scheme:
         Spaces(),
         PieceAlphabet(codes.convention),
         Notation(separator=""),
-        inspection_only("SentencePiece-style merges", codes.format),
+        inspection_only("SentencePiece-style merges", codes),
         dialect_of(codes).skipped_steps or _USUAL_STEPS,
     )

@@ -7,6 +7,7 @@ from typing import Literal
 
 from bpelab.codes import SEPARATOR, Convention
 from bpelab.errors import BpeError, warn
+from bpelab.formats.model_folders import is_hub_name, merges_beside, names_model, open_table
 from bpelab.formats.sniff import (
     HEAD_BYTES,
     TABLES,
@@ -94,6 +95,10 @@ def open_item(role: Role, value: str, request: Request, stack: ExitStack) -> Ope
     if role == "typed":
         stream = Stream.of(value.encode(errors="replace"), "the typed words")
         return OpenFile("corpus", "typed words", Kind.TEXT, stream, [])
+    if role in ("auto", "codes") and names_model(value):
+        stream = stack.enter_context(open_table(value))
+        name = value if is_hub_name(value) else os.path.basename(os.path.abspath(value))
+        return OpenFile("codes", name, sniff(stream), stream, [stream.model_folder or value])
     paths = expand(sample_path(value) if role == "sample" else value)
     first = paths[0]
     name = "stdin" if value == STDIN else os.path.basename(value.rstrip("/")) or value
@@ -131,6 +136,8 @@ def role_of(file: OpenFile, has_codes: bool, separator: str) -> Role:
     if file.kind is Kind.ID_PAIRS:
         reason = f"this is {file.kind.value}. If it lists numerals with their counts"
         raise BpeError(f"{reason}, add --dict-input or --vocabulary", file.stream.name)
+    if file.kind is Kind.JSON_IDS and not has_codes and merges_beside(file.stream.name):
+        return "codes"
     if file.kind in (Kind.JSON_IDS, Kind.YAML_IDS) and not has_codes:
         reason = f"this is {file.kind.value}: open it with its codes, as `bpelab CODES VOCABULARY`"
         raise BpeError(reason, file.stream.name)

@@ -85,7 +85,9 @@ def test_fields_are_saved_and_are_in_the_command_and_the_recipe(cli):
     path = put("a.jsonl", PAIRS)
     workspace = opened(path, path, put("codes", C), chosen_fields=((0, "en"), (1, "de")))
     saved = WorkspaceWriter().render(workspace)
-    resumed = resume(read_workspace(Stream.of(saved.encode(), "saved")), CorpusLoader(), workspace.sources)
+    resumed = resume(
+        read_workspace(Stream.of(saved.encode(), "saved")), CorpusLoader(), workspace.sources
+    )
     assert [dict(language.words) for language in resumed.languages] == [ENGLISH, GERMAN]
 
     command = str(reproducing_command(resumed, dict, is_given=False))

@@ -9,11 +9,12 @@ from bpelab.formats import huggingface, huggingface_codes
 from bpelab.formats.codes_files import parse_table_as
 from bpelab.formats.codes_writer import TABLE_FORMATS, render_codes
 from bpelab.formats.dictionaries import characters_of
+from bpelab.formats.model_folders import open_table
 from bpelab.formats.sniff import VOCABULARIES, sniff
 from bpelab.formats.vocabulary import parse_vocabulary_file, read_vocabulary
 from bpelab.formats.vocabulary_writer import VOCABULARY_FORMATS, convert_vocabulary
 from bpelab.io.atomic import write_text
-from bpelab.io.stream import Stream, open_stream
+from bpelab.io.stream import Stream
 from bpelab.schemes.base import Task
 from bpelab.schemes.notation import Notation
 from bpelab.support.display import plural
@@ -94,7 +95,7 @@ def run(options: argparse.Namespace) -> None:
         raise argparse.ArgumentTypeError(
             "--special-tokens and --alphabet-from are for --to huggingface"
         )
-    with open_stream(options.source) as stream:
+    with open_table(options.source) as stream:
         if _is_for_vocabulary(stream, options):
             write_text(options.output, _convert_vocabulary(stream, options))
             return

@@ -124,6 +124,7 @@ def run(options: argparse.Namespace) -> int:
     if options.version:
         show([f"bpelab {bpelab.__version__} ({kernels.active_name()} kernels)"])
         return 0
+    from bpelab.formats.model_folders import is_hub_name
     from bpelab.io.inputs import expand, total_size
     from bpelab.storage.count_cache import CountCache
     from bpelab.storage.state_folder import StateFolder
@@ -133,7 +134,8 @@ def run(options: argparse.Namespace) -> int:
     request = _request(options)
     # Whatever can be refused is refused here, before the terminal is taken over.
     kernels.active()
-    total_size(expand(path for role, path in request.items if role != "sample"))
+    paths = [path for role, path in request.items if role != "sample"]
+    total_size(expand(path for path in paths if not is_hub_name(path)))
     saved = StateFolder().latest() if options.resume else None
     if options.resume and not saved:
         raise BpeError("there is no saved workspace to resume")
