@@ -107,29 +107,36 @@ public:
     void prefetch(Key key) const { __builtin_prefetch(&slots_[home(key)]); }
 
     // Calls visit(run, value or null) for each run of the text, in order, and returns the number
-    // of line feeds. A batch's slots, and then its entries, are fetched before the first is used.
+    // of line feeds.
     template <class Visit>
     size_t look_up_runs(Text text, Delimiters set, Visit visit) {
         return scan_runs(text, set, [&](const uint32_t* edges, size_t runs) {
-            Key keys[kBatchRuns];
-            size_t guesses[kBatchRuns];
             const auto run = [&](size_t i) {
                 return Text(text.data() + edges[2 * i], edges[2 * i + 1] - edges[2 * i]);
             };
-            for (size_t i = 0; i < runs; ++i) {
-                keys[i] = Key::of(run(i), text.size() - edges[2 * i]);
-                guesses[i] = home(keys[i]);
-                __builtin_prefetch(&slots_[guesses[i]]);
-            }
-            for (size_t i = 0; i < runs; ++i) {
-                guesses[i] = slots_[guesses[i]];
-                __builtin_prefetch(&entries_[guesses[i]]);
-            }
-            for (size_t i = 0; i < runs; ++i) {  // a visit may change the table, so guesses are checked
-                const bool is_right = guesses[i] < entries_.size() && entries_[guesses[i]].key == keys[i];
-                visit(run(i), is_right ? &entries_[guesses[i]].value : find(keys[i], run(i)));
-            }
+            look_up_batch(runs, run, text.data() + text.size(), visit);
         });
+    }
+
+    // The same for run(0), run(1) and so on, up to kBatchRuns of them, in memory that may be read up to
+    // `readable_end`. The batch's slots, and then its entries, are fetched before the first is used.
+    template <class Run, class Visit>
+    void look_up_batch(size_t runs, Run run, const char* readable_end, Visit& visit) {
+        Key keys[kBatchRuns];
+        size_t guesses[kBatchRuns];
+        for (size_t i = 0; i < runs; ++i) {
+            keys[i] = Key::of(run(i), static_cast<size_t>(readable_end - run(i).data()));
+            guesses[i] = home(keys[i]);
+            __builtin_prefetch(&slots_[guesses[i]]);
+        }
+        for (size_t i = 0; i < runs; ++i) {
+            guesses[i] = slots_[guesses[i]];
+            __builtin_prefetch(&entries_[guesses[i]]);
+        }
+        for (size_t i = 0; i < runs; ++i) {  // a visit may change the table, so guesses are checked
+            const bool is_right = guesses[i] < entries_.size() && entries_[guesses[i]].key == keys[i];
+            visit(run(i), is_right ? &entries_[guesses[i]].value : find(keys[i], run(i)));
+        }
     }
 
 private:

@@ -1,9 +1,16 @@
 // The part of the Python module bpelab.kernels._native that serves tokenisers with ids.
+#include <nanobind/stl/vector.h>
+
 #include "binding_support.hpp"
+#include "id_encoder.hpp"
 #include "recover.hpp"
 
 namespace bpelab {
 namespace {
+
+constexpr uint32_t kMaxId = (uint32_t{1} << 31) - 1;
+// A shorter input is encoded in less time than it takes to get the GIL back from another thread.
+constexpr size_t kLongInputBytes = 2048;
 
 // Adds a string in UTF-8, without leaving a copy in the string as Python's own conversion does.
 void add_text(TextList& list, nb::handle string) {
@@ -14,8 +21,12 @@ void add_text(TextList& list, nb::handle string) {
     if (PyUnicode_IS_ASCII(object)) {
         list.bytes.append(static_cast<const char*>(data), static_cast<size_t>(length));
     } else {
-        const auto kind = PyUnicode_KIND(object);
-        for (Py_ssize_t at = 0; at < length; ++at) append_character(list.bytes, PyUnicode_READ(kind, data, at));
+        const unsigned kind = PyUnicode_KIND(object);  // the bytes that each character takes in the string
+        const size_t start = list.bytes.size();
+        list.bytes.resize(start + static_cast<size_t>(length) * std::min<size_t>(kind + 1u, 4));
+        char* end = &list.bytes[start];
+        for (Py_ssize_t at = 0; at < length; ++at) end = write_character(end, PyUnicode_READ(kind, data, at));
+        list.bytes.resize(static_cast<size_t>(end - list.bytes.data()));
     }
     list.end_text();
 }
@@ -29,19 +40,150 @@ TextList text_list(nb::handle strings) {
 nb::tuple recover_merges(nb::handle token_sequence) {
     const nb::tuple tokens(token_sequence);
     const TextList texts = text_list(tokens);
-    const RecoveredMerges found = without_gil([&] { return MergeRecoverer(texts).recover(); });
-    const auto to_string = [&](const MergePart& part) -> nb::object {
-        if (part.token != kNone) return tokens[part.token];
-        const auto size = static_cast<Py_ssize_t>(part.text.size());
-        return nb::steal(PyUnicode_DecodeUTF8(part.text.data(), size, "surrogatepass"));
+    const auto found = without_gil([&] { return MergeRecoverer(texts).recover(); });
+    const auto to_string = [&](uint32_t part) -> nb::object {
+        if (part >= kFirstToken) return tokens[part - kFirstToken];
+        return nb::steal(PyUnicode_FromOrdinal(static_cast<int>(part)));
     };
     nb::list merges;
-    for (const auto& [left, right] : found.merges) merges.append(nb::make_tuple(to_string(left), to_string(right)));
-    return nb::make_tuple(merges, found.unmade);
+    for (const auto& [left, right] : found)
+        if (left != kNone) merges.append(nb::make_tuple(to_string(left), to_string(right)));
+    return nb::make_tuple(merges, found.size() - merges.size());
+}
+
+std::string text_of(nb::handle string) {
+    TextList list;
+    add_text(list, string);
+    return list.bytes;
+}
+
+uint32_t id_of(nb::handle number) {
+    uint32_t id = 0;
+    if (!nb::try_cast(number, id) || id > kMaxId) throw nb::value_error("an id or a rank is out of range");
+    return id;
+}
+
+std::vector<uint32_t> id_list(nb::handle numbers) {
+    std::vector<uint32_t> ids;
+    for (nb::handle number : numbers) ids.push_back(id_of(number));
+    return ids;
+}
+
+IdRules id_rules(nb::handle source) {
+    const auto field = [&](const char* name) { return nb::getattr(source, name); };
+    IdRules rules;
+    rules.tokens = text_list(field("ids"));
+    rules.ids = id_list(field("ids").attr("values")());
+    rules.has_ranks = !field("ranks").is_none();
+    if (rules.has_ranks) {
+        rules.ranked = text_list(field("ranks"));
+        rules.ranks = id_list(field("ranks").attr("values")());
+    } else if (const nb::object merges = field("merges"); !merges.is_none()) {
+        for (nb::handle pair : merges) {
+            add_text(rules.merges, nb::object(pair[0]));
+            add_text(rules.merges, nb::object(pair[1]));
+        }
+    }
+    rules.unused = text_list(field("unused"));
+    rules.prefix = text_of(field("prefix"));
+    rules.suffix = text_of(field("suffix"));
+    if (!field("unknown").is_none()) rules.unknown = text_of(field("unknown"));
+    rules.spells_bytes = nb::cast<bool>(field("spells_bytes"));
+    rules.whole_word_first = nb::cast<bool>(field("whole_word_first"));
+    rules.fuse_unknown = nb::cast<bool>(field("fuse_unknown"));
+    rules.byte_fallback = nb::cast<bool>(field("byte_fallback"));
+    return rules;
+}
+
+void make_encoder(IdEncoder* self, nb::handle source) {
+    const IdRules rules = id_rules(source);
+    std::vector<WordCut> cuts;
+    const nb::object listed = source.attr("cuts");
+    for (nb::handle cut : listed) cuts.emplace_back(text_of(nb::getattr(cut, "kind")), text_of(nb::getattr(cut, "argument")));
+    without_gil([&] { new (self) IdEncoder(rules, std::move(cuts)); });
+}
+
+Documents documents_of(nb::handle source) {
+    Documents documents;
+    const auto add_part = [&](nb::handle part) {
+        const bool is_text = PyUnicode_Check(part.ptr());
+        if (is_text) add_text(documents.texts, part);
+        documents.parts.push_back(is_text ? Documents::kNextText : id_of(part));
+    };
+    for (nb::handle document : source) {
+        if (PyUnicode_Check(document.ptr())) add_part(document);
+        else for (nb::handle part : document) add_part(part);
+        documents.parts.push_back(Documents::kEndOfDocument);
+    }
+    return documents;
+}
+
+// Runs encode(worker) on a worker of the encoder, and returns convert(its result).
+template <class Encode, class Convert>
+auto with_worker(IdEncoder& encoder, size_t input_bytes, Encode encode, Convert convert) {
+    std::unique_ptr<IdWorker> worker = encoder.take_worker();
+    const auto run = [&] { return &encode(*worker); };
+    auto result = convert(*(input_bytes < kLongInputBytes ? run() : without_gil(run)));
+    encoder.give_back(std::move(worker));
+    return result;
+}
+
+nb::tuple as_buffers(const EncodedIds& encoded) {
+    const Text ids(reinterpret_cast<const char*>(encoded.ids.begin()), encoded.ids.size() * sizeof(uint32_t));
+    const Text ends(reinterpret_cast<const char*>(encoded.ends.data()), encoded.ends.size() * sizeof(uint64_t));
+    return nb::make_tuple(to_bytes(ids), to_bytes(ends));
+}
+
+std::vector<uint32_t> encode_words(IdEncoder& self, nb::handle source, double dropout, uint64_t seed) {
+    const TextList words = text_list(source);
+    const auto encode = [&](IdWorker& worker) -> auto& { return worker.encode_words(words, {dropout, seed}); };
+    const auto as_list = [](const EncodedIds& encoded) { return std::vector(encoded.ids.begin(), encoded.ids.end()); };
+    return with_worker(self, words.bytes.size(), encode, as_list);
+}
+
+nb::tuple encode_documents(IdEncoder& self, nb::handle source, nb::handle before, nb::handle after, double dropout,
+                           uint64_t seed) {
+    const Documents documents = documents_of(source);
+    const DocumentOptions options{id_list(before), id_list(after), dropout, seed};
+    const auto encode = [&](IdWorker& worker) -> auto& { return worker.encode_documents(documents, options); };
+    return with_worker(self, documents.texts.bytes.size(), encode, as_buffers);
+}
+
+nb::tuple encode_lines(IdEncoder& self, nb::handle source, nb::handle before, nb::handle after, double dropout,
+                       uint64_t seed) {
+    const Borrowed block(source);
+    const DocumentOptions options{id_list(before), id_list(after), dropout, seed};
+    const auto encode = [&](IdWorker& worker) -> auto& { return worker.encode_lines(block.text(), options); };
+    return with_worker(self, block.text().size(), encode, as_buffers);
+}
+
+nb::bytes format_id_lines(nb::handle id_array, nb::handle end_array) {
+    const Borrowed ids(id_array), ends(end_array);
+    const auto run = [&] { return format_ids(ids.text(), ends.text()); };
+    const Buffer<char> text = ids.text().size() < kLongInputBytes ? run() : without_gil(run);
+    return to_bytes({text.begin(), text.size()});
+}
+
+void raise_as_bpe_error(const std::exception_ptr& thrown, void*) {
+    try {
+        std::rethrow_exception(thrown);
+    } catch (const UnknownText& error) {
+        const nb::object kind = nb::module_::import_("bpelab.errors").attr("BpeError");
+        PyErr_SetString(kind.ptr(), error.what());
+    }
 }
 
 }  // namespace
 
-void bind_ids(nb::module_& module) { module.def("recover_merges", &recover_merges); }
+void bind_ids(nb::module_& module) {
+    nb::register_exception_translator(&raise_as_bpe_error);
+    module.def("recover_merges", &recover_merges);
+    module.def("format_ids", &format_id_lines);
+    nb::class_<IdEncoder>(module, "IdEncoder")
+        .def("__init__", &make_encoder)
+        .def("encode_words", &encode_words)
+        .def("encode_documents", &encode_documents)
+        .def("encode_lines", &encode_lines);
+}
 
 }  // namespace bpelab

@@ -1,85 +1,67 @@
 // Recovering merges from tokens in order of rank. The definition is bpelab/kernels/python/recover.py.
 #pragma once
 
-#include "hash_tables.hpp"
-#include "symbol_chain.hpp"
+#include <map>
+
+#include "join_table.hpp"
 #include "text_list.hpp"
 
 namespace bpelab {
 
-// One part of a merge. `token` is its place among the tokens; a single character need not have one.
-struct MergePart {
-    Text text;
-    uint32_t token;
+// A part of a merge is a character, by its code point, or else kFirstToken plus a token's rank.
+constexpr uint32_t kFirstToken = 0x110000;
+
+struct RecoveredMerge {
+    uint32_t left = kNone, right = kNone;  // kNone if no merge makes the token
 };
 
-struct RecoveredMerges {
-    std::vector<std::pair<MergePart, MergePart>> merges;
-    size_t unmade = 0;  // tokens that no merge can make
-};
-
+// Inside a longer token, a token can only be made by the merge that makes it when it is alone. So
+// the tokens are taken shortest first, and each needs only the merges that were found before it.
 class MergeRecoverer {
 public:
-    explicit MergeRecoverer(const TextList& tokens) : tokens_(tokens) {
-        for (uint32_t rank = 0; rank < tokens.size(); ++rank) {
-            if (tokens[rank].empty()) continue;
-            const size_t known = ranks_.size();
-            ranks_.get(tokens[rank], rank) = rank;  // a token that is listed twice has its last rank
-            if (ranks_.size() > known) distinct_.push_back(tokens[rank]);
-        }
-    }
+    explicit MergeRecoverer(const TextList& tokens) : tokens_(tokens), joins_(tokens.size()) {}
 
-    RecoveredMerges recover() {
-        RecoveredMerges found;
-        for (const Text token : distinct_) {
-            spell(token);
-            if (chain_.size() < 2) continue;
-            merge_all_but_last();
-            const uint32_t middle = chain_.end_of(0);
-            if (chain_.end_of(middle) == chain_.size()) found.merges.emplace_back(part_at(0), part_at(middle));
-            else ++found.unmade;
-        }
-        return found;
+    // One for each distinct token of several characters, in the order in which they first appear.
+    std::vector<RecoveredMerge> recover() {
+        const std::vector<uint32_t> ranks = distinct_ranks();
+        std::map<size_t, std::vector<uint32_t>> by_size;
+        for (const uint32_t rank : ranks) by_size[tokens_[rank].size()].push_back(rank);
+        std::vector<RecoveredMerge> by_rank(tokens_.size()), merges;
+        for (const auto& same_size : by_size)
+            for (const uint32_t rank : same_size.second) by_rank[rank] = find_merge(rank);
+        for (const uint32_t rank : ranks) merges.push_back(by_rank[rank]);
+        return merges;
     }
 
 private:
-    void spell(Text token) {
-        chain_.clear();
-        letters_.clear();
-        for (const char& byte : token) {
-            if (!starts_character(byte)) continue;
-            letters_.push_back(&byte);
-            chain_.push_back(kNone);
-        }
-        letters_.push_back(token.data() + token.size());
+    // A token that is listed twice has its last rank.
+    std::vector<uint32_t> distinct_ranks() const {
+        TextTable<uint32_t> table;
+        for (uint32_t rank = 0; rank < tokens_.size(); ++rank)
+            if (has_several_characters(tokens_[rank])) table.get(tokens_[rank], rank) = rank;
+        std::vector<uint32_t> ranks;
+        for (const auto& entry : table) ranks.push_back(entry.value);
+        return ranks;
     }
 
-    void merge_all_but_last() {
-        const auto find = [&](uint32_t start, uint32_t, uint32_t end) {
-            const uint32_t rank = end - start == chain_.size() ? kNone : rank_of(text_between(start, end));
-            return Join{rank, rank};
+    RecoveredMerge find_merge(uint32_t rank) {
+        const Text token = tokens_[rank];
+        chain_.clear();
+        for (size_t at = 0; at < token.size();) chain_.push_back(read_character(token, at));
+        const auto find = [&](uint32_t start, uint32_t middle, uint32_t) {
+            return joins_.find(chain_.token(start), chain_.token(middle));
         };
         Dropout none;
         chain_.merge(find, none);
-    }
-
-    MergePart part_at(uint32_t start) const {
-        const Text text = text_between(start, chain_.end_of(start));
-        return {text, chain_.token(start) == kNone ? rank_of(text) : chain_.token(start)};
-    }
-    Text text_between(uint32_t start, uint32_t end) const {
-        return {letters_[start], static_cast<size_t>(letters_[end] - letters_[start])};
-    }
-    uint32_t rank_of(Text text) const {
-        const uint32_t* rank = ranks_.find(text, tokens_.bytes_end());
-        return rank ? *rank : kNone;
+        const uint32_t middle = chain_.end_of(0);
+        if (chain_.end_of(middle) != chain_.size()) return {};
+        joins_.set(chain_.token(0), chain_.token(middle), {rank, kFirstToken + rank});
+        return {chain_.token(0), chain_.token(middle)};
     }
 
     const TextList& tokens_;
-    TextTable<uint32_t> ranks_;
-    std::vector<Text> distinct_;
+    JoinTable joins_;  // the merges that have been found
     SymbolChain chain_;
-    std::vector<const char*> letters_;  // where each letter of the token starts, and where the last ends
 };
 
 }  // namespace bpelab

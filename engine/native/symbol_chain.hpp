@@ -44,7 +44,7 @@ public:
     }
     void push_back(uint32_t token) {
         const uint32_t place = size();
-        symbols_.push_back({token, place - 1, place + 1, Join{}, true});
+        symbols_.emplace_back() = {token, place - 1, place + 1, Join{}, true};
     }
 
     uint32_t size() const { return u32(symbols_.size()); }  // in letters

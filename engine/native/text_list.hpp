@@ -1,6 +1,7 @@
-// Many texts in one piece of memory.
+// Characters in UTF-8, and many texts in one piece of memory.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -10,14 +11,34 @@ namespace bpelab {
 
 inline bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
 
-// Adds a character in UTF-8. A surrogate is written like any other.
-inline void append_character(std::string& text, uint32_t code) {
-    const auto put = [&](uint32_t byte) { text.push_back(static_cast<char>(byte)); };
-    if (code < 0x80) return put(code);
-    const int tails = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+// Writes a character in UTF-8, and returns its end. A surrogate is written like any other.
+inline char* write_character(char* out, uint32_t code) {
     constexpr uint32_t kLeadBits[] = {0, 0xC0, 0xE0, 0xF0};
-    put(kLeadBits[tails] | code >> 6 * tails);
-    for (int tail = tails - 1; tail >= 0; --tail) put(0x80 | (code >> 6 * tail & 0x3F));
+    const int tails = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    *out++ = static_cast<char>(kLeadBits[tails] | code >> 6 * tails);
+    for (int tail = tails - 1; tail >= 0; --tail) *out++ = static_cast<char>(0x80 | (code >> 6 * tail & 0x3F));
+    return out;
+}
+
+// Reads the character at `at` and moves past it. Unlike next_char, it trusts the text to be well formed.
+inline uint32_t read_character(Text text, size_t& at) {
+    const uint32_t lead = static_cast<unsigned char>(text[at++]);
+    if (lead < 0x80) return lead;
+    const int tails = lead < 0xE0 ? 1 : lead < 0xF0 ? 2 : 3;
+    uint32_t code = lead & 0x3Fu >> tails;
+    for (int tail = 0; tail < tails; ++tail) code = code << 6 | (text[at++] & 0x3Fu);
+    return code;
+}
+
+// The character that ends at `end`, which is not the start of the text.
+inline uint32_t character_before(Text text, size_t end) {
+    size_t at = end - 1;
+    while (!starts_character(text[at])) --at;
+    return read_character(text, at);
+}
+
+inline bool has_several_characters(Text text) {
+    return !text.empty() && std::any_of(text.begin() + 1, text.end(), starts_character);
 }
 
 // Each text lies in `bytes`, from the end of the one before it to its own.

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from enum import Enum
 from itertools import product
 
+from bpelab import kernels
 from bpelab.kernels.id_rules import IdRules
-from bpelab.kernels.python.ids import IdEncoder
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.models import PieceModel
 from bpelab.schemes.pipeline.token_text import TokenTexts
@@ -54,7 +54,7 @@ def _made_alone(rules: IdRules, prefix: str, suffix: str) -> Iterator[tuple[str,
     )
     lead = stranger if prefix else ""
     batch = [part for word in words for part in (lead + word, divider)]
-    output = IdEncoder(merging_only).encode_words(batch, 0.0, 0)
+    output = kernels.active().IdEncoder(merging_only).encode_words(batch, 0.0, 0)
 
     start = 0
     for token, word in zip(tokens, words, strict=True):

@@ -1,9 +1,20 @@
 """The types of the C++ kernels (native/bindings.cpp). protocols.py says what each method does."""
 
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterable, Sequence
 from typing import Self
 
-from bpelab.kernels.protocols import CountedPair, Draw, Isolate, Layout, Pair, Resplits, UnitTally
+from bpelab.kernels.id_rules import IdRules
+from bpelab.kernels.protocols import (
+    CountedPair,
+    Document,
+    Draw,
+    Isolate,
+    Layout,
+    Pair,
+    Resplits,
+    UnitTally,
+)
 
 class Counter:
     def __init__(self, columns: bool, /) -> None: ...
@@ -49,6 +60,29 @@ class Segmenter:
     # Each row is (text, is_final, count, whole_word_count).
     def tally(self, words: bytes, counts: bytes, /) -> list[UnitTally]: ...
 
+class IdEncoder:
+    def __init__(self, rules: IdRules, /) -> None: ...
+    def encode_words(self, words: Sequence[str], dropout: float, seed: int, /) -> list[int]: ...
+    def encode_documents(
+        self,
+        documents: Iterable[Document],
+        before: Sequence[int],
+        after: Sequence[int],
+        dropout: float,
+        seed: int,
+        /,
+    ) -> tuple[bytes, bytes]: ...
+    def encode_lines(
+        self,
+        block: bytes,
+        before: Sequence[int],
+        after: Sequence[int],
+        dropout: float,
+        seed: int,
+        /,
+    ) -> tuple[bytes, bytes]: ...
+
+def format_ids(ids: array[int], ends: array[int], /) -> bytes: ...
 def scan_words(scanner: str, text: str, /) -> list[str]: ...
 def recover_merges(tokens: Sequence[str], /) -> tuple[list[Pair], int]: ...
 def rank_words(words: bytes, counts: bytes, /) -> tuple[bytes, bytes]: ...

@@ -1,7 +1,7 @@
-"""What the kernels are told of a model that turns words into ids."""
+"""What the kernels are told of a model that turns text into ids."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 MAX_ID = (1 << 31) - 1
 
@@ -9,6 +9,23 @@ MAX_ID = (1 << 31) - 1
 _THEMSELVES = {*range(33, 127), *range(161, 173), *range(174, 256)}
 _SHIFTED = [byte for byte in range(256) if byte not in _THEMSELVES]
 CHAR_OF_BYTE = {byte: 0x100 + place for place, byte in enumerate(_SHIFTED)}
+
+
+def document_lines(text: str) -> list[str]:
+    """The lines of a text, each without its LF or CRLF. The last may lack a line end."""
+    lines = text.replace("\r\n", "\n").split("\n")
+    return lines if lines[-1] else lines[:-1]
+
+
+class WordCut(NamedTuple):
+    """One way to cut text into words.
+
+    `scan` keeps the matches of the well-known pattern that `argument` names. `before` cuts before
+    each of the characters in `argument`, and `around` on both sides of each.
+    """
+
+    kind: Literal["scan", "before", "around"]
+    argument: str
 
 
 class IdRules(NamedTuple):
@@ -31,3 +48,4 @@ class IdRules(NamedTuple):
     unknown: str | None = None  # the token for a character without an id
     fuse_unknown: bool = False  # a run of such characters is one token
     byte_fallback: bool = False  # such a character becomes tokens such as <0xC3>, if they exist
+    cuts: Sequence[WordCut] = ()  # they make words of a document's text, one after another

@@ -5,8 +5,13 @@ A *word list* is two buffers: `words`, the distinct words in UTF-8, each followe
 A kernel raises ValueError for invalid UTF-8 or an overlong word.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Literal, Protocol, Self
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Literal, Protocol, Self
+
+if TYPE_CHECKING:
+    from array import array
+
+    from bpelab.kernels.id_rules import IdRules
 
 Pair = tuple[str, str]
 CountedPair = tuple[str, str, int]  # left symbol, right symbol, count
@@ -20,6 +25,8 @@ Resplits = dict[tuple[str, bool], list[int]]
 # What separates words. "lines": spaces and line ends. "columns": those and tabs.
 # "line": spaces alone, since the text is taken as one line.
 Layout = Literal["lines", "columns", "line"]
+# What becomes one sequence of ids: a text, or texts and the ids of added tokens, in their order.
+Document = str | Sequence[str | int]
 
 # The fields of a row of `Segmenter.tally`. It is a plain tuple, which is the quickest to make and
 # to unpack: `for text, is_final, count, whole_word_count in rows`.
@@ -123,6 +130,42 @@ class Segmenter(Protocol):
         """Segment a word list and count its units, in order of first occurrence."""
 
 
+class IdEncoder(Protocol):
+    """Turns text into token ids. Any number of threads can use one at once.
+
+    Text must hold no lone surrogate. BpeError is raised for text that the model can't encode.
+    `dropout` is the chance that a merge is skipped, and `seed`, of 64 bits, decides which are.
+    """
+
+    def encode_words(self, words: Sequence[str], dropout: float, seed: int, /) -> list[int]:
+        """Return the ids of these words, which the rules' `cuts` leave whole."""
+
+    def encode_documents(
+        self,
+        documents: Iterable[Document],
+        before: Sequence[int],
+        after: Sequence[int],
+        dropout: float,
+        seed: int,
+        /,
+    ) -> tuple[bytes, bytes]:
+        """Return all ids as native 32-bit integers, and each document's end as a 64-bit one.
+
+        Each document stands between the ids `before` and `after`, and takes the next seed.
+        """
+
+    def encode_lines(
+        self,
+        block: bytes,
+        before: Sequence[int],
+        after: Sequence[int],
+        dropout: float,
+        seed: int,
+        /,
+    ) -> tuple[bytes, bytes]:
+        """Do the same, with each line of the block, less its LF or CRLF, as a document."""
+
+
 class Kernels(Protocol):
     """A module that has all the kernels: `bpelab.kernels.python` or `bpelab.kernels._native`."""
 
@@ -146,6 +189,12 @@ class Kernels(Protocol):
 
         With them comes the number of tokens that no merge can make, single characters aside.
         """
+
+    def IdEncoder(self, rules: "IdRules", /) -> IdEncoder:
+        """Make an encoder for a model with ids."""
+
+    def format_ids(self, ids: "array[int]", ends: "array[int]", /) -> bytes:
+        """Return a line for each document of an `IdEncoder`'s result, with spaces between ids."""
 
     def Learner(self, end: str, floor: int, undoable: bool, /) -> Learner:
         """Make a learner with no words.

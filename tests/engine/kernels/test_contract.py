@@ -41,7 +41,13 @@ def test_the_stub_has_the_names_and_parameters_of_the_built_module(native):
 
 
 def test_every_member_of_the_contract_is_documented():
-    classes = (protocols.Counter, protocols.Learner, protocols.Segmenter, protocols.Kernels)
+    classes = (
+        protocols.Counter,
+        protocols.Learner,
+        protocols.Segmenter,
+        protocols.IdEncoder,
+        protocols.Kernels,
+    )
     members = [
         (name, member)
         for protocol in classes
@@ -54,7 +60,15 @@ def test_every_member_of_the_contract_is_documented():
 
 @pytest.mark.parametrize(
     "name",
-    ["python", "python.learn", "python.encode", "python.segment", "python.ids", "python.recover"],
+    [
+        "python",
+        "python.learn",
+        "python.encode",
+        "python.segment",
+        "python.ids",
+        "python.id_encoder",
+        "python.recover",
+    ],
 )
 def test_the_worked_examples_are_right(name):
     results = doctest.testmod(import_module(f"bpelab.kernels.{name}"))

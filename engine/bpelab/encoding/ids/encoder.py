@@ -4,13 +4,13 @@ from array import array
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from bpelab.encoding.ids.segments import DocumentDivider, pre_tokenize
+from bpelab import kernels
+from bpelab.encoding.ids.kernel_input import KernelInput
+from bpelab.encoding.ids.segments import DocumentDivider
 from bpelab.errors import BpeError
-from bpelab.kernels.python.ids import IdEncoder
-from bpelab.schemes.pipeline.added_tokens import AddedToken
+from bpelab.kernels.id_rules import document_lines
+from bpelab.schemes.pipeline.decoders import ByteLevel, spelled_bytes
 from bpelab.schemes.pipeline.definition import Pipeline
-from bpelab.schemes.pipeline.pre_tokenizers import ByteLevel
-from bpelab.schemes.pipeline.step import Segment
 
 
 class EncodeOptions(NamedTuple):
@@ -31,12 +31,26 @@ class Encoded(NamedTuple):
 
     def lines(self) -> bytes:
         """A line for each document, with spaces between its ids."""
-        spans = zip([0, *self.ends], self.ends, strict=False)
-        return "".join(" ".join(map(str, self.ids[a:b])) + "\n" for a, b in spans).encode()
+        return kernels.active().format_ids(self.ids, self.ends)
+
+
+class _TokenBytes(dict[int, bytes]):
+    """The bytes of each id's token in a byte-level pipeline, worked out on first use."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+
+    def __missing__(self, number: int) -> bytes:
+        self[number] = spelled_bytes(self._pipeline.spellings[number])
+        return self[number]
 
 
 _PLAIN = EncodeOptions()
-_SEED_STRIDE = 0xD1342543DE82EF95  # keeps apart the random numbers of neighbouring seeds
+
+
+def _for_kernel(options: EncodeOptions) -> tuple[Sequence[int], Sequence[int], float, int]:
+    """The last arguments of the kernel's methods."""
+    return options.before, options.after, options.dropout, options.seed % (1 << 64)
 
 
 class Encoder:
@@ -45,55 +59,49 @@ class Encoder:
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline = pipeline
         self.divider = DocumentDivider(pipeline)
-        # If spelling the bytes is the last step, the kernel does it, and only for new words.
-        steps = pipeline.pre_tokenizers
-        self._speller = steps[-1] if steps and isinstance(steps[-1], ByteLevel) else None
-        self._steps = steps[:-1] if self._speller else steps
-        self._kernel = IdEncoder(pipeline.model.rules()._replace(spells_bytes=bool(self._speller)))
+        self._input = KernelInput(pipeline, self.divider)
+        self._kernel = kernels.active().IdEncoder(self._input.rules)
+        self._token_bytes = _TokenBytes(pipeline)
+
+    def __reduce__(self) -> tuple[type["Encoder"], tuple[Pipeline]]:
+        """Pickle the pipeline alone. The kernel's tables are built again from it."""
+        return type(self), (self.pipeline,)
 
     def encode(self, document: str, options: EncodeOptions = _PLAIN) -> list[int]:
         """The ids of one document, which must hold no lone surrogate."""
-        ids = list(options.before)
-        for part in self.divider.divide(document, options.special):
-            if isinstance(part, AddedToken):
-                ids.append(part.id)
-            else:
-                seed = ((options.seed << 20) + len(ids)) * _SEED_STRIDE % (1 << 64)
-                ids += self._kernel.encode_words(self._words(part), options.dropout, seed)
-        return [*ids, *options.after]
-
-    def _words(self, segment: Segment) -> list[str]:
-        parts = pre_tokenize(segment, self._steps)
-        if self._speller:
-            parts = [word for part in parts for word in self._speller.unspelled(part)]
-        return [part.text for part in parts]
+        return self.encode_documents([document], options).ids.tolist()
 
     def encode_documents(self, documents: Iterable[str], options: EncodeOptions) -> Encoded:
         """The ids of many documents."""
-        encoded = Encoded(array("I"), array("Q"))
-        for seed, document in enumerate(documents, options.seed):
-            encoded.ids.extend(self.encode(document, options._replace(seed=seed)))
-            encoded.ends.append(len(encoded.ids))
-        return encoded
+        prepared = (self._input.prepare(document, options.special) for document in documents)
+        ids, ends = self._kernel.encode_documents(prepared, *_for_kernel(options))
+        return Encoded(array("I", ids), array("Q", ends))
 
     def encode_lines(self, block: bytes, options: EncodeOptions) -> Encoded:
         """The ids of each line of a block, without its LF or CRLF. The last may lack a line end.
 
         It raises ValueError if the block is not UTF-8.
         """
-        lines = block.decode().replace("\r\n", "\n").split("\n")
-        if not lines[-1]:
-            lines.pop()
-        return self.encode_documents(lines, options)
+        text = block.decode()
+        ready = self._input.ready_text(text)
+        if ready is None:
+            return self.encode_documents(document_lines(text), options)
+        if ready != text:
+            block = ready.encode()
+        ids, ends = self._kernel.encode_lines(block, *_for_kernel(options))
+        return Encoded(array("I", ids), array("Q", ends))
 
     def decode(self, ids: Sequence[int]) -> str:
         """The text of these ids, special tokens included. An id without a token is refused."""
+        decoders = self.pipeline.decoders
         try:
-            tokens = [self.pipeline.spellings[number] for number in ids]
+            if decoders and len(decoders) == 1 and isinstance(decoders[0], ByteLevel):
+                return b"".join(map(self._token_bytes.__getitem__, ids)).decode(errors="replace")
+            tokens = list(map(self.pipeline.spellings.__getitem__, ids))
         except KeyError as error:
             raise BpeError(f"the tokenizer has no token with the id {error.args[0]}") from None
-        if self.pipeline.decoders is None:
+        if decoders is None:
             return " ".join(tokens)
-        for decoder in self.pipeline.decoders:
+        for decoder in decoders:
             tokens = decoder.apply(tokens)
         return "".join(tokens)

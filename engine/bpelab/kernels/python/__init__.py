@@ -31,19 +31,30 @@ count    reduces a text to its distinct words and their counts
 learn    learns merges, and updates only the counts that each one changes
 encode   applies merges to one word, by looking up the pairs that it has
 segment  applies them to a text, and remembers the words that it has seen
+
+For tokenisers with ids, `scan` finds words, `ids` merges one, `id_encoder` runs both on documents,
+and `recover` finds the merges of ranked tokens. Few commands need these, so they are imported late.
 """
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from bpelab.kernels.protocols import Pair
+from bpelab.kernels import protocols
 from bpelab.kernels.python.count import Counter, rank_words
 from bpelab.kernels.python.learn import Learner
 from bpelab.kernels.python.segment import Segmenter, restore_block
 
+if TYPE_CHECKING:
+    from array import array
+
+    from bpelab.kernels.id_rules import IdRules
+
 __all__ = [
     "Counter",
+    "IdEncoder",
     "Learner",
     "Segmenter",
+    "format_ids",
     "rank_words",
     "recover_merges",
     "restore_block",
@@ -52,14 +63,28 @@ __all__ = [
 
 
 def scan_words(scanner: str, text: str, /) -> list[str]:
-    """Return the matches of a well-known pattern. Few commands need it, so it is imported late."""
+    """Return the matches of a well-known pattern."""
     from bpelab.kernels.python.scan import scan
 
     return scan(scanner, text)
 
 
-def recover_merges(tokens: Sequence[str], /) -> tuple[list[Pair], int]:
-    """Return the merges of ranked tokens, and how many have none. It is imported late too."""
+def recover_merges(tokens: Sequence[str], /) -> tuple[list[protocols.Pair], int]:
+    """Return the merges of ranked tokens, and how many have none."""
     from bpelab.kernels.python import recover
 
     return recover.recover_merges(tokens)
+
+
+def IdEncoder(rules: "IdRules", /) -> protocols.IdEncoder:
+    """Make an encoder for a model with ids."""
+    from bpelab.kernels.python import id_encoder
+
+    return id_encoder.IdEncoder(rules)
+
+
+def format_ids(ids: "array[int]", ends: "array[int]", /) -> bytes:
+    """Return a line for each document, with spaces between its ids."""
+    from bpelab.kernels.python import id_encoder
+
+    return id_encoder.format_ids(ids, ends)

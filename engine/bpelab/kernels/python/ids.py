@@ -20,8 +20,6 @@ from bpelab.kernels.id_rules import CHAR_OF_BYTE, IdRules
 Origin = Literal["letter", "merge", "lookup", "byte", "unknown"]
 Skip = Callable[[], bool]  # for dropout: whether to pass over the next join
 
-_CACHED_WORDS = 100_000
-_LONGEST_CACHED_WORD = 64
 _MASK_64 = (1 << 64) - 1
 
 
@@ -155,26 +153,3 @@ class WordMerger:
             while skipped:
                 heapq.heappush(heap, skipped.pop())
         return list(symbols.values())
-
-
-class IdEncoder:
-    """Turns words into ids, and remembers those that it has seen."""
-
-    def __init__(self, rules: IdRules) -> None:
-        self._ids = rules.ids
-        self._merger = WordMerger(rules)
-        self._cache: dict[str, list[int]] = {}
-
-    def encode_words(self, words: Sequence[str], dropout: float, seed: int) -> list[int]:
-        """The ids of the words' tokens."""
-        skip = skipping(dropout, seed) if dropout else None
-        ids: list[int] = []
-        for word in words:
-            word_ids = None if skip else self._cache.get(word)
-            if word_ids is None:
-                word_ids = [self._ids[symbol.text] for symbol in self._merger.symbols(word, skip)]
-                has_room = len(self._cache) < _CACHED_WORDS and len(word) <= _LONGEST_CACHED_WORD
-                if has_room and not skip:
-                    self._cache[word] = word_ids
-            ids += word_ids
-        return ids

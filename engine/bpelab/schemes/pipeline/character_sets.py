@@ -34,6 +34,12 @@ def members(name: SetName) -> str:
     return re.sub("([0-9a-f]+) ?", lambda code: re.escape(chr(int(code[1], 16))), ranges)
 
 
+def characters(name: SetName) -> str:
+    """Every character of a set."""
+    ranges = [[int(code, 16) for code in each.split("-")] for each in _stored()[name].split()]
+    return "".join(chr(code) for ends in ranges for code in range(ends[0], ends[-1] + 1))
+
+
 @cache
 def one_of(name: SetName) -> re.Pattern[str]:
     """The pattern that matches, and captures, one character of a set."""

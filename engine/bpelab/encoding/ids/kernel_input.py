@@ -1,0 +1,111 @@
+"""The steps that run in Python before the kernel takes over, and which those are."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from bpelab.encoding.ids.segments import DocumentDivider
+from bpelab.kernels.id_rules import IdRules, WordCut
+from bpelab.kernels.protocols import Document
+from bpelab.schemes.pipeline.added_tokens import AddedToken
+from bpelab.schemes.pipeline.character_sets import characters
+from bpelab.schemes.pipeline.definition import Pipeline, PreTokenizer
+from bpelab.schemes.pipeline.normalizers import NFC, NFD, NFKC, NFKD, Lowercase
+from bpelab.schemes.pipeline.pre_tokenizers import ByteLevel, Digits, Metaspace, Split
+from bpelab.schemes.pipeline.step import Segment
+
+# On a block of lines, these do what they would on each line, and leave its line ends as they are.
+_LINE_BY_LINE = (NFC, NFD, NFKC, NFKD, Lowercase)
+_SCANNER_WITH_GAPS = "clip"  # the matches of the others cover the whole text
+
+
+class _SharedSteps(NamedTuple):
+    """The pre-tokenizers: first those that run in Python, then those that the kernel runs."""
+
+    in_python: list[Callable[[Segment], list[Segment]]]
+    cuts: list[WordCut]
+    spells_bytes: bool
+
+
+def _as_cut(step: PreTokenizer) -> WordCut | None:
+    """The kernel's cut that does all that this step does, if there is one."""
+    if isinstance(step, Digits) and step.individual_digits:
+        return WordCut("around", characters("numerals"))
+    if isinstance(step, Split) and (scanner := step.pattern.pattern.scanner):
+        drops_gaps = step.behavior == "Removed" and step.invert
+        if drops_gaps or (step.behavior == "Isolated" and scanner != _SCANNER_WITH_GAPS):
+            return WordCut("scan", scanner)
+    return None
+
+
+def _share_out(pre_tokenizers: Sequence[PreTokenizer]) -> _SharedSteps:
+    """Give the kernel as many of the last steps as it can run."""
+    steps = list(pre_tokenizers)
+    cuts: list[WordCut] = []
+    speller = None
+    if steps and isinstance(last := steps[-1], ByteLevel):
+        speller = last
+        steps.pop()
+        if speller.use_regex:
+            cuts.append(WordCut("scan", "gpt2"))
+        if speller.add_prefix_space:
+            add_space = replace(speller, use_regex=False).unspelled
+            return _SharedSteps([*(step.apply for step in steps), add_space], cuts, True)
+    while steps and (cut := _as_cut(steps[-1])):
+        cuts.insert(0, cut)
+        steps.pop()
+    if steps and isinstance(last := steps[-1], Metaspace) and last.split:
+        cuts.insert(0, WordCut("before", last.replacement))
+        steps[-1] = replace(last, split=False)
+    return _SharedSteps([step.apply for step in steps], cuts, speller is not None)
+
+
+def _detector(tokens: Iterable[str]) -> Callable[[str], object]:
+    """Return a quick test of whether a text holds any of the tokens."""
+    needed: list[str] = []  # a token that begins with another needs no search of its own
+    for token in sorted(tokens):
+        if not (needed and token.startswith(needed[-1])):
+            needed.append(token)
+    return re.compile("|".join(map(re.escape, needed))).search if needed else lambda text: False
+
+
+class KernelInput:
+    """Takes a pipeline's documents as far as the kernel needs. Its `rules` do the rest."""
+
+    def __init__(self, pipeline: Pipeline, divider: DocumentDivider) -> None:
+        self._divider = divider
+        self._normalizers = pipeline.normalizers
+        self._steps, cuts, spells_bytes = _share_out(pipeline.pre_tokenizers)
+        self.rules: IdRules = pipeline.model.rules()._replace(
+            cuts=tuple(cuts), spells_bytes=spells_bytes
+        )
+        self._has_raw_token = _detector(divider.in_raw_text.tokens)
+        self._has_normalized_token = _detector(divider.in_normalized_text.tokens)
+        self._has_shortcut = not self._steps and all(
+            isinstance(step, _LINE_BY_LINE) for step in pipeline.normalizers
+        )
+
+    def ready_text(self, text: str) -> str | None:
+        """A document or a block of lines, normalised; None unless that is all that it needs."""
+        if not self._has_shortcut or self._has_raw_token(text):
+            return None
+        for normalizer in self._normalizers:
+            text = normalizer.apply(text)
+        return None if self._has_normalized_token(text) else text
+
+    def prepare(self, document: str, special: bool) -> Document:
+        """The ids of the document's added tokens, and the texts that the kernel is to cut."""
+        if (text := self.ready_text(document)) is not None:
+            return text
+        parts: list[str | int] = []
+        for part in self._divider.divide(document, special):
+            if isinstance(part, AddedToken):
+                parts.append(part.id)
+                continue
+            segments = [part]
+            for step in self._steps:
+                segments = [smaller for segment in segments for smaller in step(segment)]
+            parts += [segment.text for segment in segments]
+        return parts

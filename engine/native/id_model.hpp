@@ -1,0 +1,108 @@
+// Turning one word into token ids. The definition is WordMerger in bpelab/kernels/python/ids.py.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "join_table.hpp"
+#include "word_cuts.hpp"
+
+namespace bpelab {
+
+// Text that the model can't encode. It becomes a BpeError.
+struct UnknownText : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+// The fields of IdRules in bpelab/kernels/id_rules.py, which says what each means.
+struct IdRules {
+    TextList tokens;
+    std::vector<uint32_t> ids;  // of the tokens
+    TextList merges;            // each left part, and then its right part
+    bool has_ranks = false;
+    TextList ranked;
+    std::vector<uint32_t> ranks;  // of the ranked tokens
+    TextList unused;
+    std::string prefix, suffix;
+    std::optional<std::string> unknown;
+    bool spells_bytes = false, whole_word_first = false, fuse_unknown = false, byte_fallback = false;
+};
+
+// A model's tables. They never change, so threads share them. In them a *token* is a place in
+// IdRules::tokens, or kNone, so the size of the ids doesn't matter.
+class IdModel {
+public:
+    static constexpr Text kWordStart = "\xE2\x96\x81";  // U+2581, which stands for a space
+
+    explicit IdModel(const IdRules& rules);
+
+    // Calls on_piece(piece) for pieces of a word that give the same ids one by one as together.
+    template <class OnPiece>
+    void for_each_piece(Text word, OnPiece on_piece) const {
+        size_t done = 0;
+        size_t at = has_pieces_ ? word.find(kWordStart, 1) : Text::npos;
+        for (; at != Text::npos; at = word.find(kWordStart, at + kWordStart.size())) {
+            if (!piece_ends_.has(character_before(word, at))) continue;
+            on_piece(word.substr(done, at - done));
+            done = at;
+        }
+        on_piece(word.substr(done));
+    }
+
+private:
+    friend class WordMerger;
+    static constexpr uint32_t kCommonLetters = 0x800;
+
+    uint32_t token_of(Text text) const;
+    uint32_t required_token(Text text) const;
+    void add_merges(const TextList& merges);
+    void add_ranks(const IdRules& rules);
+    void find_piece_ends(const TextList& tokens);
+
+    std::string prefix_, suffix_;
+    std::optional<std::string> unknown_;
+    bool has_ranks_, spells_bytes_, whole_word_first_, fuse_unknown_;
+
+    std::vector<uint32_t> ids_;  // by token
+    TextTable<Join> by_text_;    // each token, with its rank if the model has ranks
+    uint32_t empty_token_ = kNone, unknown_token_ = kNone;
+    std::array<uint32_t, kCommonLetters> common_letters_;  // tokens, by code point
+    std::array<uint32_t, 256> byte_tokens_;                // all kNone without byte fallback
+    JoinTable merges_;
+    std::vector<bool> is_unused_;  // by token; empty if none is
+
+    bool has_pieces_ = false;
+    CharacterSet piece_ends_;  // the characters that never join a kWordStart after them
+};
+
+// Runs a model on one word at a time, for one thread.
+class WordMerger {
+public:
+    explicit WordMerger(const IdModel& model) : model_(model) {}
+
+    // The ids of a word in valid UTF-8, which is not empty. They last until the next call.
+    const std::vector<uint32_t>& encode(Text word, Dropout& dropout);
+
+private:
+    void spell(Text word);
+    Text text_between(uint32_t start, uint32_t end) const;
+    Join look_up(uint32_t start, uint32_t end) const;
+    uint32_t letter_token(uint32_t place) const;
+    uint32_t letter_count() const { return u32(letters_.size() - 1); }
+
+    void merge_listed_pairs(Dropout& dropout);
+    void merge_by_ranks(Dropout& dropout);
+    void add_symbol(Text text, uint32_t token);
+    bool has_byte_tokens(Text text) const;
+    void add_waiting_unknown();
+
+    const IdModel& model_;
+    std::string spelled_;            // the word as its tokens spell it, and then some padding
+    std::vector<uint32_t> letters_;  // where in it each letter starts, and where the last ends
+    std::string affixed_;            // one letter with its prefix and suffix
+    SymbolChain chain_;
+    bool is_unknown_waiting_ = false;
+    std::vector<uint32_t> output_;  // tokens, and in the end their ids
+};
+
+}  // namespace bpelab
