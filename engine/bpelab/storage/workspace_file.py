@@ -36,13 +36,13 @@ class WorkspaceWriter:
         # By the table's id. The table is kept too, so that no other can get that id.
         self._rendered: dict[int, tuple[Codes, str]] = {}
 
-    def _render_codes(self, tables: list[Codes]) -> str:
+    def _render_codes(self, tables: list[Codes]) -> list[str]:
         self._rendered = {
             id(codes): self._rendered.get(id(codes))
             or (codes, _json(conversion.saved_codes(codes)))
             for codes in tables
         }
-        return "[\n  " + ",\n  ".join(text for _, text in self._rendered.values()) + "\n ]"
+        return [text for _, text in self._rendered.values()]
 
     def render(self, workspace: Workspace) -> str:
         """The workspace as a JSON object, one key a line."""
@@ -52,9 +52,11 @@ class WorkspaceWriter:
             for part in parts
             for key, value in msgspec.structs.asdict(part).items()
         }
-        values["codes"] = self._render_codes(conversion.distinct_codes(workspace))
-        lines = [f" {json.dumps(key)}: {text}" for key, text in values.items()]
-        return "{\n" + ",\n".join(lines) + "\n}\n"
+        del values["codes"]
+        lines = [f" {json.dumps(key)}: {text},\n" for key, text in values.items()]
+        tables = ",\n  ".join(self._render_codes(conversion.distinct_codes(workspace)))
+        # The tables come last, and in one join: each copy of their text holds the screen up.
+        return "".join(["{\n", *lines, ' "codes": [\n  ', tables, "\n ]\n}\n"])
 
 
 def _document(data: object, version: int) -> schema.Document:

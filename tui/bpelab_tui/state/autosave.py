@@ -8,7 +8,8 @@ from bpelab.storage.state_folder import StateFolder
 from bpelab.support.limits import start_thread
 from bpelab.workspace.model import Workspace
 
-_REST_SECONDS = 0.25  # between two saves
+_DRAWING_SECONDS = 0.1  # between a change and its save, which would slow the frame that shows it
+_REST_SECONDS = 0.15  # after a save
 _CLOSING_SECONDS = 10  # that leaving waits for the last save
 
 
@@ -75,6 +76,7 @@ class Autosave:
         is_last_turn = False
         while not is_last_turn:
             self._wake.wait()
+            self._closing.wait(_DRAWING_SECONDS)
             self._wake.clear()
             is_last_turn = self._closing.is_set()
             left = set(self._left)
