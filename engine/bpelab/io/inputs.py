@@ -27,6 +27,7 @@ Inputs = Path | Iterable[Path]
 # The outward signs of a file of records. They are here so that plain text loads no reader.
 PLAIN = ":lines"  # as a field, it says that the file is plain text, whatever it looks like
 TEXT_NAMES = ("text", "content", "sentence", "document", "body")  # of fields
+COLUMN_NAMES = (*TEXT_NAMES, "id", "label", "source", "target", "src", "tgt", "question", "answer")
 JSON_LINES_SUFFIXES = ("jsonl", "ndjson", "jsonlines")
 TABLE_SEPARATORS = {"csv": ",", "tsv": "\t", "tab": "\t", "psv": "|"}  # the usual one, by suffix
 _FIRST_LINE_BYTES = 1 << 16
@@ -117,13 +118,13 @@ def may_hold_records(name: str, head: bytes) -> bool:
     start = head[:_FIRST_LINE_BYTES].decode(errors="replace").lstrip().partition("\n")[0]
     if suffix_of(name) in (*JSON_LINES_SUFFIXES, *TABLE_SEPARATORS):
         return True
-    return start.startswith(("{", "<")) or names_text_column(start)
+    return start.startswith(("{", "<")) or has_column_name(start)
 
 
-def names_text_column(line: str) -> bool:
-    """Whether a line has several cells, of which one is a usual name for the column of text."""
-    cells = [cell.strip('" \r').lower() for cell in re.split(r"[\t|;,]", line)]
-    return len(cells) > 1 and any(name in cells for name in TEXT_NAMES)
+def has_column_name(line: str) -> bool:
+    """Whether a line has several cells, of which one is a usual name for a column."""
+    cells = [cell.strip('"\r').lower() for cell in re.split(r"[\t|;,]", line)]
+    return len(cells) > 1 and any(name in cells for name in COLUMN_NAMES)
 
 
 def is_container(path: str) -> bool:

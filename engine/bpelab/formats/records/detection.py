@@ -10,11 +10,12 @@ from bpelab.formats.records.lines import SAMPLE_BYTES, first_line
 from bpelab.formats.records.sgm import SgmReader
 from bpelab.formats.records.tables import TableReader
 from bpelab.io.encodings import refuse_binary
-from bpelab.io.inputs import JSON_LINES_SUFFIXES, TABLE_SEPARATORS, names_text_column, suffix_of
+from bpelab.io.inputs import JSON_LINES_SUFFIXES, TABLE_SEPARATORS, has_column_name, suffix_of
 from bpelab.io.stream import Stream
 
 # What may come before the first element: a declaration, comments and a document type.
 _PROLOGUE = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+"
+_MARKUP_START = r"(?i)<(?:\?xml|!|(?:tmx|dataset|(?:src|ref|tst)set|mteval|doc|seg)\b)"
 _LEAST_REGULARITY = 0.5  # of a table that only its content shows to be one
 
 
@@ -37,12 +38,12 @@ def _markup_reader(stream: Stream, suffix: str) -> Reader | None:
 def _unnamed_table(stream: Stream, field: str | None, start: str) -> Reader | None:
     """Return a reader for a file whose name doesn't say that it is a table, if it is one.
 
-    Prose has commas and tabs too. So it takes a field, or else a header that names the text.
+    Prose has commas and tabs too. So it takes a field, or else a header with a usual name.
     """
-    if field is None and not names_text_column(start):
+    if field is None and not has_column_name(start):
         return None
     table = TableReader(stream, field, usual=",")
-    if field in table.names:
+    if field is not None and table_layout.columns_named(field, table.names):
         return table
     if len(table.names) < 2 or table_layout.regularity(table.sample) < _LEAST_REGULARITY:
         return None
@@ -60,9 +61,10 @@ def reader_for(stream: Stream, field: str | None) -> Reader | None:
     A first line that is plain text decides it, so that a pipe isn't kept waiting.
     """
     suffix = suffix_of(stream.name)
-    start = first_line(stream).decode(errors="replace").strip(" \r")
-    if not start and (field is not None or suffix):
-        start = stream.peek(SAMPLE_BYTES).decode(errors="replace").lstrip().partition("\n")[0]
+    start = first_line(stream).decode(errors="replace").strip()
+    if not start:
+        head = stream.peek_ready(1) if field is None else stream.peek(SAMPLE_BYTES)
+        start = head[:SAMPLE_BYTES].decode(errors="replace").lstrip().partition("\n")[0]
     if not start:
         return None
     if field is not None or suffix in (*JSON_LINES_SUFFIXES, *TABLE_SEPARATORS):
@@ -71,7 +73,7 @@ def reader_for(stream: Stream, field: str | None) -> Reader | None:
         return JsonLinesReader(stream)
     if re.match(r'\{\s*"', start) and (field is not None or looks_like_json_lines(stream)):
         return JsonLinesReader(stream)
-    if start.startswith("<") and (reader := _markup_reader(stream, suffix)):
+    if re.match(_MARKUP_START, start) and (reader := _markup_reader(stream, suffix)):
         return reader
     if suffix in TABLE_SEPARATORS:
         return TableReader(stream, field, TABLE_SEPARATORS[suffix])

@@ -77,10 +77,13 @@ def _parsed(line: str) -> Any:
 
 
 def looks_like_json_lines(stream: Stream) -> bool:
-    """Whether the first line is a JSON object, and at least half of the first lines are."""
+    """Whether the first line is a JSON object, as half of the first lines are, and any has text."""
     lines = [line for line in sample_lines(stream) if line.strip()][:_SAMPLE_RECORDS]
-    are_objects = [isinstance(_parsed(line), dict) for line in lines]
-    return bool(lines) and are_objects[0] and 2 * sum(are_objects) >= len(lines)
+    values = [_parsed(line) for line in lines]
+    objects = [value for value in values if isinstance(value, dict)]
+    if not fields_of(objects):
+        return False
+    return isinstance(values[0], dict) and 2 * len(objects) >= len(lines)
 
 
 class JsonLinesReader:
@@ -117,8 +120,8 @@ class JsonLinesReader:
             record = self._load(line, number)
             text = value_at(record, field)
             if not isinstance(text, str):
-                if is_first:
-                    raise field_needed(fault_of(text, field), fields_of([record]), file, number)
+                if is_first and (fields := fields_of([record])):
+                    raise field_needed(fault_of(text, field), fields, file, number)
                 raise BpeError(fault_of(text, field), file, number)
             if not text.isascii():
                 _refuse_surrogates(text, file, number)

@@ -63,7 +63,7 @@ class ParquetReader:
         rows = []
         for column in self._columns_with_text():
             values = zip(range(_SAMPLE_ROWS), self._values(column, _SAMPLE_ROWS), strict=False)
-            rows += [{column: value} for _, value in values] or [{column: ""}]
+            rows += [{column: value} for _, value in values if value is not None] or [{column: ""}]
         return fields_of(rows)
 
     def _batch_rows(self) -> int:

@@ -194,7 +194,10 @@ def read_records(
     field PLAIN; Parquet and archives can't be, so their field is guessed all the same.
 
     The records of a plain file in an archive are its lines, or with `whole` the file itself.
+    `whole` asks for files rather than records, so with no field it makes any text file plain.
     The stream may be a span of a file: the spans together give each record once, in order.
     """
+    if whole and field is None:
+        field = PLAIN
     parts = RecordSource(field).parts(stream, guess)
     return None if parts is None else _texts_of(parts, whole)

@@ -8,7 +8,7 @@ from itertools import islice
 
 from bpelab.formats.records.fields import is_metadata
 from bpelab.formats.records.lines import MAX_RECORD_BYTES
-from bpelab.io.inputs import TEXT_NAMES
+from bpelab.io.inputs import COLUMN_NAMES
 
 TAB = "\t"
 SEPARATORS = (TAB, "|", ";", ",")  # the rarest in prose comes first, and wins a tie
@@ -19,7 +19,6 @@ _SAMPLE_ROWS = 200
 _NUMBER = r"\s*[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?\s*"
 _NAME = r"[^\W\d][\w.:/()%#-]*(?: [\w()%#-]+){0,2}(?<!\.)"  # up to three words
 _LONGEST_NAME = 40
-_USUAL_NAMES = (*TEXT_NAMES, "source", "target", "src", "tgt", "trg", "question", "answer")
 _QUOTED_CELL = r'"(?:[^"]|"")*+"'
 
 
@@ -32,9 +31,17 @@ class Quoting(Enum):
 
 
 def csv_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
-    """Parse lines that have lost their line feeds. A fault raises `csv.Error`."""
+    """Parse lines that have lost their line feeds. A fault raises `csv.Error`.
+
+    A separator may end in a space, and then spaces that follow it are dropped.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
-    return csv.reader((f"{line}\n" for line in lines), delimiter=separator, strict=True)
+    return csv.reader(
+        (f"{line}\n" for line in lines),
+        delimiter=separator[0],
+        skipinitialspace=len(separator) > 1,
+        strict=True,
+    )
 
 
 def split_row(line: str, separator: str) -> Row:
@@ -96,6 +103,13 @@ def sample_rows(lines: Sequence[str], separator: str) -> list[Row]:
     return rows
 
 
+def columns_named(name: str, row: Row) -> list[int]:
+    """Return the indexes of the cells that have this name; failing that, in another case."""
+    cells = [cell.strip() for cell in row]
+    exact = [index for index, cell in enumerate(cells) if cell == name]
+    return exact or [index for index, cell in enumerate(cells) if cell.lower() == name.lower()]
+
+
 def regularity(rows: Sequence[Row]) -> float:
     """Return the share of the rows that are as wide as the first."""
     return sum(len(row) == len(rows[0]) for row in rows) / len(rows)
@@ -124,7 +138,7 @@ def are_names(row: Row) -> bool:
 def has_sure_header(rows: Sequence[Row]) -> bool:
     """Whether the first row has names that are usual for columns, or that stand above numbers."""
     return are_names(rows[0]) and any(
-        name.strip().lower() in _USUAL_NAMES
+        name.strip().lower() in COLUMN_NAMES
         or is_metadata(name.strip())
         or is_numeric(cells_below(rows, index))
         for index, name in enumerate(rows[0])

@@ -14,41 +14,74 @@ from bpelab.io.stream import Stream
 from bpelab.support.display import plural
 
 _SEPARATOR_LINE = r"sep=(.)\r?"  # Excel's way to name the separator
+_MOST_TITLE_LINES = 10
 _QUOTING_LINES = 1000  # by which the quoting of tab-separated text is judged
 
 NumberedRows = Iterator[tuple[int, Row]]  # each with the line that it starts on
 
 
-class TableReader:
-    """Reads CSV and TSV. A field is a name in the first row, or a column's number from 1.
+def _line_end_of(head: bytes) -> str:
+    """Return what ends the lines. Some spreadsheets write a carriage return alone."""
+    lone_returns = head.count(b"\r") - head.count(b"\r\n")
+    is_first = bool(re.match(rb"[^\r\n]*\r(?!\n)", head))
+    return "\r" if is_first and lone_returns > head.count(b"\n") else "\n"
 
-    The separator is the one that gives `field` a column, and the most rows of one width. With
-    `usual` as the separator, a table may have a single column.
+
+def _title_lines(lines: list[str], field: str | None) -> int:
+    """Count the lines, such as a title, that come before a header with this field in it."""
+    if field is None or field.isdigit():
+        return 0
+    for place, line in enumerate(lines[: _MOST_TITLE_LINES + 1]):
+        for separator in layout.SEPARATORS:
+            for row in layout.sample_rows([line], separator):
+                is_header = place == 0 or (len(row) > 1 and layout.are_names(row))
+                if is_header and layout.columns_named(field, row):
+                    return place
+    return 0
+
+
+def _best_separator(lines: list[str], field: str | None, usual: str) -> str:
+    """Return the separator that gives `field` a column, and the most rows of one width.
+
+    With `usual`, a table may have a single column.
+    """
+
+    def merit(separator: str) -> tuple[bool, bool, bool, float]:
+        rows = layout.sample_rows(lines, separator)
+        if not rows:
+            return False, False, separator == usual, 0
+        has_field = field is not None and bool(layout.columns_named(field, rows[0]))
+        # Commas in a .tsv file are its text's, unless they separate names.
+        may_separate = usual != TAB or separator == TAB or layout.has_sure_header(rows)
+        if len(rows[0]) > 1 and may_separate:
+            return has_field, True, separator == usual == TAB, layout.regularity(rows)
+        return has_field, False, separator == usual, 0
+
+    best = max(layout.SEPARATORS, key=merit)
+    rows = layout.sample_rows(lines[:1], best)
+    # A header that was typed as `id, text` shows that those spaces aren't part of the cells.
+    if best != TAB and rows and len(rows[0]) > 1 and layout.has_sure_header(rows):
+        is_spaced = all(cell.startswith(" ") for cell in rows[0][1:])
+        return f"{best} " if is_spaced else best
+    return best
+
+
+class TableReader:
+    """Reads CSV and TSV. A field is a name in the header, or a column's number from 1.
+
+    `usual` is the separator that the file's name suggests.
     """
 
     def __init__(self, stream: Stream, field: str | None, usual: str) -> None:
         self._stream = stream
-        head = stream.peek(SAMPLE_BYTES)
-        self._line_end = "\r" if b"\r" in head and b"\n" not in head else "\n"
+        self._line_end = _line_end_of(stream.peek(SAMPLE_BYTES))
         lines = sample_lines(stream, self._line_end)
         named = re.fullmatch(_SEPARATOR_LINE, lines[0])
-        self._skipped_lines = 1 if named else 0
-        separators = [named[1]] if named else layout.SEPARATORS
-        samples = {s: layout.sample_rows(lines[self._skipped_lines :], s) for s in separators}
-
-        def merit(separator: str) -> tuple[bool, bool, bool, float]:
-            rows = samples[separator]
-            if not rows:
-                return False, False, separator == usual, 0
-            has_field = any(cell.strip() == field for cell in rows[0])
-            # Commas in a .tsv file are its text's, unless they separate names.
-            may_separate = usual != TAB or separator == TAB or layout.has_sure_header(rows)
-            if len(rows[0]) > 1 and may_separate:
-                return has_field, True, separator == usual == TAB, layout.regularity(rows)
-            return has_field, False, separator == usual, 0
-
-        self._separator = max(separators, key=merit)
-        self.sample = samples[self._separator]
+        self._skipped_lines = 1 if named else _title_lines(lines, field)
+        self._has_title = not named and any(map(str.strip, lines[: self._skipped_lines]))
+        lines = lines[self._skipped_lines :]
+        self._separator = named[1] if named else _best_separator(lines, field, usual)
+        self.sample = layout.sample_rows(lines, self._separator)
         self.format = "TSV" if self._separator == TAB else "CSV"
 
     @property
@@ -81,10 +114,11 @@ class TableReader:
         is_number = bool(re.fullmatch(r"[0-9]{1,9}", field))
         # pandas names its columns 0, 1, 2 if they have no names. Any other number is data.
         are_positions = len(names) > 1 and names == [str(index) for index in range(len(names))]
-        if field in names and (not is_number or are_positions):
-            if names.count(field) > 1:
+        named = layout.columns_named(field, first_row)
+        if named and (not is_number or are_positions):
+            if len(named) > 1:
                 raise field_needed(f"several columns are named '{field}'", self.fields(), file)
-            return names.index(field), True
+            return named[0], True
         if not is_number or not 1 <= int(field) <= len(names):
             raise field_needed(f"there is no column '{field}'", self.fields(), file)
         has_header = are_positions or layout.has_sure_header(self.sample or [first_row])
@@ -101,10 +135,14 @@ class TableReader:
         first = next(rows, None)
         if first is None:
             return
-        _, first_row = first
+        first_line, first_row = first
         index, has_header = self._column_of(field, first_row)
+        if self._has_title:
+            warn(f"{file}: left out what comes before the header on line {first_line}")
         for line, row in rows if has_header else chain([first], rows):
             if len(row) != len(first_row):
+                if not "".join(row).strip():
+                    continue
                 reason = f"the row has {plural(len(row), 'column')}"
                 raise BpeError(f"{reason}, but the first has {len(first_row)}", file, line)
             yield Record(row[index], file, line)

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import os
 import pickle
 import random
 import sys
@@ -42,7 +43,7 @@ def test_marks_encodings_and_compression_change_nothing(name):
 
 
 @pytest.mark.parametrize("name", TEXT_FILES)
-@pytest.mark.parametrize("options", [{"guess": False}, {"field": PLAIN}])
+@pytest.mark.parametrize("options", [{"guess": False}, {"field": PLAIN}, {"whole": True}])
 def test_a_text_file_can_be_plain_and_is_then_unread(name, options):
     with open_stream(put(name, made(name))) as stream:
         assert read_records(stream, **{"field": None, "guess": True, **options}) is None
@@ -79,12 +80,23 @@ def test_random_tables_are_read_as_they_were_written(separator):
         '{"a": 1}\nis an object, and\nthis is prose\n',
         '{\n  "text": "pretty"\n}\n',
         "<b>bold</b> words\n",
+        '{"a": 1}\n{"a": 2}\n',
         "PAR1 is a gene\n",
         "",
     ],
 )
 def test_prose_is_plain(text):
     assert read(put("a.txt", text)) is None
+
+
+@pytest.mark.parametrize("line", [b"the text, and more\n", b"<s> cat\n", b"\n", b"{ a\n"])
+def test_a_pipe_of_plain_text_is_known_by_its_first_line(line):
+    read_end, write_end = os.pipe()
+    os.write(write_end, line)  # and it stays open, so to wait for more would be to hang
+    with open_stream(f"/dev/fd/{read_end}") as stream:
+        assert read_records(stream, None, guess=True) is None
+    os.close(read_end)
+    os.close(write_end)
 
 
 def test_plain_text_has_no_field():
@@ -139,6 +151,10 @@ def test_what_is_obvious(keys, obvious):
         ("a.tsv", "one, two\nthree, four\n", "1", ["one, two", "three, four"], ""),
         ("a.csv", "id,text\n7,cat\n", "2", ["cat"], "taken for a header"),
         ("a.csv", "Hi,Hallo\nthe dog,der Hund\n", "1", ["Hi", "the dog"], "read as text"),
+        ("a.csv", 'ID, Text\n1, "a, b"\n  \n2, c\n', "text", ["a, b", "c"], ""),
+        ("a.csv", "Report,\n\nid,text\n1,cat\n", "text", ["cat"], "before the header on line 3"),
+        ("a.csv", 'id,text\r1,"a\nb"\r', "text", ["a\nb"], ""),
+        ("a", "sequence,label\nACGT,1\n", None, ["ACGT"], "field 'sequence'"),
         ("a.csv", "1,cat\n2,dog\n", "1", ["1", "2"], ""),
         ("a.csv", "sep=;\r\nid;text\r\n1;a,b\r\n", "text", ["a,b"], ""),
         ("a.csv", "id,text\r1,cat\r2,dog\r", "text", ["cat", "dog"], ""),
