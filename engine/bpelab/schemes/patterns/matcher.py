@@ -18,6 +18,15 @@ _BASE_SECONDS = 1.5
 _SECONDS_PER_CHAR = 1e-6
 _SECONDS_PER_CHAR_PASSED = 20e-6
 _TURN_SECONDS = 0.05
+_LONG_TEXT = 4096  # characters; for fewer, releasing the GIL costs more than it saves
+
+# Two ways to wrap a pattern, so that group 1 captures its matches.
+# After an empty match `regex` looks for a longer one at the same place, which neither library does.
+# An atomic group has no other to give.
+_ONE_MATCH = "(?>({}))"
+# `regex` asks the system for the time at each match, which takes longer than matching a word. So
+# this finds many as one, and then passes over the text that is left when there are no more.
+_MANY_MATCHES = "(?>(?s:.)*?({})){{1,1024}}|(?s:.)+"
 
 
 def _written(chars: CharSet) -> str:
@@ -49,10 +58,10 @@ class Matcher:
                 part if isinstance(part, str) else _written(sets[part]) for part in expression.parts
             )
             self._can_be_empty = expression.empty is not Empty.NEVER
-            # After an empty match `regex` looks for a longer one at the same place, which neither
-            # library does. An atomic group has no other to give.
-            if self._can_be_empty:
-                written = f"(?>{written})"
+            if self._can_be_empty or parser.has_backreference:
+                written = _ONE_MATCH.format(written)
+            else:
+                written = _MANY_MATCHES.format(written)
             self._compiled = regex.compile(written, regex.V0, cache_pattern=False)
         except RecursionError:
             raise pattern_error(source, "can't be run: it is nested too deeply") from None
@@ -77,12 +86,12 @@ class Matcher:
         turn = _TURN_SECONDS
         spent = 0.0
         while True:
-            # Releasing the GIL for each of many quick matches would cost more than they do.
-            is_slow = turn > _TURN_SECONDS
+            is_slow = len(text) >= _LONG_TEXT or turn > _TURN_SECONDS
             matches = self._compiled.finditer(text, position, concurrent=is_slow, timeout=turn)
             started = time.thread_time()
             try:
-                spans.extend(match.span() for match in matches)
+                for match in matches:
+                    spans += match.spans(1)
                 return spans
             except MemoryError:
                 raise pattern_error(self._source, "needs too much memory on this text") from None

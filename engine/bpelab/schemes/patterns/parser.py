@@ -202,7 +202,7 @@ class Parser:
         if "i" in self._flags or self._is_looking_behind():
             raise self._cursor.unsupported("a reference that ignores case or looks behind")
         self.has_backreference = True
-        return Expression((rf"\g<{self._referable[name]}>",), Empty.NEVER, 1)
+        return Expression((f"(?P=group{self._referable[name]})",), Empty.NEVER, 1)
 
     def _is_looking_behind(self) -> bool:
         """Whether the cursor is within a look-behind."""
@@ -221,7 +221,7 @@ class Parser:
         elif match := cursor.take(r"\?P?<([A-Za-z_]\w*)>|(?![?*])"):
             self._groups += 1
             names = [str(self._groups), *filter(None, [match[1]])]
-            opening = "("
+            opening = f"(?P<group{self._groups}>"
         else:
             raise cursor.unsupported(f"a group that starts {cursor.source[cursor.at - 1 :][:3]!r}")
         if len(self._open_groups) == _MAX_DEPTH:
