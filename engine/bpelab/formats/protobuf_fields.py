@@ -1,12 +1,16 @@
 """The fields of a protobuf message. SentencePiece's model needs too few to depend on protobuf."""
 
-from collections.abc import Iterator
+import struct
+from collections.abc import Iterable, Iterator
+
+Value = int | float | str | bytes  # of a field
 
 # The wire types, which say how a field's value is stored.
 _WIRE_TYPES = 8  # a field's tag is its number times this, plus its wire type
 _VARINT = 0
 _LENGTH_AND_BYTES = 2
-_FIXED_SIZES = {1: 8, 5: 4}
+_FLOAT = 5
+_FIXED_SIZES = {1: 8, _FLOAT: 4}
 _LONGEST_VARINT = 10  # bytes
 _MORE_FOLLOWS = 0x80
 
@@ -48,3 +52,32 @@ def fields_of(data: bytes, within: slice) -> Iterator[tuple[int, int | slice]]:
             raise Garbled(at)
         at = start + size
         yield field, slice(start, at)
+
+
+def _varint_bytes(number: int) -> bytes:
+    """Write a number as `_varint` reads it. A negative one takes 64 bits."""
+    number %= 1 << 64
+    data = bytearray()
+    while number >= _MORE_FOLLOWS:
+        number, low_bits = divmod(number, _MORE_FOLLOWS)
+        data.append(low_bits | _MORE_FOLLOWS)
+    return bytes([*data, number])
+
+
+def _stored(value: Value) -> tuple[int, bytes]:
+    """A value's wire type and bytes."""
+    if isinstance(value, int):
+        return _VARINT, _varint_bytes(value)
+    if isinstance(value, float):
+        return _FLOAT, struct.pack("<f", value)
+    data = value.encode() if isinstance(value, str) else value
+    return _LENGTH_AND_BYTES, _varint_bytes(len(data)) + data
+
+
+def message(fields: Iterable[tuple[int, Value]]) -> bytes:
+    """Write a message from each field's number and value."""
+    parts = []
+    for field, value in fields:
+        wire_type, data = _stored(value)
+        parts += [_varint_bytes(field * _WIRE_TYPES + wire_type), data]
+    return b"".join(parts)

@@ -19,6 +19,7 @@ _OTHER_SPELLINGS = {
         r"'(?:[sdmt]|ll|ve|re)| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+",
         r"'(?:[sdmt]|ll|ve|re)| ?\p{L}++| ?\p{N}++| ?[^\s\p{L}\p{N}]++|\s++$|\s+(?!\S)|\s",
     ],
+    "cl100k": [PATTERNS["cl100k"].replace("{1,3}+", "{1,3}")],
     "llama3": [
         _EARLY_CL100K,
         PATTERNS["llama3"].replace(_CONTRACTIONS, _CONTRACTIONS_SHARING_QUOTE),
