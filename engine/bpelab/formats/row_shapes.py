@@ -80,11 +80,12 @@ def are_scores(lines: list[str]) -> bool:
 
 
 def is_tiktoken(rows: list[list[str]]) -> bool:
-    """Whether the first rows are single bytes in base64, ranked from 0: `IQ== 0`, `Ig== 1`."""
-    return all(
-        len(row) == 2 and row[1] == str(rank) and re.fullmatch(_BASE64_BYTE, row[0])
-        for rank, row in enumerate(rows[:_TIKTOKEN_ROWS])
-    )
+    """Whether the first rows are single bytes in base64, with rising ranks: `IQ== 0`, `Ig== 1`."""
+    rows = rows[:_TIKTOKEN_ROWS]
+    if not all(len(r) == 2 and is_count(r[1]) and re.fullmatch(_BASE64_BYTE, r[0]) for r in rows):
+        return False
+    ranks = [int(rank) for _, rank in rows]
+    return ranks == [0] or (len(ranks) > 1 and ranks == sorted(set(ranks)))
 
 
 def is_youtokentome(rows: list[list[int]]) -> bool:

@@ -1,10 +1,14 @@
-"""Write a merge table or a vocabulary in another format, and say what that can't carry."""
+"""Write a merge table, a tokenizer or a vocabulary in another format, and say what is lost.
+
+A byte-level or SentencePiece tokenizer keeps its ids, or is refused. `--to vocab-merges` writes
+vocab.json and merges.txt into the folder -o, and `--to merges` writes the merges alone.
+"""
 
 import argparse
 
 from bpelab.analysis.usage import prune
 from bpelab.codes import Codes
-from bpelab.errors import warn
+from bpelab.errors import BpeError, warn
 from bpelab.formats import huggingface, huggingface_codes
 from bpelab.formats.codes_files import parse_table_as
 from bpelab.formats.codes_writer import TABLE_FORMATS, render_codes
@@ -28,16 +32,21 @@ from bpelab_tui.commands.shared.corpora import read_corpus
 
 EXAMPLE = """\
 bpelab convert codes -o tokenizer.json --to huggingface --alphabet train.tok
-bpelab convert vocab.en -o dict.en.txt --to fairseq"""
+bpelab convert vocab.en -o dict.en.txt --to fairseq
+bpelab convert tokenizer.model -o tokenizer.json --to huggingface"""
+
+_ID_FORMATS = ("tiktoken", "sentencepiece", "vocab-merges", "merges")
 
 
 def add_arguments(parser: Parser) -> None:
     """Add the command's arguments."""
     add = parser.add_argument
-    add("source", metavar=flags.PATH, help="a merge table or a vocabulary")
+    add("source", metavar=flags.PATH, help="a merge table, a tokenizer or a vocabulary")
     flags.add_output(parser, "the converted file")
-    add("--to", choices=TABLE_FORMATS + VOCABULARY_FORMATS, help="default: as bpelab writes it")
+    formats = TABLE_FORMATS + _ID_FORMATS + VOCABULARY_FORMATS
+    add("--to", choices=formats, help="default: as bpelab writes it")
     flags.add_codes_format(parser)
+    flags.add_pattern(parser)
     flags.add_merges(parser)
     add("--prune", metavar=flags.PATH, help="drop the merges that never fire on this text")
     add("--alphabet", metavar=flags.PATH, help="for huggingface: include this text's characters")
@@ -51,7 +60,8 @@ def add_arguments(parser: Parser) -> None:
     add(
         "--special-tokens",
         action="store_true",
-        help="for huggingface: add <pad>, <unk>, <s> and </s>, and pad batches",
+        help="for huggingface: add <pad>, <unk>, <s> and </s>, and pad batches; or mark "
+        "SentencePiece's and Tekken's own as special",
     )
     flags.add_separator(parser, "-s")
     flags.add_encoding(parser)
@@ -69,6 +79,8 @@ def _convert_vocabulary(stream: Stream, options: argparse.Namespace) -> str:
         raise argparse.ArgumentTypeError(
             "--merges, --prune, --alphabet and --codes-format are for tables"
         )
+    if options.pattern is not None:
+        raise argparse.ArgumentTypeError("--pattern is for tokenizers")
     source = parse_vocabulary_file(stream, sniff(stream, options.separator))
     return convert_vocabulary(source, options.to or "vocab")
 
@@ -89,6 +101,18 @@ def _characters_of_vocabularies(options: argparse.Namespace) -> str:
     return characters_of(units, Notation(options.separator))
 
 
+def _keeps_ids(tokenizer: Tokenizer, options: argparse.Namespace, file: str) -> bool:
+    """Whether a tokeniser is converted with its ids, and not as codes."""
+    if options.to in _ID_FORMATS:
+        return True
+    if tokenizer.can(Task.WRITE) or not (tokenizer.pipeline or tokenizer.refusal):
+        return False
+    if options.to != "huggingface":
+        choices = f"huggingface, {', '.join(_ID_FORMATS)}"
+        raise BpeError(f"these are not subword-nmt codes, so --to must be one of {choices}", file)
+    return True
+
+
 def run(options: argparse.Namespace) -> None:
     """Read the source, and write it in the other format."""
     if (options.special_tokens or options.alphabet_from) and options.to != "huggingface":
@@ -99,7 +123,13 @@ def run(options: argparse.Namespace) -> None:
         if _is_for_vocabulary(stream, options):
             write_text(options.output, _convert_vocabulary(stream, options))
             return
-        codes = first_merges(parse_table_as(stream, options.codes_format), options.merges)
+        codes = parse_table_as(stream, options.codes_format, options.pattern)
+    if _keeps_ids(Tokenizer.of(codes), options, stream.name):
+        from bpelab_tui.commands.shared import id_conversion
+
+        id_conversion.convert(Tokenizer.of(codes), options, stream.name)
+        return
+    codes = first_merges(codes, options.merges)
     Tokenizer.of(codes).require(Task.WRITE, stream.name)
     if words := read_corpus(options.prune, options):
         before, codes = len(codes), prune(Tokenizer.of(codes), words)

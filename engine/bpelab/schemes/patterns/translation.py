@@ -15,10 +15,12 @@ _ATOM = re.compile(
     r"(?:(?P<count>\{\d+,?\d*\})\+)?",
     re.DOTALL,
 )
+# What each syntax means by its anchors.
 _ANCHORS: dict[Syntax, dict[str, str]] = {
-    "oniguruma": {"^": r"\A", "$": r"\z"},
-    "tiktoken": {"^": "(?m:^)", "$": "(?m:$)"},
+    "tiktoken": {"^": r"\A", "$": r"\z"},
+    "oniguruma": {"^": r"(?:\A|(?<=\n)(?!\z))", "$": r"(?![^\n])"},
 }
+_HAS_LINE_FLAG = re.compile(r"\(\?[A-Za-z-]*[mx]")
 
 
 class Translation(NamedTuple):
@@ -28,14 +30,18 @@ class Translation(NamedTuple):
     is_exact: bool
 
 
-def _rewritten(source: str, target: Syntax) -> str:
-    """Rewrite the anchors and `{1,3}+`, which is possessive only in tiktoken."""
+def _spelled_out(source: str, syntax: Syntax) -> str:
+    """Write out what this syntax means by the anchors, and by `{1,3}+`."""
+    if _HAS_LINE_FLAG.search(source):
+        return source
 
     def rewrite(match: re.Match[str]) -> str:
         atom, count = match["atom"], match["count"]
         if count is None:
-            return _ANCHORS[target].get(atom, atom)
-        return f"(?>{atom}{count})" if target == "oniguruma" else f"(?:{atom}{count})+"
+            return _ANCHORS[syntax].get(atom, atom)
+        if atom in ")]":  # where it starts isn't known here
+            return match[0]
+        return f"(?>{atom}{count})" if syntax == "tiktoken" else f"(?:{atom}{count})+"
 
     return _ATOM.sub(rewrite, source)
 
@@ -56,9 +62,8 @@ def translated(source: str, syntax: Syntax) -> Translation | None:
     if name := scanner_for(source, syntax):
         spellings = [NAMED_PATTERNS[name], *SPELLINGS]
         return Translation(next(s for s in spellings if scanner_for(s, target) == name), True)
-    meaning = _meaning(source, syntax)
-    for candidate in (source, _rewritten(source, target)):
-        other = _meaning(candidate, target)
-        if meaning and other and meaning[0] == other[0]:
-            return Translation(candidate, is_exact=meaning == other)
+    source = _spelled_out(source, syntax)
+    meaning, other = _meaning(source, syntax), _meaning(source, target)
+    if meaning and other and meaning[0] == other[0]:
+        return Translation(source, is_exact=meaning == other)
     return None
