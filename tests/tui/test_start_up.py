@@ -35,8 +35,9 @@ NEVER = (
     "bpelab.compat bpelab.workbench.refresh bpelab_tui.dialogs bpelab_tui.report"
 )
 NOT_IN_A_COMMAND = (
-    "textual rich asyncio json shutil tempfile pathlib random bpelab.analysis bpelab.encoding "
-    "bpelab.engine bpelab.kernels.python bpelab.storage bpelab.workbench bpelab.workspace"
+    "textual rich asyncio concurrent json logging shutil tempfile pathlib random "
+    "bpelab.analysis bpelab.encoding bpelab.engine "
+    "bpelab.kernels.python bpelab.storage bpelab.workbench bpelab.workspace"
 )
 
 
@@ -54,7 +55,8 @@ def unwanted_modules(forbidden):
 @pytest.mark.parametrize("command", ["apply-bpe -c codes", "learn-bpe", "get-vocab", "restore"])
 def test_a_plain_command_imports_only_what_it_needs(native, command):
     put("codes", C)
-    arguments = [*command.split(), "-i", put("text", "the cats sat\n")]
+    text = put("text", "the cats sat\n" * 50_000)  # two blocks, so that threads are used
+    arguments = [*command.split(), "-i", text, "-o", "output"]
     subprocess.run([sys.executable, "-c", RUN_AND_LIST_MODULES, *arguments], check=True)
     # An editable install, or any other .pth file, may import modules before we start.
     bare = [sys.executable, "-c", "import sys; print(*sys.modules)"]

@@ -7,14 +7,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from bpelab import kernels
 from bpelab.corpus.blocks import Block
 from bpelab.support.limits import memory_limit
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
 
 Kernel = TypeVar("Kernel")
 Result = TypeVar("Result")
@@ -71,6 +68,28 @@ def thread_count(workers: int | None) -> int:
     return int(min(MAX_THREADS, wanted_workers(workers), affordable))
 
 
+class _Task(Generic[Result]):
+    """Work for another thread. A `Future` would do, but importing it takes 10 ms of every run."""
+
+    def __init__(self, work: Callable[[], Result]) -> None:
+        self._work = work
+        self._outcome: SimpleQueue[Result | BaseException] = SimpleQueue()
+
+    def run(self) -> None:
+        """Do the work, and keep its result or its error."""
+        try:
+            self._outcome.put(self._work())
+        except BaseException as error:
+            self._outcome.put(error)
+
+    def result(self) -> Result:
+        """Wait for the work, and return its result or raise its error."""
+        outcome = self._outcome.get()
+        if isinstance(outcome, BaseException):
+            raise outcome
+        return outcome
+
+
 class ThreadPool(Generic[Kernel]):
     """Threads that each borrow a kernel object from `idle_kernels`, for a block at a time.
 
@@ -83,7 +102,7 @@ class ThreadPool(Generic[Kernel]):
         self._wanted = threads if threads > 1 else 0  # the caller is as good as one thread
         self._new_kernel = new_kernel
         self._threads: list[threading.Thread] = []
-        self._tasks: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
+        self._tasks: SimpleQueue[_Task[Any] | None] = SimpleQueue()
         self._is_closing = False
 
     def __enter__(self) -> "ThreadPool[Kernel]":
@@ -109,12 +128,8 @@ class ThreadPool(Generic[Kernel]):
 
     def _serve(self) -> None:
         """Run tasks until the pool closes. Each thread does only this."""
-        while (queued := self._tasks.get()) and not self._is_closing:
-            task, future = queued
-            try:
-                future.set_result(task())
-            except BaseException as error:
-                future.set_exception(error)
+        while (task := self._tasks.get()) and not self._is_closing:
+            task.run()
 
     def _has_threads(self) -> bool:
         """Start the threads that are wanted, as far as the system allows; say if there are any."""
@@ -128,13 +143,6 @@ class ThreadPool(Generic[Kernel]):
                 self._threads.append(thread)
         return bool(self._threads)
 
-    def _submit(self, task: Callable[[], Result]) -> "Future[Result]":
-        from concurrent.futures import Future
-
-        future: Future[Result] = Future()
-        self._tasks.put((task, future))
-        return future
-
     def map(
         self, work: Callable[[Kernel, Block], Result], blocks: Iterable[Block]
     ) -> Iterator[Result]:
@@ -142,15 +150,17 @@ class ThreadPool(Generic[Kernel]):
 
         Every result is out before any read that could wait, so a pipe is answered line by line.
         """
-        pending: deque[Future[Result]] = deque()
+        pending: deque[_Task[Result]] = deque()
         for block in blocks:
             is_alone = not block.more_ready and not pending
             if is_alone or not self._has_threads():
                 yield self._run(work, block)
                 continue
-            pending.append(self._submit(partial(self._run, work, block)))
+            task = _Task(partial(self._run, work, block))
+            self._tasks.put(task)
+            pending.append(task)
             most_pending = len(self._threads) + _SPARE_BLOCKS if block.more_ready else 0
             while len(pending) > most_pending:
                 yield pending.popleft().result()
-        for future in pending:
-            yield future.result()
+        for task in pending:
+            yield task.result()

@@ -95,7 +95,7 @@ class Learning:
                 merges = [merge for merge in merges if merge[:2] not in listed]
             # Symbols recur in many merges, and one string for each saves memory.
             self._merges += [(intern(left), intern(right)) for left, right, _ in merges]
-            self._frequencies.extend(count for _, _, count in merges)
+            self._frequencies.fromlist([count for _, _, count in merges])
             yield merges
 
     def finish(self) -> Codes:
