@@ -25,7 +25,7 @@ bpelab_tui.app._FIRST_FRAME_SECONDS = 3600
 ALLOWED = {
     "bpelab.schemes": "alphabet base notation pre_tokenizers registry subword_nmt",
     "bpelab.formats": "byte_level_guess codes_files count_lists merge_list merge_rows registry "
-    "row_shapes rows sniff unit_guess vocabulary vocabulary_writer",
+    "model_folders row_shapes rows sniff unit_guess vocabulary vocabulary_writer",
     "bpelab.encoding": "trace vocabulary_filter",
     "bpelab.analysis": "queries subwords",
     "bpelab_tui.screens": "base common_keys learn trace_rows",

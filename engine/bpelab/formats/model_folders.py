@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from fnmatch import fnmatchcase
 
 from bpelab.errors import BpeError, os_errors
 from bpelab.io.stream import Path, Stream, open_stream
@@ -52,6 +51,8 @@ def merges_beside(vocabulary_path: str) -> str | None:
 
 def _tokenizer_files(folder: str) -> list[str]:
     """The folder's files that have the earliest of TOKENIZER_NAMES."""
+    from fnmatch import fnmatchcase
+
     with os_errors("read", folder):
         names = sorted(name for name in os.listdir(folder) if not name.startswith("."))
     for wanted in TOKENIZER_NAMES:

@@ -65,13 +65,13 @@ def add_codes(parser: argparse.ArgumentParser) -> None:
 
 def add_codes_format(parser: argparse.ArgumentParser, note: str = "", **settings: Any) -> None:
     """Add --codes-format, whose value is for `read_codes(path, format=...)`."""
-    from bpelab.formats.codes_files import READ_FORMATS
+    from bpelab.formats.registry import FORMAT_BY_NAME
 
     parser.add_argument(
         "--codes-format",
-        choices=READ_FORMATS,
+        choices=tuple(FORMAT_BY_NAME),
         metavar="FORMAT",
-        help=f"read the merge table as this, without guessing: {', '.join(READ_FORMATS)}{note}",
+        help=f"read the merge table as this, without guessing: {', '.join(FORMAT_BY_NAME)}{note}",
         **settings,
     )
 
