@@ -112,8 +112,7 @@ def made_up_model(chance, character_maps):
         texts.append((chance.choice(texts) + chance.choice([*texts, *"ab▁q"]))[:5])
     usual_kinds = [kinds.NORMAL] * 12 + [kinds.UNUSED] * 3 + [kinds.CONTROL]
     for text in texts:
-        kind = chance.choice(usual_kinds)
-        pieces.setdefault(text, kinds.NORMAL if kind == kinds.CONTROL and len(text) == 1 else kind)
+        pieces.setdefault(text, chance.choice(usual_kinds))
     listed = [(text, -chance.randrange(20), kind) for text, kind in pieces.items()]
     maps = [*character_maps.values(), character_maps["custom"], b""]
     return piece_model(

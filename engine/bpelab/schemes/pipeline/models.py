@@ -82,13 +82,17 @@ class PieceModel(Step, frozen=True, tag="SentencePiece"):
 
     def rules(self) -> IdRules:
         """What the kernels need to run this model."""
-        joinable = [piece for piece in self.pieces if piece.kind in ("normal", "unused")]
+        ids = self.vocab
+        for text in self.texts_of("unused") + self.texts_of("control"):
+            if len(text) == 1:  # such a character is unknown, unless it merges
+                del ids[text]
+        joinable = [p for p in self.pieces if p.kind in ("normal", "unused") and p.text in ids]
         scores = sorted({piece.score for piece in joinable}, reverse=True)
         rank_of_score = {score: rank for rank, score in enumerate(scores)}
         return IdRules(
-            self.vocab,
+            ids,
             ranks={piece.text: rank_of_score[piece.score] for piece in joinable},
-            unused=frozenset(self.texts_of("unused")),
+            unused=frozenset(text for text in self.texts_of("unused") if text in ids),
             unknown=next(iter(self.texts_of("unknown")), None),
             fuse_unknown=True,
             byte_fallback=self.byte_fallback,
