@@ -52,11 +52,12 @@ def inspect(
     texts: Sequence[WordCounts] = (),
     vocabularies: Sequence[Vocabulary] = (),
     other: Tokenizer | None = None,
+    checks_merges: bool = True,
 ) -> Inspection:
     """Summarise and check a tokeniser, and compare it with `other`."""
     words = combine(texts) if texts and tokenizer.can(Task.APPLY) else None
     usage = _usage(tokenizer, words, vocabularies)
-    findings = check(tokenizer, usage)
+    findings = check(tokenizer, usage) if checks_merges else []
     by_rank: dict[int, list[Finding]] = {}
     groups: dict[str, list[int]] = {}
     for finding in findings:

@@ -50,6 +50,14 @@ def _matcher(pattern: str) -> Callable[[str], bool]:
     return matches
 
 
+def regex_search(text: str) -> Callable[[str], bool] | None:
+    """The test that a search for `/regex` or `/regex/` stands for; None for any other search."""
+    if not text.startswith("/") or len(text) == 1:
+        return None
+    pattern = text[1:]
+    return _matcher(pattern.removesuffix("/") if len(pattern) > 1 else pattern)
+
+
 class MergeIndex:
     """Look-ups into one table, each built when it is first needed."""
 
@@ -91,11 +99,7 @@ class MergeIndex:
         return [user for user, pair in enumerate(self.codes.merges) if result in pair]
 
     def _with_text(self, text: str) -> Sequence[int]:
-        if text.startswith("/") and len(text) > 1:
-            pattern = text[1:]
-            if len(pattern) > 1:
-                pattern = pattern.removesuffix("/")
-            matches = _matcher(pattern)
+        if matches := regex_search(text):
             return [rank for rank, result in enumerate(self._results) if matches(result)]
         if not text:
             return range(len(self.codes))

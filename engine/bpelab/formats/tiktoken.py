@@ -28,7 +28,7 @@ from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.normalizers import NFC
 from bpelab.support.display import plural
 
-_NEEDS_PATTERN = (
+NEEDS_PATTERN = (
     "these ranks are not a well-known tokenizer's, and the file doesn't say how text is split: "
     "name its pattern with --pattern"
 )
@@ -114,7 +114,7 @@ def parse_pipeline(stream: Stream, pattern: str | None = None) -> Pipeline:
     """Read the ranks as a whole tokeniser. `pattern` is needed unless the file is well known."""
     pipeline = _pipeline(_read_ids(stream), pattern)
     if pipeline is None:
-        raise BpeError(_NEEDS_PATTERN, stream.name)
+        raise BpeError(NEEDS_PATTERN, stream.name)
     return pipeline
 
 
@@ -122,5 +122,5 @@ def parse(stream: Stream, pattern: str | None = None) -> Codes:
     """Read the tokens, and recover the merge that makes each."""
     ids = _read_ids(stream)
     pipeline = _pipeline(ids, pattern)
-    dialect = Dialect("bytes", pipeline=pipeline, refusal="" if pipeline else _NEEDS_PATTERN)
+    dialect = Dialect("bytes", pipeline=pipeline, refusal="" if pipeline else NEEDS_PATTERN)
     return ranked_codes(list(ids), "tiktoken", dialect, stream.name)

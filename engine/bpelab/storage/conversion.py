@@ -50,6 +50,7 @@ def saved_codes(codes: Codes) -> schema.Codes:
         skipped_steps=dialect.skipped_steps,
         missing_tokens=dialect.missing_tokens,
         pipeline=msgspec.to_builtins(dialect.pipeline),
+        refusal=dialect.refusal,
     )
 
 
@@ -147,6 +148,7 @@ def _loaded_codes(saved: schema.Codes) -> Codes:
         saved.skipped_steps,
         saved.missing_tokens,
         _loaded_pipeline(saved.pipeline),
+        saved.refusal,
     )
     convention = Convention(saved.convention)
     return Codes(saved.merges, convention, saved.frequencies, format=saved.format, _dialect=dialect)

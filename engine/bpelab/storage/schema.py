@@ -29,6 +29,7 @@ class Codes(Struct):
     # A `schemes.pipeline.definition.Pipeline`, whose classes are thereby part of the format. They
     # are loaded only for a table that has one.
     pipeline: dict[str, Any] | None = None
+    refusal: str = ""
 
 
 class Pin(Struct):

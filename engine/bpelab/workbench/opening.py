@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _TEXTBOOK_TEST_WORD = "best"
+_FIRST_TEST_TEXT = "In 2024, tokenisers weren't naïve."  # for a tokeniser with ids
 _LONGEST_TEST_WORD = 9  # characters
 _TEST_WORD_CANDIDATES = 4000  # bytes of the commonest words
 # Under so many distinct words, so many merges a second: a small corpus can then be followed.
@@ -49,9 +50,18 @@ class _Contents:
     held_out: list[Corpus] = field(default_factory=list)
 
 
-def _read_tokenizer(file: OpenFile, format: str | None) -> OpenTokenizer:
-    codes = parse_table_as(file.stream, format) if format else parse_table(file.stream, file.kind)
-    return OpenTokenizer(codes, len(codes), name=file.name, path=file.path, read_as=format)
+def _read_tokenizer(file: OpenFile, request: Request, files: list[OpenFile]) -> OpenTokenizer:
+    """Read a table. Among several, a pattern is for those that are ranks, if any is."""
+    format, pattern = request.codes_format, request.pattern
+    if file.kind is not Kind.TIKTOKEN and any(each.kind is Kind.TIKTOKEN for each in files):
+        pattern = None
+    if format:
+        codes = parse_table_as(file.stream, format, pattern)
+    else:
+        codes = parse_table(file.stream, file.kind, pattern)
+    return OpenTokenizer(
+        codes, len(codes), name=file.name, path=file.path, read_as=format, pattern=pattern
+    )
 
 
 def _read_vocabulary(file: OpenFile, has_codes: bool) -> GivenVocabulary:
@@ -94,11 +104,13 @@ def _read(
 ) -> _Contents:
     names_codes = any(file.kind in TABLES or file.role == "codes" for file in files)
     has_codes = names_codes or not base.active.is_blank
+    if request.pattern is not None and not names_codes:
+        raise BpeError("--pattern is for a tokenizer's file, and none is named")
     contents = _Contents()
     for place, file in enumerate(files):
         role = role_of(file, has_codes, base.separator)
         if role == "codes":
-            contents.tokenizers.append(_read_tokenizer(file, request.codes_format))
+            contents.tokenizers.append(_read_tokenizer(file, request, files))
         elif role == "vocabulary":
             contents.vocabularies.append(_read_vocabulary(file, has_codes))
         elif role == "held-out":
@@ -190,6 +202,19 @@ def _first_screen(workspace: Workspace, contents: _Contents) -> ScreenName:
     return "tune" if can_tune and not is_comparing else "inspect"
 
 
+def with_tokens_in_view(workspace: Workspace) -> Workspace:
+    """If the active tokeniser has ids, give it a test text, and have Inspect list its tokens.
+
+    Two tables are compared by their merges.
+    """
+    if workspace.tokenizer.pipeline is None:
+        return workspace
+    place = workspace.place
+    inspect = replace(place.inspect, lists_tokens=workspace.compared is None)
+    text = place.test_text or _FIRST_TEST_TEXT
+    return workspace.with_place(replace(place, test_text=text, inspect=inspect))
+
+
 def _with_contents(base: Workspace, contents: _Contents) -> Workspace:
     workspace = _with_languages(_with_tokenizers(base, contents.tokenizers), contents)
     place = replace(
@@ -198,6 +223,8 @@ def _with_contents(base: Workspace, contents: _Contents) -> Workspace:
         test_text=workspace.place.test_text or _test_word(workspace),
     )
     workspace = replace(workspace, place=place, is_learning=workspace.active.is_blank)
+    if contents.tokenizers:
+        workspace = with_tokens_in_view(workspace)
     return workspace.with_fitting_pace() if contents.corpora else workspace
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from bpelab.errors import BpeError, warn
 from bpelab.formats.vocabulary import read_vocabulary
 from bpelab.io.stamps import stamps_of
+from bpelab.tokenizer import Tokenizer
 from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.shell_command import CodesFile
 from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language, Source, field_of
@@ -78,11 +79,19 @@ def _is_loaded(source: Source) -> bool:
     return (source.words if isinstance(source, Corpus) else source.units) is not None
 
 
-def _without_stale_path(tokenizer: OpenTokenizer) -> OpenTokenizer:
-    if tokenizer.path is None or CodesFile(tokenizer.path, tokenizer.read_as).holds(
-        tokenizer.codes
-    ):
+def _checked_against_file(tokenizer: OpenTokenizer) -> OpenTokenizer:
+    """The tokeniser without its path if its file has changed, and else with the file's pipeline."""
+    if tokenizer.path is None:
         return tokenizer
+    file = CodesFile(tokenizer.path, tokenizer.read_as, tokenizer.pattern)
+    found = file.read()
+    if found is not None and file.holds(tokenizer.codes):
+        saved = Tokenizer.of(tokenizer.codes).pipeline
+        fresh = Tokenizer.of(found)
+        if saved is None and len(found) == len(tokenizer.codes):  # it was saved without one
+            return replace(tokenizer, codes=found) if fresh.pipeline or fresh.refusal else tokenizer
+        if saved is None or saved == fresh.pipeline:
+            return tokenizer
     warn(f"{tokenizer.name} has changed or gone; the workspace has the merges as they were")
     return replace(tokenizer, path=None)
 
@@ -112,7 +121,7 @@ def resume(saved: Workspace, loader: CorpusLoader, at_hand: Sequence[Source] = (
 
     missing = [source for source in saved.sources if not _is_loaded(source)]
     workspace = with_sources_replaced(saved, [(source, loaded(source)) for source in missing])
-    workspace = replace(workspace, tokenizers=tuple(map(_without_stale_path, saved.tokenizers)))
+    workspace = replace(workspace, tokenizers=tuple(map(_checked_against_file, saved.tokenizers)))
     if workspace.place.learn.pace == NO_PACE_YET:
         workspace = workspace.with_fitting_pace()
     if workspace.training_words:

@@ -43,6 +43,7 @@ class Request:
     codes_format: str | None = None  # of the merge tables, if it is not to be guessed
     field: str | None = None  # that holds the text of records, if it is not to be guessed
     chosen_fields: tuple[tuple[int, str], ...] = ()  # for single items, by their place
+    pattern: str | None = None  # how text is split, for a tokeniser whose file doesn't say
 
     def field_of(self, place: int) -> str | None:
         """Return the field for the item at this place."""

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from bpelab.codes import SEPARATOR, Codes
 from bpelab.errors import BpeError, warnings_to
-from bpelab.formats.codes_files import read_codes
+from bpelab.formats.codes_files import read_table
 from bpelab.formats.vocabulary import read_vocabulary
 from bpelab.io.shell import quote, quote_path, short_path
 from bpelab.io.stamps import Stamp, stamp_of, stamps_of
@@ -81,10 +81,15 @@ class CodesFile(NamedTuple):
 
     path: str
     format: str | None = None
+    pattern: str | None = None
+
+    def read(self) -> Codes | None:
+        """Its merges, or None if it can't be read."""
+        return _content(read_table, self.path, format=self.format, pattern=self.pattern)
 
     def holds(self, codes: Codes, merges: int | None = None) -> bool:
         """Whether it begins with the first `merges` of these merges, by default all."""
-        found = _content(read_codes, self.path, format=self.format)
+        found = self.read()
         if found is None:
             return False
         wanted = len(codes) if merges is None else min(merges, len(codes))
@@ -95,7 +100,7 @@ class CodesFile(NamedTuple):
         options = [f"-c {quote_path(self.path)}"]
         if self.format:
             options.append(f"--codes-format {self.format}")
-        found = _content(read_codes, self.path, format=self.format)
+        found = self.read()
         if found and len(found) > merges:
             options.append(f"-m {merges}")
         return options

@@ -4,6 +4,7 @@ from itertools import pairwise
 import pytest
 
 from bpelab.codes import dialect_of
+from bpelab.encoding.ids.encoder import Encoder
 from bpelab.tokenizer import Tokenizer
 from tests.conftest import C, put
 from tests.engine.formats.test_tables import TABLES
@@ -32,13 +33,20 @@ CODES = C + "c a\n1 2\nca r</w>\n"
 @pytest.mark.parametrize("name", TABLES)
 async def test_every_real_table_shows_its_format_and_traces_a_word(shared, name):
     async with using(shared / name, size=(140, 40)) as user:
+        if "Which pattern?" in user.text:
+            await user.press("escape")
         await user.until(TABLES[name][0])
         await user.press("w")
         await user.type("there")
         codes = user.workspace.active.codes
-        assert user.rows("#test")[1].startswith(segmented_by_hand("there", codes))
-        is_approximate = not any(tool in TABLES[name][0] for tool in EXACT_TOOLS)
-        assert ("approximate" in user.pane("#test")) == is_approximate
+        if pipeline := user.workspace.tokenizer.pipeline:
+            ids = list(map(str, Encoder(pipeline).encode("there")))
+            assert user.rows("#token-test")[2].replace("▸", " ").split() == ids
+            assert "approximate" not in user.text
+        else:
+            assert user.rows("#test")[1].startswith(segmented_by_hand("there", codes))
+            is_approximate = not any(tool in TABLES[name][0] for tool in EXACT_TOOLS)
+            assert ("approximate" in user.pane("#test")) == is_approximate
         await user.press("2", "1")
         assert user.text.replace("\n", "").isprintable()
 

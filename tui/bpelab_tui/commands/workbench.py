@@ -56,6 +56,7 @@ def add_options(parser: Parser) -> None:
     add("--min-frequency", type=flags.count, default=2, metavar="N", help="default: 2")
     add("--textbook", action="store_true", help="learn with no word-end marker")
     flags.add_codes_format(parser)
+    flags.add_pattern(parser)
     flags.add_separator(parser)
     flags.add_encoding(parser)
     flags.add_field(parser)
@@ -95,12 +96,14 @@ def _request(options: argparse.Namespace) -> "Request":
         options.dict_input,
         options.codes_format,
         options.field,
+        pattern=options.pattern,
     )
 
 
 def _summary(workspace: "Workspace") -> Iterator[str]:
     """Yield the lines that describe a workspace, for when there is no terminal."""
     from bpelab.analysis.summary import summarise
+    from bpelab.support.display import visible
     from bpelab.tokenizer import Tokenizer
     from bpelab_tui.wording import workspaces as wording
     from bpelab_tui.wording.tokenizers import summary_rows
@@ -112,6 +115,9 @@ def _summary(workspace: "Workspace") -> Iterator[str]:
         rows = summary_rows(in_force, summarise(in_force))
         if ahead := len(tokenizer.codes) - tokenizer.cursor:
             rows.append(("not in force", f"{ahead:,} more"))
+        if in_force.pipeline:
+            rows.append(("tokens", f"{len(in_force.pipeline.spellings):,}"))
+            rows += [("note", visible(note)) for note in in_force.pipeline.notes]
         if tokenizer is workspace.active:
             rows += wording.setting_rows(workspace)
         yield name if tokenizer.name else "learned merges"

@@ -1,7 +1,8 @@
-"""The form for filtering merges."""
+"""The form for filtering merges or tokens."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from typing_extensions import override
 
@@ -13,9 +14,15 @@ _YES_OR_NO = {"either": None, "yes": True, "no": False}
 
 
 class FilterForm(Form[Query]):
-    """Asks which merges to list."""
+    """Asks which merges to list, or with `of_tokens` which tokens."""
 
-    def __init__(self, query: Query, scripts: Sequence[str], findings: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        query: Query,
+        scripts: Sequence[str],
+        findings: Mapping[str, str],
+        of_tokens: bool = False,
+    ) -> None:
         self._query = query
         self._final = Choice(_YES_OR_NO, query.final)
         self._digits = Choice(_YES_OR_NO, query.digits)
@@ -23,17 +30,17 @@ class FilterForm(Form[Query]):
         self._shortest = Field(str(query.min_length or ""), "any length")
         self._longest = Field(str(query.max_length or ""), "any length")
         self._finding = Choice({"any or none": "", **findings}, query.finding)
-        super().__init__(
-            "Filter the merges",
-            {
-                "word-final": self._final,
-                "has digits": self._digits,
-                "script": self._script,
-                "at least": self._shortest,
-                "at most": self._longest,
-                "finding": self._finding,
-            },
-        )
+        common: dict[str, Field | Choice[Any]] = {
+            "has digits": self._digits,
+            "script": self._script,
+            "at least": self._shortest,
+            "at most": self._longest,
+        }
+        if of_tokens:
+            super().__init__("Filter the tokens", {"kind": self._finding, **common})
+        else:
+            controls = {"word-final": self._final, **common, "finding": self._finding}
+            super().__init__("Filter the merges", controls)
 
     @override
     def note(self) -> str:

@@ -9,12 +9,14 @@ from functools import partial
 from bpelab.errors import BpeError, Cancelled
 from bpelab.io.shell import short_path
 from bpelab.storage.state_folder import SavedRun
+from bpelab.tokenizer import Tokenizer
 from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.opening import FieldQuestion, open_workspace
 from bpelab.workbench.roles import TEXTBOOK, Request
 from bpelab.workspace.history import with_learning_restarted
 from bpelab.workspace.languages import Source, field_of
 from bpelab.workspace.model import Workspace
+from bpelab.workspace.open_tokenizer import OpenTokenizer
 from bpelab_tui.flows.asking import ask, confirm
 from bpelab_tui.state.app import Run, SessionApp
 from bpelab_tui.tasks import ReadingProgress
@@ -114,6 +116,16 @@ class Opener:
         if sources and any(role == "auto" for role, _ in request.items):
             self._app.tell("; ".join(sources))
 
+    async def _greet(self, tokenizers: Sequence[OpenTokenizer]) -> None:
+        """Tell or ask about those of the new tokenisers whose own tools give ids."""
+        for opened in tokenizers:
+            tokenizer = Tokenizer.of(opened.codes)
+            if tokenizer.pipeline or tokenizer.refusal:
+                from bpelab_tui.flows.tokenizers import greet
+
+                self._make_room()
+                await greet(self._app, opened)
+
     async def resume(self, saved: SavedRun, at_hand: Sequence[Source] = ()) -> None:
         """Carry on an earlier run."""
         from bpelab.workbench.refresh import resume
@@ -145,6 +157,7 @@ class Opener:
                 return
         self._adopt(workspace, folder.new_path(paths))
         self._say_what_was_found(request, wording.sources(workspace))
+        await self._greet(workspace.tokenizers)
 
     async def add(self, request: Request) -> None:
         """Add the request to what is open."""
@@ -158,6 +171,8 @@ class Opener:
         self._say_what_was_found(request, added)
         if len(workspace.tokenizers) > max(2, len(base.tokenizers)):
             app.tell(wording.several_tables(workspace))
+        old = {id(tokenizer) for tokenizer in base.tokenizers}
+        await self._greet([each for each in workspace.tokenizers if id(each) not in old])
         is_learned_here = bool(base.active.codes) and not base.active.name
         if is_learned_here and workspace.trained_languages != base.trained_languages:
             await self._offer_joint_learning(workspace)

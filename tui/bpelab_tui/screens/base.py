@@ -22,7 +22,7 @@ from bpelab_tui.screens.common_keys import EVERYWHERE
 from bpelab_tui.state.app import SessionApp
 from bpelab_tui.state.session import Session
 from bpelab_tui.tasks import Latest
-from bpelab_tui.widgets.inputs import Prompt, whole_number
+from bpelab_tui.widgets.inputs import Prompt, one_row, whole_number
 from bpelab_tui.widgets.spans import Line, apart, width_of
 from bpelab_tui.widgets.text_block import TextBlock
 from bpelab_tui.widgets.word_box import WordBox
@@ -149,9 +149,13 @@ class WorkbenchScreen(Screen[None]):
     def on_mount(self) -> None:
         """Focus the first pane, and draw everything."""
         self.go_to(self.panes()[0])
+        self.show_hints()
+        self.redraw()
+
+    def show_hints(self) -> None:
+        """Bring the hints on the last line up to date."""
         actions = {_hint_text(key): key.action for key in self.all_keys if key.hint}
         self._hints.show(self._hint_line, actions)
-        self.redraw()
 
     def on_screen_resume(self) -> None:
         """Catch up with what changed while another screen was on top."""
@@ -285,7 +289,7 @@ class WorkbenchScreen(Screen[None]):
     def action_test(self) -> None:
         """Let the user type a test word."""
         if self._alone:  # the box isn't showing, but what is typed must not act as keys
-            self.ask("test word", self.workspace.place.test_text, self.set_test_text)
+            self.ask("test word", one_row(self.workspace.place.test_text), self._take_row)
             return
         if self.has_class("-single"):
             self.go_to(self.test_box.rows)
@@ -297,16 +301,21 @@ class WorkbenchScreen(Screen[None]):
         self.test_box.rows.select(0)
         self.move_to(replace(self.workspace.place, test_text=text))
 
+    def _take_row(self, text: str) -> None:
+        """Take a one-row field's text. Until that is edited, a longer test text stays whole."""
+        if text != one_row(self.workspace.place.test_text):
+            self.set_test_text(text)
+
     @on(Input.Changed, "#test-text")
     def _typed(self, event: Input.Changed) -> None:
         if self.focused is event.input:
-            self.set_test_text(event.value)
+            self._take_row(event.value)
 
     @on(Input.Submitted, "#test-text")
     def action_leave(self) -> None:
         """Leave the input that has the focus, or else clear the search and the toasts."""
         if self.focused is self.test_box.field:
-            self.set_test_text(self.test_box.field.value)
+            self._take_row(self.test_box.field.value)
         if isinstance(self.focused, Input):
             self.go_to(self.pane)
         else:

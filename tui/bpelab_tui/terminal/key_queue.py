@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 from textual import events
 from textual.screen import Screen
-from textual.widgets import Input
 
 from bpelab_tui.tasks import Latest, Tasks
 from bpelab_tui.terminal.textual_private import AppBase
@@ -149,7 +148,8 @@ class KeyQueue:
     def _take_next(self) -> events.Event:
         """Take the next event. A run of characters bound for an input becomes one paste."""
         typed = []
-        if isinstance(self._app.focused, Input):
+        focused = self._app.focused
+        if focused is not None and focused.check_consume_key("a", "a"):  # it takes letters as text
             while self._waiting and _character(self._waiting[0]):
                 typed.append(self._waiting.popleft())
         if len(typed) > 1:

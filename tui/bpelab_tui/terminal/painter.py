@@ -70,7 +70,7 @@ _ASCII: dict[int, str | int] = {
     **dict.fromkeys(_BOX_DRAWING, "+"),
     **dict.fromkeys(_BLOCKS, "#"),
     **dict.fromkeys(_BRAILLE, "*"),
-    **str.maketrans("╸─━│┃┊╎▏▕▁▔\u2800▸‹›→←↑↓●•·…␣◌−", "--=||:!||__ ><>><^vOo-~_o-"),
+    **str.maketrans("╸─━│┃┊╎▏▕▁▔\u2800▸‹›→←↑↓●•·…␣◌−↵", "--=||:!||__ ><>><^vOo-~_o-$"),
 }
 
 

@@ -34,6 +34,11 @@ def whole_number(text: str) -> int:
     return int(digits)
 
 
+def one_row(text: str) -> str:
+    """As much of a text as a field can hold, with spaces for its line ends."""
+    return text[:_LONGEST_INPUT].replace("\r", " ").replace("\n", " ")
+
+
 class Field(Input):
     """A one-row text input. Its cursor does not blink, since each blink would be traffic."""
 

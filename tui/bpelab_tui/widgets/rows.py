@@ -9,7 +9,15 @@ from textual.strip import Strip
 from textual.widget import Widget
 from typing_extensions import override
 
-from bpelab_tui.widgets.spans import Line, LinesForWidth, fit, paragraph, title, to_strip
+from bpelab_tui.widgets.spans import (
+    Line,
+    LinesForWidth,
+    fit,
+    paragraph,
+    scroll_mark,
+    title,
+    to_strip,
+)
 
 DrawRow = Callable[[int, int], Line]  # from a row's index and the width
 
@@ -86,6 +94,11 @@ class Rows(Widget, can_focus=True):
         """The number of rows in view."""
         return max(1, self.size.height - self._header_height)
 
+    @property
+    def heading(self) -> str:
+        """The text in the top border."""
+        return self._labels[0]
+
     def label(self, heading: str, footing: str = "") -> None:
         """Set the texts in the top and bottom borders."""
         if (heading, footing) != self._labels:
@@ -120,6 +133,11 @@ class Rows(Widget, can_focus=True):
         else:
             self.top = self.index = max(0, min(index, last_top))
         self.refresh()
+
+    def centre_on(self, index: int) -> None:
+        """Move to a row, without a message, and put it in the middle of the view."""
+        self.top = max(0, index - self.page // 2)
+        self.select(index)
 
     def action_move(self, rows: int) -> None:
         """Move down by this many rows, or up if it is negative."""
@@ -165,13 +183,6 @@ class Rows(Widget, can_focus=True):
             if event.chain == 2:
                 self.action_choose()
 
-    def _scroll_mark(self, y: int) -> str:
-        if self.count <= self.page:
-            return " "
-        size = max(1, self.page**2 // self.count)
-        start = round(self.top / (self.count - self.page) * (self.page - size))
-        return "┃" if start <= y < start + size else " "
-
     @override
     def render_line(self, y: int) -> Strip:
         width = self.size.width
@@ -186,5 +197,6 @@ class Rows(Widget, can_focus=True):
         is_current = self.selects and index == self.index
         body = self._draw_row(index, self.row_width) if index < self.count else []
         marker = ("▸" if is_current else " ", "accent" if self.has_focus else "dim")
-        line = [marker, *fit(body, self.row_width), (self._scroll_mark(y), "line")]
+        mark = scroll_mark(y, self.top, self.page, self.count)
+        line = [marker, *fit(body, self.row_width), (mark, "line")]
         return to_strip(line, width, theme, is_current and self.has_focus)

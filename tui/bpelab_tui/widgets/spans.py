@@ -105,6 +105,15 @@ def bar(share: float, width: int) -> str:
     return "━" * whole + ("╸" if half else "")
 
 
+def scroll_mark(y: int, top: int, page: int, count: int) -> str:
+    """Draw a scroll bar's cell in row `y`, with `page` of `count` rows in view from `top` on."""
+    if count <= page:
+        return " "
+    size = max(1, page**2 // count)
+    start = round(top / (count - page) * (page - size))
+    return "┃" if start <= y < start + size else " "
+
+
 def title(text: str) -> Content:
     """Make a border title of any text, which is not read as markup."""
     return Content(visible(text))

@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Input
 
-from bpelab_tui.widgets.inputs import Field
+from bpelab_tui.widgets.inputs import Field, one_row
 from bpelab_tui.widgets.rows import Rows
 
 
@@ -25,6 +25,6 @@ class WordBox(Vertical):
 
     def show_text(self, text: str) -> None:
         """Put a text in the field, unless someone is typing there and so is ahead of it."""
-        if not self.field.has_focus and self.field.value != text:
+        if not self.field.has_focus and self.field.value != one_row(text):
             with self.field.prevent(Input.Changed):
-                self.field.value = text
+                self.field.value = one_row(text)

@@ -1,6 +1,7 @@
 """Why a text gets its tokens: which step cut each word, and which merges made each token."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from bpelab.encoding.ids.segments import DocumentDivider
@@ -12,6 +13,8 @@ from bpelab.schemes.pipeline.step import Segment
 # What stands at a token's start, if no pre-tokenizer cut there: the text's start, an added token
 # (this one or the one before), or only the end of merging.
 Boundary = PreTokenizer | Literal["start", "added token", "merges"]
+
+_CACHED_WORDS = 20_000  # so that a long text is explained quickly after each edit
 
 
 class ExplainedToken(NamedTuple):
@@ -63,6 +66,7 @@ class Explainer:
         self._divider = DocumentDivider(pipeline)
         self._rules = pipeline.model.rules()
         self._merger = WordMerger(self._rules)
+        self._symbols = lru_cache(_CACHED_WORDS)(self._find_symbols)
 
     def explain(self, document: str, special: bool = True) -> list[ExplainedToken]:
         """The document's tokens, in order."""
@@ -82,7 +86,7 @@ class Explainer:
                 boundary = "merges"
         return tokens
 
-    def _symbols(self, word: str) -> list[Symbol]:
+    def _find_symbols(self, word: str) -> list[Symbol]:
         """The word's tokens. One that was looked up is shown as merged, if merging makes it too."""
         symbols = self._merger.symbols(word)
         if len(symbols) == 1 and symbols[0].origin == "lookup":

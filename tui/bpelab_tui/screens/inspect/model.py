@@ -9,6 +9,7 @@ from bpelab.analysis.inspection import Inspection, inspect
 from bpelab.analysis.merge_search import MergeIndex, TreeNode
 from bpelab.analysis.queries import Query
 from bpelab.encoding.trace import Trace
+from bpelab.schemes.base import Task
 from bpelab.workspace.model import Workspace
 
 _MOST_TREE_ROWS = 300
@@ -24,10 +25,18 @@ def inputs_of(workspace: Workspace) -> tuple[object, ...]:
 
 
 def inspect_workspace(workspace: Workspace) -> Inspection:
-    """Inspect the active tokeniser, with all the languages and the compared tokeniser."""
+    """Inspect the active tokeniser, with all the languages and the compared tokeniser.
+
+    One with ids has its tokens audited in the place of its merges, unless it also serves as codes.
+    """
+    tokenizer = workspace.tokenizer
     vocabularies = [each.given_units for each in workspace.languages if each.given_units]
     return inspect(
-        workspace.tokenizer, workspace.training_words, vocabularies, workspace.compared_tokenizer
+        tokenizer,
+        workspace.training_words,
+        vocabularies,
+        workspace.compared_tokenizer,
+        checks_merges=tokenizer.pipeline is None or tokenizer.can(Task.APPLY),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from bpelab.analysis.health import KINDS, USUAL
@@ -20,7 +21,6 @@ from bpelab_tui.widgets.spans import (
     Span,
     apart,
     fit,
-    labelled,
     labelled_rows,
     paragraph,
     right,
@@ -41,12 +41,14 @@ _WIDEST_SYMBOL_COLUMN = 16
 
 @dataclass(frozen=True)
 class Link:
-    """Where Enter on a row leads: to a merge, to a group of merges, or to a word."""
+    """Where Enter on a row leads: to a merge or a token, to a group of them, or to a word."""
 
     rank: int | None = None
     group: str = ""  # of merges to list
     swaps: bool = False  # whether that group is the other table's
     word: str = ""  # to try
+    token: int | None = None  # an id
+    token_group: str = ""  # of tokens to list
 
 
 class LinkedLine(NamedTuple):
@@ -56,8 +58,14 @@ class LinkedLine(NamedTuple):
     link: Link | None = None
 
 
-def _unlinked(lines: Sequence[Line]) -> list[LinkedLine]:
+def unlinked(lines: Sequence[Line]) -> list[LinkedLine]:
+    """Make rows that lead nowhere."""
     return [LinkedLine(line) for line in lines]
+
+
+def sentence(reason: str) -> str:
+    """Make a sentence of an error's reason."""
+    return f"{reason[:1].upper()}{reason[1:]}."
 
 
 class _NumberColumn(NamedTuple):
@@ -189,7 +197,7 @@ def detail_rows(
     detail: Detail, tokenizer: Tokenizer, inspection: Inspection | None, width: int
 ) -> list[LinkedLine]:
     """Lay out one merge: notes, its tree, example words, and the merges that build on it."""
-    rows = _unlinked(_note_lines(detail.rank, tokenizer, inspection, width))
+    rows = unlinked(_note_lines(detail.rank, tokenizer, inspection, width))
     rows += _tree_rows(detail, tokenizer, width)
     if detail.examples:
         rows.append(LinkedLine([("Example words", "bold")]))
@@ -223,7 +231,7 @@ def _comparison_rows(workspace: Workspace, inspection: Inspection, width: int) -
     }
     rows = []
     for (label, _), lines in zip(texts, labelled_rows(texts, width), strict=True):
-        rows += [LinkedLine(lines[0], links.get(label)), *_unlinked(lines[1:])]
+        rows += [LinkedLine(lines[0], links.get(label)), *unlinked(lines[1:])]
     if inspection.changes:
         for changed in inspection.changes.commonest:
             both = [(changed.under_a, ""), (" / ", "dim"), (changed.under_b, "second")]
@@ -248,14 +256,21 @@ def _health_rows(inspection: Inspection, width: int) -> list[LinkedLine]:
         count = plural(len(inspection.unseen), "unseen character")
         characters = " ".join(visible_symbol(char) for char, _ in inspection.unseen[:_MOST_UNSEEN])
         rows.append(LinkedLine([(f"{count} ", ""), (characters, "dim")]))
-    return rows or [LinkedLine([("no findings", "good")])]
+    return rows
 
 
-def overview_rows(workspace: Workspace, inspection: Inspection, width: int) -> list[LinkedLine]:
-    """Lay out the comparison, the table's format, its findings, and the rest of its summary."""
-    summary = _unlinked(labelled(summary_rows(workspace.tokenizer, inspection.summary), width))
+def overview_rows(
+    workspace: Workspace, inspection: Inspection, on_tokens: list[LinkedLine], width: int
+) -> list[LinkedLine]:
+    """Lay out the comparison, the table's format, its findings, and the rest of its summary.
+
+    `on_tokens` are the rows on its tokens, if it has ids.
+    """
+    format, *others = labelled_rows(summary_rows(workspace.tokenizer, inspection.summary), width)
     comparison = _comparison_rows(workspace, inspection, width)
-    return [*comparison, *summary[:1], *_health_rows(inspection, width), *summary[1:]]
+    findings = on_tokens + _health_rows(inspection, width)
+    findings = findings or [LinkedLine([("no findings", "good")])]
+    return [*comparison, *unlinked(format), *findings, *unlinked([*chain(*others)])]
 
 
 def word_rows(workspace: Workspace, width: int) -> list[LinkedLine]:
@@ -274,5 +289,7 @@ def word_rows(workspace: Workspace, width: int) -> list[LinkedLine]:
             results += trace_rows.approximation_lines(side, width)
     else:
         results = trace_rows.result_lines(traces, tokenizer, width)
+    if tokenizer.refusal:
+        results += paragraph(f"It gives no ids here: {tokenizer.refusal}.", width, "warn")
     steps = trace_rows.step_rows(traces, tokenizer, width)
-    return _unlinked(results) + [LinkedLine(line, Link(rank)) for line, rank in steps]
+    return unlinked(results) + [LinkedLine(line, Link(rank)) for line, rank in steps]

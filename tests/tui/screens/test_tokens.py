@@ -1,0 +1,215 @@
+"""Inspect with a tokeniser that has ids. The expected ids are worked out by hand."""
+
+import json
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from textual.events import Paste
+
+from bpelab import BpeWarning
+from bpelab.storage.workspace_file import WorkspaceWriter
+from bpelab.workbench.corpus_loader import CorpusLoader
+from bpelab.workbench.opening import open_workspace
+from bpelab.workbench.roles import Request
+from tests.conftest import put
+from tests.tui.screens.pilot import using
+from tests.tui.screens.small_tokenizers import lowercasing, ranks
+
+LARGE = (140, 40)
+
+
+def with_ranks(*others, size=LARGE):
+    return using(ranks(), *others, size=size, pattern="llama3")
+
+
+async def paste(user, text):
+    user.app.post_message(Paste(text))
+    await user.settle()
+
+
+def listed(user):
+    return [int(row.split()[0].strip("!")) for row in user.rows("#tokens")[1:]]
+
+
+async def test_a_pasted_prompt_shows_its_tokens_and_each_opens_its_merges():
+    async with with_ranks() as user:
+        await paste(user, "2024 the\r\r\t中")
+        assert user.workspace.place.test_text == "2024 the\n\n\t中"
+        box = user.pane("#token-test")
+        assert "7 tokens · 14 bytes" in box
+        assert r"│202│4 │␣the│\n\n" in box
+        assert r"│\t┊\xe4\xb8┊\xad" in box
+        assert "▸257 52 260  263" in box
+        assert user.rows("#detail")[:5] == [
+            "made by 2 merges",
+            "start the text starts here",
+            "end the pre-tokenizer (Split) cuts here",
+            "[2 0] 2 256",
+            "[20 2] 257",
+        ]
+        await user.press("down", "end")
+        assert "start no merge joins it to the token before" in user.rows("#detail")
+        assert "part of 中" in user.rows("#detail")
+        await user.pilot.click("TokenFlow", offset=(10, 0))
+        await user.settle()
+        assert "Token 260 · ␣the" in user.pane("#detail")
+        await user.press("y")
+        assert user.app.clipboard == "257 52 260 263 9 264 173"
+        await user.press("enter", "down", "down", "enter")
+        assert "Token 259 · ␣t" in user.pane("#detail")
+        assert "▸259" in user.pane("#tokens")
+
+
+async def test_the_editor_keeps_any_text_and_edits_at_its_cursor():
+    async with with_ranks() as user:
+        await user.press("w")
+        await paste(user, "a\r\nb\x1b[31m\x0c\u2028 [/]")
+        assert user.workspace.place.test_text == "a\r\nb\x1b[31m\x0c\u2028 [/]"
+        assert user.text.replace("\n", "").isprintable()
+        await user.press("ctrl+u", "q", "ctrl+j", "ctrl+t", "1", "up", "home", "x", "delete")
+        assert user.workspace.place.test_text == "a\r\nx\n\t1"
+        await user.press("escape", "1", "w", "enter", "3")  # Learn's one-row field leaves it whole
+        assert user.workspace.place.test_text == "a\r\nx\n\t1"
+
+
+async def test_a_long_prompt_scrolls_and_one_that_is_too_long_is_cut():
+    async with with_ranks(size=(80, 24)) as user:
+        await paste(user, "2024\n" * 500 + "xyz")
+        assert "1,501 tokens" in user.pane("#token-test")
+        await user.press("end")
+        assert "▸262" in user.pane("#token-test")
+        assert "looked up as a whole word" in user.pane("#detail")
+        await paste(user, " the" * 25_001)
+        assert "25,000 tokens" in user.pane("#token-test")
+        assert "cut at 100,000 characters" in user.messages
+
+
+@pytest.mark.parametrize(
+    ("sought", "ids"),
+    [("th", [260, 261]), ("Ġth", [261, 260]), ("␣the", [260]), ("20", [20, 256, 257])],
+)
+async def test_tokens_are_found_by_text_by_spelling_and_by_id(sought, ids):
+    async with with_ranks() as user:
+        await user.press("slash")
+        await user.type(sought)
+        assert listed(user) == ids
+
+
+async def test_tokens_are_listed_with_kind_merge_and_use_and_recovered_merges_are_not_blamed():
+    async with with_ranks(put("corpus", "2024 the\r\nxyz\n202 the the\n")) as user:
+        await user.press("end")
+        rows = user.rows("#tokens")
+        assert "260 ␣the Ġthe merged ␣th e 3" in rows
+        assert "262 xyz xyz lookup-only 1" in rows
+        marked = [row for row in user.rows("#summary") if row.startswith("!")]
+        assert len(marked) == 1
+        assert "never gets to the model: 13" in marked[0]  # the bytes that UTF-8 lacks
+        await user.press("s", "s", "s")
+        assert listed(user)[:4] == [260, 257, 52, 262]
+        await user.press("f", "right", "right", "right", "enter")
+        assert listed(user) == [262]
+        await user.press("g")
+        await user.type("999")
+        assert "No token has the id 999" in user.messages
+        await user.press("g")
+        await user.type("10")
+        assert r"Token 10 · \n" in user.pane("#detail")
+        await user.press("v")
+        assert "Merges · 8" in user.text
+        assert "!" not in user.pane("#table")
+
+
+async def test_keys_answer_during_a_count_which_can_be_stopped_and_begun_again(monkeypatch):
+    from bpelab_tui.screens.inspect import use_counter
+
+    count_tokens = use_counter.count_tokens
+    may_go_on = threading.Event()
+
+    def held_count(pipeline, corpora, progress):
+        while not may_go_on.wait(0.01):
+            progress(0.5)
+        return count_tokens(pipeline, corpora, progress)
+
+    async with with_ranks(put("corpus", "202\n")) as user:
+        monkeypatch.setattr(use_counter, "count_tokens", held_count)
+        put("corpus", "2024\n2024\n")
+        await user.until("counting use: 50%")
+        user.burst(["down"])
+        await user.until("Token 1 ·")
+        await user.press("space")
+        assert "use not counted" in user.text
+        may_go_on.set()
+        await user.press("space", "end")
+        assert "257 202 202 merged 20 2 2" in user.rows("#tokens")
+
+
+async def test_use_is_not_counted_on_a_word_count_list():
+    async with with_ranks(("counts", put("words", "the 5\n"))) as user:
+        assert "no text to count use on: words" in user.pane("#tokens")
+        assert user.rows("#tokens")[0] == "id token in the file kind merge"
+
+
+async def test_unknown_ranks_ask_for_their_pattern_and_are_approximate_without_one():
+    async with using(ranks(), size=LARGE) as user:
+        await user.type("lama3")
+        assert "did you mean llama3?" in user.text
+        await user.press("escape", "w")
+        await user.type("2024")
+        assert "approximate" in user.pane("#test")
+        assert "It gives no ids here" in user.pane("#test")
+        await user.press("v")
+        await user.type(r"\d\d|.")
+        assert "│20 │24" in user.pane("#token-test")
+        await user.press("tab", "tab", "right")
+    async with using(resume=True, size=LARGE) as user:
+        assert user.workspace.active.pattern == r"\d\d|."
+        assert user.workspace.active.path
+        assert "256▸258" in user.pane("#token-test")
+        assert "Tokens · 265" in user.text
+
+
+async def test_a_tokeniser_of_characters_is_exact_on_inspect_and_codes_on_tune():
+    async with using(lowercasing(), put("corpus", "cat cat ca\n"), size=LARGE) as user:
+        await user.press("w")
+        await user.type("[CLS]CAT")
+        assert "approximate" in user.pane("#test")
+        await user.press("g")
+        await user.type("1")
+        await user.press("3")
+        box = user.pane("#token-test")
+        assert "│[CLS]│cat</w>" in box
+        assert "the whole file's tokens, though only 1" in box
+        assert "8 [CLS] [CLS] special 0" in user.rows("#tokens")
+
+
+async def test_two_tokenisers_are_compared_by_their_merges_and_their_real_tokens():
+    async with with_ranks(lowercasing()) as user:
+        await paste(user, "CAT")
+        assert "in B" in user.pane("#table")
+        assert "B · 1 token │cat</w>" in user.pane("#token-test")
+        await user.press("x")
+        assert "B · 3 tokens │C┊A┊T" in user.pane("#token-test")
+
+
+def opened(path):
+    return open_workspace(Request((("auto", path),)), CorpusLoader())
+
+
+def test_a_table_that_was_saved_without_its_pipeline_gets_it_from_its_file():
+    workspace = opened(lowercasing())
+    document = json.loads(WorkspaceWriter().render(workspace))
+    del document["codes"][0]["pipeline"]
+    resumed = opened(put("saved", json.dumps(document)))
+    assert resumed.tokenizer.pipeline == workspace.tokenizer.pipeline
+
+
+def test_a_file_whose_steps_have_changed_is_no_longer_the_saved_tokenisers():
+    workspace = opened(lowercasing())
+    Path("saved").write_text(WorkspaceWriter().render(workspace))
+    lowercasing(special="[START]")
+    with pytest.warns(BpeWarning, match="has changed or gone"):
+        resumed = opened("saved")
+    assert resumed.active == replace(workspace.active, path=None)
+    assert "[CLS]" in resumed.tokenizer.pipeline.ids
