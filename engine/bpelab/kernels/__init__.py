@@ -1,4 +1,4 @@
-"""The three hot loops (count, learn, segment), each in Python and in C++, and the choice of one.
+"""The hot loops (count, learn, segment, encode), each in Python and in C++, and the choice of one.
 
 `protocols` is their contract. `python` is their definition, and the place to start reading.
 """

@@ -34,15 +34,22 @@ class Encoded(NamedTuple):
         return kernels.active().format_ids(self.ids, self.ends)
 
 
-class _TokenBytes(dict[int, bytes]):
-    """The bytes of each id's token in a byte-level pipeline, worked out on first use."""
+class _TokenBytes(dict[int, str]):
+    """The bytes of each id's token in a byte-level pipeline, worked out on first use.
+
+    They are kept as Latin-1, since many strings are joined much faster than many `bytes`.
+    """
 
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
 
-    def __missing__(self, number: int) -> bytes:
-        self[number] = spelled_bytes(self._pipeline.spellings[number])
+    def __missing__(self, number: int) -> str:
+        self[number] = spelled_bytes(self._pipeline.spellings[number]).decode("latin-1")
         return self[number]
+
+    def joined(self, ids: Sequence[int]) -> bytes:
+        """The bytes of all these ids."""
+        return "".join(map(self.__getitem__, ids)).encode("latin-1")
 
 
 _PLAIN = EncodeOptions()
@@ -83,7 +90,7 @@ class Encoder:
         It raises ValueError if the block is not UTF-8.
         """
         text = block.decode()
-        ready = self._input.ready_text(text)
+        ready = self._input.ready_lines(text)
         if ready is None:
             return self.encode_documents(document_lines(text), options)
         if ready != text:
@@ -96,7 +103,7 @@ class Encoder:
         decoders = self.pipeline.decoders
         try:
             if decoders and len(decoders) == 1 and isinstance(decoders[0], ByteLevel):
-                return b"".join(map(self._token_bytes.__getitem__, ids)).decode(errors="replace")
+                return self._token_bytes.joined(ids).decode(errors="replace")
             tokens = list(map(self.pipeline.spellings.__getitem__, ids))
         except KeyError as error:
             raise BpeError(f"the tokenizer has no token with the id {error.args[0]}") from None

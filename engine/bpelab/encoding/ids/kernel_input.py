@@ -83,13 +83,16 @@ class KernelInput:
         )
         self._has_raw_token = _detector(divider.in_raw_text.tokens)
         self._has_normalized_token = _detector(divider.in_normalized_text.tokens)
-        self._has_shortcut = not self._steps and all(
-            isinstance(step, _LINE_BY_LINE) for step in pipeline.normalizers
-        )
 
-    def ready_text(self, text: str) -> str | None:
-        """A document or a block of lines, normalised; None unless that is all that it needs."""
-        if not self._has_shortcut or self._has_raw_token(text):
+    def ready_lines(self, block: str) -> str | None:
+        """A block of lines, normalised; None if any line must be prepared by itself."""
+        if all(isinstance(step, _LINE_BY_LINE) for step in self._normalizers):
+            return self._ready_text(block)
+        return None
+
+    def _ready_text(self, text: str) -> str | None:
+        """The text, normalised; None unless that is all that it needs."""
+        if self._steps or self._has_raw_token(text):
             return None
         for normalizer in self._normalizers:
             text = normalizer.apply(text)
@@ -97,7 +100,7 @@ class KernelInput:
 
     def prepare(self, document: str, special: bool) -> Document:
         """The ids of the document's added tokens, and the texts that the kernel is to cut."""
-        if (text := self.ready_text(document)) is not None:
+        if (text := self._ready_text(document)) is not None:
             return text
         parts: list[str | int] = []
         for part in self._divider.divide(document, special):

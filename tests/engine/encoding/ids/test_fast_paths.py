@@ -117,8 +117,8 @@ def test_lines_and_documents_get_the_ids_of_their_explanations(each_kernel, mode
 def test_the_common_steps_are_left_to_the_kernel(model, steps, is_all_in_kernel):
     pipeline = Pipeline(model, tuple(ADDED_TOKENS), (Lowercase(),), steps)
     kernel_input = KernelInput(pipeline, DocumentDivider(pipeline))
-    assert kernel_input.ready_text("A 1\nDog") == ("a 1\ndog" if is_all_in_kernel else None)
-    assert kernel_input.ready_text("A 1\nCat") is None
+    assert kernel_input.ready_lines("A 1\nDog") == ("a 1\ndog" if is_all_in_kernel else None)
+    assert kernel_input.ready_lines("A 1\nCat") is None
 
 
 def test_under_dropout_a_line_gets_the_same_ids_in_a_block_as_alone(each_kernel, model):
