@@ -16,12 +16,14 @@ __all__ = [
     "Engine",
     "Segmenter",
     "Snapshot",
+    "Tokenizer",
     "Vocabulary",
     "WordCounts",
     "WordsPage",
     "count_words",
     "learn",
     "read_codes",
+    "read_tokenizer",
     "read_vocabulary",
     "restore",
     "segment_files",
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
     from bpelab.formats.codes_files import read_codes
     from bpelab.formats.codes_writer import write_codes
     from bpelab.formats.vocabulary import read_vocabulary
+    from bpelab.id_tokenizer import Tokenizer, read_tokenizer
     from bpelab.segmenter import Segmenter
     from bpelab.training.learner import learn
     from bpelab.training.stepper import WordsPage
@@ -53,12 +56,14 @@ else:
         "Engine": "engine",
         "Segmenter": "segmenter",
         "Snapshot": "engine",
+        "Tokenizer": "id_tokenizer",
         "Vocabulary": "vocabulary",
         "WordCounts": "words",
         "WordsPage": "training.stepper",
         "count_words": "corpus.counting",
         "learn": "training.learner",
         "read_codes": "formats.codes_files",
+        "read_tokenizer": "id_tokenizer",
         "read_vocabulary": "formats.vocabulary",
         "restore": "corpus.restoring",
         "segment_files": "corpus.segment_files",

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from bpelab.corpus.block_loop import JoinedOutput
 from bpelab.corpus.dask_versions import check_cluster, own_version, run_checked
-from bpelab.corpus.protocols import RecordPass, SummingPass, Total, WritingPass
+from bpelab.corpus.protocols import DocumentPass, RecordPass, SummingPass, Total, WritingPass
 from bpelab.errors import BpeError, DistinctWarnings, warn, warnings_to
 from bpelab.io.atomic import Write
 from bpelab.io.inputs import is_container, require_files, spans
@@ -33,10 +33,10 @@ _LEAST_PARTS_AHEAD = 4
 
 
 def _is_large_and_whole(part: Part, job: SummingPass[Any] | WritingPass) -> bool:
-    """Whether the part is a large file of records that can only be read from its start."""
+    """Whether the part is a large file that can only be read from its start."""
     if isinstance(part, Span) or os.path.getsize(part) <= SPAN_BYTES:
         return False
-    if is_container(part):
+    if is_container(part) or (isinstance(job, DocumentPass) and not job.can_divide(part)):
         return True
     if not isinstance(job, RecordPass) or not job.reads_records:
         return False
@@ -66,7 +66,7 @@ def _label_of(part: Part) -> str:
 # These five run on the workers, on one thread each. They return their warnings to the client.
 
 
-def _sum_part(job: SummingPass[Total], part: Part) -> tuple[Total, list[str]]:
+def _sum_part(part: Part, job: SummingPass[Total]) -> tuple[Total, list[str]]:
     warnings: list[str] = []
     with warnings_to(warnings.append):
         return job.run(open_each([part], job.encoding), 1, ignore_progress), warnings
@@ -108,14 +108,17 @@ class DaskRunner:
         if not parts:
             return job.combine()
         with self._checked_cluster():
+            shared_job = self._share(job)
             totals = [
-                self._submit(_label_of(part), partial(_sum_part, job, part)) for part in parts
+                self._submit(_label_of(part), partial(_sum_part, part), shared_job)
+                for part in parts
             ]
             sizes = dict(zip(totals, map(_size_of, parts), strict=True))
-            combine = partial(_combine, job)
             while len(totals) > 1:
                 totals = [
-                    self._submit("merge", combine, *totals[at : at + _TOTALS_PER_COMBINE])
+                    self._submit(
+                        "merge", _combine, shared_job, *totals[at : at + _TOTALS_PER_COMBINE]
+                    )
                     for at in range(0, len(totals), _TOTALS_PER_COMBINE)
                 ]
             deque(self._as_finished(sizes, advance), maxlen=0)  # waits, and keeps no future
@@ -133,7 +136,8 @@ class DaskRunner:
         with self._checked_cluster():
             futures = self._submit_ahead(job, parts)
             for index, (part, future) in enumerate(zip(parts, futures, strict=True)):
-                output.start_input()
+                if job.writes_lines:
+                    output.start_input()
                 if future is None:
                     warn(f"{part} can't be divided, so it is done here; --output-dir avoids that")
                     streams = open_each([part], job.encoding)
@@ -197,7 +201,7 @@ class DaskRunner:
         key = f"bpelab-{label}-{os.urandom(8).hex()}"
         return self._client.submit(partial(run_checked, own_version(), task), *arguments, key=key)
 
-    def _share(self, job: WritingPass) -> _Future:
+    def _share(self, job: SummingPass[Any] | WritingPass) -> _Future:
         """Send the pass to the cluster once.
 
         It becomes a task's result, which, unlike scattered data, outlives the worker that holds it.

@@ -42,6 +42,10 @@ class WritingPass(Protocol):
     def is_sequential(self) -> bool:
         """Whether the output for a file would change if the file were done in parts."""
 
+    @property
+    def writes_lines(self) -> bool:
+        """Whether the output is text, in which each input starts on a line of its own."""
+
     def for_part(self, index: int) -> Self:
         """Return the pass for the part with this index, when the input is done in parts."""
 
@@ -62,6 +66,14 @@ class RecordPass(Protocol):
     @property
     def reads_records(self) -> bool:
         """Whether it takes a text file for records, if the file looks like them."""
+
+
+@runtime_checkable
+class DocumentPass(Protocol):
+    """A pass of either kind to which a whole file may be one document."""
+
+    def can_divide(self, file: str) -> bool:
+        """Whether this file can be done in runs of lines."""
 
 
 class Runner(Protocol):

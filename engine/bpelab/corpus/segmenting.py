@@ -58,6 +58,11 @@ class SegmentingJob:
         """Whether dropout follows one seeded stream of random numbers through the text."""
         return bool(self.dropout) and self.seed is not None
 
+    @property
+    def writes_lines(self) -> bool:
+        """Yes: the output is text."""
+        return True
+
     def for_part(self, index: int) -> Self:
         """Return the job for one part of the input. Each part gets a seed of its own."""
         if self.seed is None or index == 0:

@@ -108,10 +108,15 @@ def shard_outputs(inputs: Inputs, folder: Path) -> dict[str, str]:
 
 def plan_shards(job: SegmentingJob, inputs: Inputs, folder: Path) -> list[Shard]:
     """Return a shard for each input file. A plan that would write over any input is refused."""
+    return shards_with(_digest(ascii(sorted(_settings(job).items()))), inputs, folder)
+
+
+def shards_with(settings: str, inputs: Inputs, folder: Path, suffix: str = "") -> list[Shard]:
+    """Plan the shards of any pass, from a digest of its settings. Each output ends in `suffix`."""
     folder = os.path.abspath(folder)
-    settings = _digest(ascii(sorted(_settings(job).items())))
     shards = []
-    for source, output in shard_outputs(inputs, folder).items():
+    for source, name in shard_outputs(inputs, folder).items():
+        output = name + suffix
         receipt = os.path.join(folder, _RECEIPTS_FOLDER, f"{os.path.relpath(output, folder)}.json")
         shards.append(Shard(source, output, receipt, settings))
     written = [path for shard in shards for path in (shard.output, shard.receipt)]

@@ -7,12 +7,21 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from bpelab import kernels
-from bpelab.corpus.blocks import Block
 from bpelab.support.limits import memory_limit
 
+
+class _Block(Protocol):
+    """A part of a corpus that a thread can take."""
+
+    @property
+    def more_ready(self) -> bool:
+        """Whether there is a next block, and reading it won't wait."""
+
+
+Block = TypeVar("Block", bound=_Block)
 Kernel = TypeVar("Kernel")
 Result = TypeVar("Result")
 

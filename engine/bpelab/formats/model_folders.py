@@ -49,6 +49,15 @@ def merges_beside(vocabulary_path: str) -> str | None:
     return _beside(vocabulary_path, {vocab: merges for merges, vocab in PAIRED_NAMES.items()})
 
 
+def files_read_with(source: str) -> list[str]:
+    """The source, and for one of a pair of files, its other half and the settings beside them."""
+    other = vocabulary_beside(source) or merges_beside(source)
+    if other is None:
+        return [source]
+    names = (*_SETTINGS_NAMES, "config.json")
+    return [source, other, *(os.path.join(os.path.dirname(source), name) for name in names)]
+
+
 def _tokenizer_files(folder: str) -> list[str]:
     """The folder's files that have the earliest of TOKENIZER_NAMES."""
     from fnmatch import fnmatchcase

@@ -38,6 +38,26 @@ def _writer(descriptor: int, name: str) -> Write:
     return write
 
 
+class DraftWriter:
+    """The `Write` for a new file that nobody reads yet, so that its start can still be changed."""
+
+    def __init__(self, descriptor: int, name: str) -> None:
+        self.size = 0
+        self._descriptor = descriptor
+        self._write = _writer(descriptor, name)
+
+    def __call__(self, data: bytes) -> None:
+        """Add to the file's end."""
+        self._write(data)
+        self.size += len(data)
+
+    def replace_start(self, data: bytes) -> None:
+        """Write over the file's first bytes."""
+        os.lseek(self._descriptor, 0, os.SEEK_SET)
+        self._write(data)
+        os.lseek(self._descriptor, 0, os.SEEK_END)
+
+
 def inherited_descriptor(path: str) -> int | None:
     """Return the open descriptor that a name such as "-" or /dev/stdout stands for, if it is one.
 
@@ -114,7 +134,7 @@ def writing(path: Path, private: bool = False) -> Iterator[Write]:
         draft = None if is_special else _Draft(target, mode)
         descriptor = draft.descriptor if draft else os.open(name, os.O_WRONLY)
     try:
-        yield _writer(descriptor, name)
+        yield DraftWriter(descriptor, name) if draft else _writer(descriptor, name)
         if draft:
             with os_errors("write", name):
                 draft.replace(target, old)

@@ -53,12 +53,15 @@ def likely_encoding(data: bytes) -> str:
     return "cp1251" if odd_runs > _ODD_RUN_SHARE * len(run_lengths) else "gb18030"
 
 
-def bad_byte(error: UnicodeDecodeError, encoding: str, file: str, first_line: int) -> BpeError:
-    """Make the error for a byte that failed to decode, in data that starts on `first_line`."""
+def bad_byte(
+    error: UnicodeDecodeError, encoding: str, file: str, first_line: int, first_column: int = 1
+) -> BpeError:
+    """Make the error for a byte that failed to decode, in data that starts at this place."""
     data = bytes(error.object)
     before = data[: error.start].decode(encoding, "replace")
     column = len(before.rpartition("\n")[2].encode(encoding, "replace")) + 1
-    reason = f"byte {column} (0x{data[error.start]:02X}) is not valid {encoding.upper()}"
+    in_line = column if "\n" in before else column + first_column - 1
+    reason = f"byte {in_line} (0x{data[error.start]:02X}) is not valid {encoding.upper()}"
     if encoding == "utf-8":
         sample_start = error.start - min(column - 1, _SAMPLE_BYTES_BEFORE)
         sample = data[sample_start : error.start + _SAMPLE_BYTES_AFTER]
@@ -66,12 +69,14 @@ def bad_byte(error: UnicodeDecodeError, encoding: str, file: str, first_line: in
     return BpeError(reason, file, first_line + before.count("\n"))
 
 
-def decode_utf8(data: bytes, file: str, first_line: int = 1, is_corpus: bool = False) -> str:
+def decode_utf8(
+    data: bytes, file: str, first_line: int = 1, is_corpus: bool = False, first_column: int = 1
+) -> str:
     """Decode UTF-8, or raise a BpeError that places the bad byte and says what to do."""
     try:
         return data.decode()
     except UnicodeDecodeError as cause:
-        error = bad_byte(cause, "utf-8", file, first_line)
+        error = bad_byte(cause, "utf-8", file, first_line, first_column)
         guess = error.reason.rpartition(" ")[2]
         advice = f"try --encoding {guess}" if is_corpus else "save it as UTF-8"
         raise BpeError(f"{error.reason}: {advice}", file, error.line) from cause

@@ -3,7 +3,8 @@
 import os
 import re
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 
 from bpelab.errors import BpeError, os_errors
@@ -134,6 +135,17 @@ def is_container(path: str) -> bool:
     with open_stream(path) as stream:
         stream.peek(1)
         return stream.container is not None
+
+
+@contextmanager
+def placed_in_file(span: Span | None) -> Iterator[None]:
+    """Turn an error's line in the span into its line in the file."""
+    try:
+        yield
+    except BpeError as error:
+        if error.line is None or span is None or span.start == 0:
+            raise
+        raise BpeError(error.reason, error.file, lines_before(span) + error.line) from error
 
 
 def require_files(files: list[str], purpose: str) -> list[str]:

@@ -19,6 +19,7 @@ from bpelab.corpus.segmenting import SegmentingJob, run_job
 from tests import generators
 from tests.conftest import BPELAB, put
 from tests.oracles import reference_apply, tokens_of
+from tests.toy_tokenizers import BYTES
 
 distributed = pytest.importorskip("distributed", reason="the 'cluster' extra is not installed")
 pytestmark = pytest.mark.xdist_group("cluster")
@@ -245,3 +246,47 @@ def test_a_files_kind_is_noticed_on_a_cluster(cli, client):
 def test_without_dask_the_flag_says_what_to_install(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert cli("get-vocab", "-i", "in", "--cluster", "local").refused("[cluster]")
+
+
+@pytest.fixture
+def on_both(cli, client):
+    """Runs a command with a toy tokeniser here and on the cluster, and gives the two results."""
+    put("bytes.json", BYTES)
+
+    def run(command, *flags):
+        arguments = (command, "-c", "bytes.json", *flags)
+        return cli(*arguments), cli(*arguments, "--cluster", client.scheduler.address)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "encode -i in records.jsonl --template",
+        "encode -i in --to npy",
+        "encode -i in --whole --to tokens",
+        "stats in records.jsonl --eos </s>",
+        "stats in --whole",
+    ],
+)
+def test_ids_and_their_counts_equal_one_machines(on_both, arguments):
+    put("records.jsonl", '{"text": "a cat\\n2024"}\n' * 200)
+    here, there = on_both(*arguments.split())
+    assert (there.status, there.data) == (0, here.data) and here.data
+
+
+@pytest.mark.parametrize("form", ["ids", "npy"])
+def test_shards_of_ids_and_their_text_equal_one_machines(cli, client, on_both, form):
+    flags = ("encode", "-c", "bytes.json", "-i", "in/00", "--to", form)
+    cli(*flags, "--output-dir", "out", "--cluster", client.scheduler.address)
+    (shard,) = Path("out").glob("00*")
+    assert shard.read_bytes() == cli(*flags).data
+    here, there = on_both("decode", "-i", shard)
+    assert there.data == here.data and here.data
+
+
+@pytest.mark.parametrize("command", ["encode", "decode"])
+def test_a_fault_in_a_later_part_has_its_line_in_the_file(on_both, command):
+    put("bad", b"97 98\n" * 900 + b"\xff\n")
+    assert all(result.refused("bad, line 901") for result in on_both(command, "-i", "bad"))

@@ -19,6 +19,8 @@ SUMMARIES = {
     "get-vocab": "list the units of a text with their counts",
     "learn-joint-bpe-and-vocab": "learn on several texts, and write each one's vocabulary",
     "restore": "undo apply-bpe",
+    "encode": "turn text into a tokenizer's ids",
+    "decode": "turn ids back into text",
     "stats": "count lines, tokens and types",
     "explain": "trace words merge by merge",
     "thresholds": "the exact effect of vocabulary thresholds",

@@ -22,15 +22,6 @@ bpelab apply-bpe -c codes < train.tok > train.bpe
 bpelab apply-bpe -c codes --vocabulary vocab.en --vocabulary-threshold 50 < test.en"""
 
 
-def _probability(value: str) -> float:
-    try:
-        if 0 <= float(value) <= 1:
-            return float(value)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"'{value}' is not a probability, from 0 to 1")
-
-
 def add_arguments(parser: Parser) -> None:
     """Add the arguments of `apply-bpe`."""
     parser.inherited_flags = (
@@ -41,13 +32,7 @@ def add_arguments(parser: Parser) -> None:
     flags.add_codes(parser)
     flags.add_codes_format(parser)
     flags.add_input(parser)
-    outputs = parser.add_mutually_exclusive_group()
-    flags.add_output(outputs, "the segmented text")
-    outputs.add_argument(
-        "--output-dir",
-        metavar=flags.PATH,
-        help="write one output for each input here; a rerun skips the finished ones",
-    )
+    flags.add_outputs(parser, "the segmented text")
     flags.add_merges(parser)
     flags.add_separator(parser, "-s")
     add_filter(parser)
@@ -55,8 +40,7 @@ def add_arguments(parser: Parser) -> None:
     add("--glossaries", metavar="REGEX", help="keep what these match whole", **words)
     add("--protect", metavar="TOKEN", action="extend", help="keep these literals whole", **words)
     add("--protect-file", metavar=flags.PATH, help="the same, from a file with one a line")
-    add("--dropout", type=_probability, default=0.0, metavar="P", help="skip merges this often")
-    add("--seed", type=int, metavar="N", help="make dropout repeatable")
+    flags.add_dropout(parser)
     flags.add_reading(parser)
 
 

@@ -1,4 +1,8 @@
-"""Trace words merge by merge. With no words given, they are read from standard input."""
+"""Trace words merge by merge. With no words given, they are read from standard input.
+
+A byte-level or SentencePiece tokenizer gets the text exactly as it is given, and shows its real
+tokens and ids.
+"""
 
 import argparse
 from collections.abc import Iterator
@@ -8,20 +12,22 @@ from bpelab.encoding.trace import Trace, trace
 from bpelab.encoding.vocabulary_filter import Makers, VocabularyFilter
 from bpelab.encoding.vocabulary_fit import fitted
 from bpelab.errors import BpeError
-from bpelab.formats.codes_files import read_codes
+from bpelab.formats.codes_files import read_table
 from bpelab.io.stream import STDIN
 from bpelab.schemes.base import Task
 from bpelab.schemes.notation import Notation
 from bpelab.segmenter import kept_units
 from bpelab.tokenizer import Tokenizer
 from bpelab_tui.commands import Parser
-from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared import flags, id_flags
 from bpelab_tui.commands.shared.applying import add_filter, filter_vocabulary, first_merges
 from bpelab_tui.commands.shared.console import columns, show, show_json
 from bpelab_tui.wording import phrases
 from bpelab_tui.wording.approximation import approximation_note
 
-EXAMPLE = "bpelab explain -c codes lowest best"
+EXAMPLE = """\
+bpelab explain -c codes lowest best
+bpelab explain -c tokenizer.json 'In 2024'"""
 _LONGEST_WORD = 2000  # each step repeats the word, so the trace grows with its square
 
 
@@ -34,6 +40,13 @@ def add_arguments(parser: Parser) -> None:
     flags.add_merges(parser)
     flags.add_separator(parser, "-s")
     add_filter(parser)
+    flags.add_pattern(parser)
+    id_flags.add_no_special(parser)
+    parser.add_argument(
+        "--exact",
+        action="store_true",
+        help="run every step of a character-level tokenizer.json, and don't take it as codes",
+    )
     flags.add_json(parser)
 
 
@@ -70,9 +83,28 @@ def _as_lines(found: Trace, tokenizer: Tokenizer) -> Iterator[str]:
     yield f"  {sign} {phrases.segmented(found, tokenizer)}"
 
 
+def _explain_tokens(options: argparse.Namespace, whole: Tokenizer) -> None:
+    """Print the real tokens of a tokeniser with ids."""
+    from bpelab_tui.commands.shared.token_traces import explain_tokens
+
+    if whole.pipeline is None:
+        reason = "these are codes with no token ids, so there are no further steps to run"
+        raise BpeError(whole.refusal or reason, options.codes)
+    if options.vocabulary:
+        whole.require(Task.FILTER, options.codes)
+        raise argparse.ArgumentTypeError("--vocabulary filters codes, so it can't go with --exact")
+    kept_merges = len(first_merges(whole.codes, options.merges))
+    explain_tokens(options, whole.pipeline, whole.codes.merges, kept_merges, _LONGEST_WORD)
+
+
 def run(options: argparse.Namespace) -> None:
     """Print each word's trace."""
-    codes = read_codes(options.codes, format=options.codes_format)
+    codes = read_table(options.codes, options.codes_format, options.pattern)
+    whole = Tokenizer.of(codes)
+    # A character-level tokenizer.json can be applied as codes, and is taken for them unless asked.
+    if options.exact or (not whole.can(Task.APPLY) and whole.pipeline is not None):
+        _explain_tokens(options, whole)
+        return
     tokenizer = Tokenizer.of(first_merges(codes, options.merges), options.separator)
     vocabulary = fitted(filter_vocabulary(options), tokenizer)
     vocabulary_filter = None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 from bpelab.errors import BpeError, warn
 from bpelab.formats.records.archives import members
@@ -13,7 +12,7 @@ from bpelab.formats.records.lines import SAMPLE_BYTES, read_lines
 from bpelab.formats.records.parquet import ParquetReader
 from bpelab.io.derived import seekable
 from bpelab.io.encodings import decode_utf8, refuse_binary
-from bpelab.io.inputs import PLAIN, lines_before
+from bpelab.io.inputs import PLAIN, placed_in_file
 from bpelab.io.stream import Span, Stream, open_stream
 from bpelab.support.display import plural
 
@@ -152,19 +151,8 @@ def _fault_of(name: str, head: bytes) -> str | None:
     return None
 
 
-@contextmanager
-def _placed_in_file(span: Span | None) -> Iterator[None]:
-    """Turn an error's line in the span into its line in the file."""
-    try:
-        yield
-    except BpeError as error:
-        if error.line is None or span is None or span.start == 0:
-            raise
-        raise BpeError(error.reason, error.file, lines_before(span) + error.line) from error
-
-
 def _json_lines_of_span(stream: Stream, field: str) -> Iterator[Record]:
-    with _placed_in_file(stream.span):
+    with placed_in_file(stream.span):
         yield from JsonLinesReader(stream).records(field)
 
 

@@ -102,6 +102,11 @@ class Pipeline(Struct, frozen=True, dict=True):
         return spellings | {token.id: self.spelling_of(token) for token in self.added_tokens}
 
     @cached_property
+    def vocab_size(self) -> int:
+        """The highest id plus one: the rows that a model's embedding needs."""
+        return max([*self.spellings, *self.template.before, *self.template.after], default=-1) + 1
+
+    @cached_property
     def special_ids(self) -> frozenset[int]:
         """The ids of the special tokens, and of SentencePiece's control and unknown pieces."""
         ids = {token.id for token in self.added_tokens if token.special}

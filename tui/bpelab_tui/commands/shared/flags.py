@@ -44,6 +44,15 @@ def count(value: str) -> int:
     return int(digits)
 
 
+def _probability(value: str) -> float:
+    try:
+        if 0 <= float(value) <= 1:
+            return float(value)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"'{value}' is not a probability, from 0 to 1")
+
+
 def add_input(parser: argparse.ArgumentParser, **settings: Any) -> None:
     """Add --input. `settings` are for `add_argument`."""
     settings.setdefault("help", "text: files, folders or globs (default: standard input)")
@@ -55,6 +64,17 @@ def add_output(parser: argparse._ActionsContainer, what: str, **settings: Any) -
     default = "" if settings.get("required") else " (default: standard output)"
     parser.add_argument(
         "--output", "-o", default="-", metavar=PATH, help=what + default, **settings
+    )
+
+
+def add_outputs(parser: argparse.ArgumentParser, what: str) -> None:
+    """Add --output, which is for `what`, and --output-dir as the other choice."""
+    outputs = parser.add_mutually_exclusive_group()
+    add_output(outputs, what)
+    outputs.add_argument(
+        "--output-dir",
+        metavar=PATH,
+        help="write one output for each input here; a rerun skips the finished ones",
     )
 
 
@@ -97,6 +117,13 @@ def add_merges(parser: argparse.ArgumentParser) -> None:
         metavar="K",
         help="use only the first K merges",
     )
+
+
+def add_dropout(parser: argparse.ArgumentParser) -> None:
+    """Add --dropout and --seed."""
+    add = parser.add_argument
+    add("--dropout", type=_probability, default=0.0, metavar="P", help="skip merges this often")
+    add("--seed", type=int, metavar="N", help="make dropout repeatable")
 
 
 def add_separator(parser: argparse.ArgumentParser, *short: str) -> None:
@@ -158,6 +185,11 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--columns", action="store_true", help="tabs separate fields, and are not letters of a word"
     )
+    add_workers(parser)
+
+
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    """Add the flags for the threads or machines that do a pass, and for its progress."""
     parser.add_argument(
         "--num-workers",
         type=int,

@@ -21,7 +21,7 @@ _IN_PLACE = {
     "learn-bpe": "extend",
     "learn-joint-bpe-and-vocab": "extend",
 }
-_WRITE_WHILE_READING = ("apply-bpe", "restore")
+_WRITE_WHILE_READING = ("apply-bpe", "restore", "encode", "decode")
 
 
 def _flattened(value: str | list[Any]) -> list[str]:

@@ -1,0 +1,107 @@
+"""Reading a corpus as documents, in batches that threads can encode independently.
+
+A *document* is what a tokeniser with ids takes at once: a line, a record, or a whole file.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bpelab.corpus.line_blocks import Lines, line_blocks
+from bpelab.formats.records import read_records
+from bpelab.io.encodings import refuse_binary
+from bpelab.io.inputs import placed_in_file
+from bpelab.io.stream import Stream
+
+BATCH_CHARACTERS = 1 << 18  # of records
+
+LastCut = Callable[[str], int]  # where a stretch of a document can last be cut; 0 if nowhere
+
+
+@dataclass(frozen=True)
+class DocumentOptions:
+    """What a corpus's documents are. By default each line is one, or each record."""
+
+    encoding: str | None = None
+    whole: bool = False  # each file of plain text is one
+    field: str | None = None  # of records; None takes the obvious one
+
+
+class Part(NamedTuple):
+    """A part of a long document, cut where that changes no id."""
+
+    text: str
+    number: int  # from 0
+    is_last: bool
+
+
+class Batch(NamedTuple):
+    """Some documents as lines or as a list, or else a part of one."""
+
+    content: Lines | list[str] | Part
+    document: int  # the number of documents before it
+    more_ready: bool  # the next batch can be read without waiting
+
+
+class DocumentReader:
+    """Reads streams in batches, and counts their documents."""
+
+    def __init__(self, options: DocumentOptions, last_cut: LastCut) -> None:
+        self._options = options
+        self._last_cut = last_cut
+        self._documents = 0
+
+    def batches(self, stream: Stream) -> Iterator[Batch]:
+        """Yield the batches of the next stream."""
+        records = read_records(stream, self._options.field, guess=True, whole=self._options.whole)
+        contents = self._plain_text(stream) if records is None else _grouped(records, stream)
+        for content in contents:
+            yield Batch(content, self._documents, stream.more_ready())
+            self._documents += documents_ended_by(content)
+
+    def _plain_text(self, stream: Stream) -> Iterator[Lines | Part]:
+        if stream.is_file_start and not self._options.encoding:
+            _refuse_unless_text(stream)
+        held: list[str] = []  # of a long document, since its latest cut
+        parts = 0
+        with placed_in_file(stream.span):
+            for block in line_blocks(stream, self._options.whole):
+                if isinstance(block, Lines):
+                    yield block
+                    continue
+                text = block.text(stream.name)
+                cut = len(text) if block.is_last else self._last_cut(text)
+                if cut or block.is_last:
+                    yield Part("".join([*held, text[:cut]]), parts, block.is_last)
+                    held = []
+                    parts = 0 if block.is_last else parts + 1
+                held.append(text[cut:])
+
+
+def _refuse_unless_text(stream: Stream) -> None:
+    """Refuse a binary file. Valid UTF-8 without a NUL is text, whatever controls it holds."""
+    head = stream.peek_ready(1)
+    if b"\0" in head or "\ufffd" in head.decode(errors="replace")[:-1]:
+        refuse_binary(head, stream.name)
+
+
+def _grouped(records: Iterator[str], stream: Stream) -> Iterator[list[str]]:
+    """Gather records into lists. None is held back while a pipe is waited for."""
+    group: list[str] = []
+    size = 0
+    for record in records:
+        group.append(record)
+        size += len(record) + 1
+        if size >= BATCH_CHARACTERS or (stream.size is None and not stream.more_ready()):
+            yield group
+            group = []
+            size = 0
+    if group:
+        yield group
+
+
+def documents_ended_by(content: Lines | list[str] | Part) -> int:
+    """The number of documents whose end is in a batch."""
+    if isinstance(content, Part):
+        return 1 if content.is_last else 0
+    return content.size if isinstance(content, Lines) else len(content)

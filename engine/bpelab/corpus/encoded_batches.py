@@ -1,0 +1,117 @@
+"""Encoding a corpus's documents on threads: what the passes that write and count ids share."""
+
+from array import array
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, TypeVar
+
+from bpelab.corpus.documents import Batch, DocumentOptions, DocumentReader, Part
+from bpelab.corpus.line_blocks import Lines
+from bpelab.corpus.threads import ThreadPool, thread_count
+from bpelab.encoding.ids.encoder import Encoded, EncodeOptions, Encoder
+from bpelab.encoding.ids.options import mixed_seed
+from bpelab.encoding.ids.parts import PartEncoder
+from bpelab.errors import BpeError
+from bpelab.io.inputs import placed_in_file
+from bpelab.io.stream import Advance, Stream
+from bpelab.schemes.pipeline.definition import Pipeline
+
+Result = TypeVar("Result")
+
+
+class BatchEncoder:
+    """Encodes batches with one pipeline. It can be pickled, and builds its tables when used."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.pipeline = pipeline
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BatchEncoder, (self.pipeline,)
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return Encoder(self.pipeline)
+
+    @cached_property
+    def _parts(self) -> PartEncoder:
+        return PartEncoder(self._encoder)
+
+    def map(
+        self,
+        finish: Callable[[Batch, Encoded], Result],
+        streams: Iterable[Stream],
+        reading: DocumentOptions,
+        options: EncodeOptions,
+        workers: int | None,
+        advance: Advance,
+    ) -> Generator[Result, None, None]:
+        """Yield `finish(batch, its ids)` for each batch, in order. Threads do both steps."""
+        reader = DocumentReader(reading, lambda text: self._parts.last_cut(text))
+        earlier_bytes = 0  # of the streams that are done, as they are stored
+
+        def work(stream: Stream, _: Encoder, batch: Batch) -> Result:
+            try:
+                return finish(batch, self._encode(batch, options, stream))
+            except BpeError as error:
+                raise BpeError(error.reason, stream.name, error.line) from error
+
+        encoder = self._encoder  # built here, and not by several threads at once
+        with ThreadPool(thread_count(workers), lambda: encoder) as pool:
+            for stream in streams:
+                for result in pool.map(partial(work, stream), reader.batches(stream)):
+                    yield result
+                    advance(earlier_bytes + stream.position)
+                earlier_bytes += stream.position
+
+    def _encode(self, batch: Batch, options: EncodeOptions, stream: Stream) -> Encoded:
+        content = batch.content
+        options = options._replace(seed=options.seed + batch.document)
+        if isinstance(content, Part):
+            return self._encode_part(content, options)
+        if not isinstance(content, Lines):
+            return self._encoder.encode_documents(content, options)
+        try:
+            return self._encoder.encode_lines(content.data, options)
+        except ValueError:
+            with placed_in_file(stream.span):
+                content.text(stream.name)  # raises the error that places the bad byte
+            raise
+
+    def _encode_part(self, part: Part, options: EncodeOptions) -> Encoded:
+        """The part's ids, as if it were a document. Those around the whole are at its two ends."""
+        is_first = part.number == 0
+        if is_first and part.is_last:
+            return self._encoder.encode_documents([part.text], options)
+        if options.dropout:
+            options = options._replace(seed=mixed_seed(options.seed, part.number))
+        ids = array("I", options.before if is_first else ())
+        ids.fromlist(self._parts.encode(part.text, options, is_first=is_first))
+        if part.is_last:
+            ids.extend(options.after)
+        return Encoded(ids, array("Q", [len(ids)]))
+
+
+@dataclass(frozen=True)
+class BatchJob:
+    """What the passes that encode documents have in common: a `RecordPass` and a `DocumentPass`."""
+
+    encoder: BatchEncoder
+    reading: DocumentOptions
+    options: EncodeOptions
+
+    reads_records = True
+
+    @property
+    def encoding(self) -> str | None:
+        """The encoding of the inputs, if the user named one."""
+        return self.reading.encoding
+
+    @property
+    def field(self) -> str | None:
+        """The field that holds the text, if the user named one."""
+        return self.reading.field
+
+    def can_divide(self, file: str) -> bool:
+        """Whether a file can be done in runs of lines."""
+        return not self.reading.whole
