@@ -9,9 +9,9 @@ from functools import cache
 from bpelab.schemes.patterns.charsets import EVERYTHING, CharSet
 from bpelab.schemes.patterns.class_parser import ClassParser
 from bpelab.schemes.patterns.expressions import (
+    Count,
     Empty,
     Expression,
-    Manner,
     alternatives,
     assertion,
     group,
@@ -21,6 +21,7 @@ from bpelab.schemes.patterns.expressions import (
 )
 from bpelab.schemes.patterns.named_classes import shorthand_class
 from bpelab.schemes.patterns.syntax import Cursor, Syntax
+from bpelab.schemes.patterns.tiktoken_rewrites import is_changed_by_tiktoken
 from bpelab.support.unicode16 import case_variants, longer_foldings
 
 _MAX_COUNT = 100_000  # Oniguruma's limit on a repetition
@@ -37,7 +38,7 @@ _LINE_BREAK = group(
         ]
     ),
 )
-_COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
+_COUNTS = {"?": Count(0, 1), "*": Count(0, None), "+": Count(1, None)}
 
 
 @cache
@@ -60,7 +61,7 @@ class Parser:
         self._flags: set[str] = set()  # as tiktoken names them
         self._open_groups: list[str] = []  # how each starts
         self._groups = 0  # the number that capture
-        self._referable: dict[str, int] = {}  # closed groups, by name and by number
+        self._references: dict[str, Expression] = {}  # to closed groups, by name and by number
         self._previous_literal = ""  # in this branch, if its case is ignored
         self.has_backreference = False
 
@@ -92,7 +93,7 @@ class Parser:
             else:
                 items.append(self._repeated(self._atom()))
             self._skip_comments()
-        return sequence(items)
+        return self._checked(sequence(items))
 
     def _skip_comments(self) -> None:
         """Move past comments, and under the flag `x` past spaces."""
@@ -197,12 +198,12 @@ class Parser:
 
     def _backreference(self, name: str) -> Expression:
         """Match again what a group matched."""
-        if name not in self._referable:
+        if name not in self._references:
             raise self._cursor.unsupported(f"a reference to {name}, which is no earlier group")
         if "i" in self._flags or self._is_looking_behind():
             raise self._cursor.unsupported("a reference that ignores case or looks behind")
         self.has_backreference = True
-        return Expression((f"(?P=group{self._referable[name]})",), Empty.NEVER, 1)
+        return self._references[name]
 
     def _is_looking_behind(self) -> bool:
         """Whether the cursor is within a look-behind."""
@@ -232,45 +233,72 @@ class Parser:
         self._open_groups.pop()
         self._flags = outer_flags
         if names:
-            self._referable.update(dict.fromkeys(names, int(names[0])))
+            empty = Empty.NEVER if body.empty is Empty.NEVER else Empty.EARLY
+            reference = Expression((f"(?P=group{names[0]})",), empty, 1)
+            self._references.update(dict.fromkeys(names, reference))
         return group(opening, body)
 
     def _repeated(self, body: Expression) -> Expression:
-        """Read the repetitions of an atom. Only Oniguruma allows several, as in `{1,3}+`."""
-        cursor = self._cursor
-        while True:
-            self._skip_comments()
-            match = cursor.take(r"[?*+]|\{(?=,?\d|,\})(\d{0,9})(,?)(\d{0,9})\}")
-            if match and match[0] == "{,}" and cursor.is_oniguruma:
-                cursor.at = match.start()
-                match = None
-            if not match:
-                return body
-            if match[0] in _COUNTS:
-                least, most = _COUNTS[match[0]]
-            else:
-                least = int(match[1] or 0)
-                most = (int(match[3]) if match[3] else None) if match[2] else least
-            if most is not None and most < least:
-                raise cursor.unsupported(f"the backward count {match[0]}")
-            if max(least, most or 0) > _MAX_COUNT:
-                raise cursor.unsupported("too many repetitions")
-            if body.empty is Empty.EARLY and most != 1:
-                raise cursor.unsupported(
-                    "a repetition of something that may prefer to match nothing"
-                )
-            if not cursor.is_oniguruma:
-                return self._tiktoken_repetition(body, least, most)
-            manner: Manner = ""
-            if (match[0] in _COUNTS or match[2]) and cursor.take(r"\?"):
-                manner = "?"
-            elif match[0] in _COUNTS and cursor.take(r"\+"):
-                manner = "+"
-            body = repetition(body, least, most, manner)
+        """Read the repetitions of an atom."""
+        if self._cursor.is_oniguruma:
+            return self._oniguruma_repetitions(body)
+        return self._tiktoken_repetition(body)
 
-    def _tiktoken_repetition(self, body: Expression, least: int, most: int | None) -> Expression:
-        """Read the `?` and the `+` that can follow any count."""
+    def _oniguruma_repetitions(self, body: Expression) -> Expression:
+        """Read any number of counts. `{1,3}+` is two of them, and so is `{2}?`."""
+        cursor = self._cursor
+        previous = None
+        while found := self._count(body):
+            count, written = found
+            if previous and previous.least == previous.most == 1:
+                # It would apply to the last character alone in `(?:ab){1}+`.
+                raise cursor.unsupported("a repetition straight after {1}")
+            is_symbol = written in _COUNTS
+            if (is_symbol or "," in written) and cursor.take(r"\?"):
+                body = repetition(body, count._replace(is_lazy=True))
+            elif is_symbol and cursor.take(r"\+"):
+                body = group("(?>", repetition(body, count))
+            else:
+                body = repetition(body, count)
+            previous = count
+        return body
+
+    def _tiktoken_repetition(self, body: Expression) -> Expression:
+        """Read at most one count. A `?` after it makes it lazy, and a `+` possessive."""
+        found = self._count(body)
+        if found is None:
+            return body
+        count, _ = found
         self._skip_comments()
         is_lazy = bool(self._cursor.take(r"\?")) != ("U" in self._flags)
-        repeated = repetition(body, least, most, "?" if is_lazy else "")
+        repeated = self._checked(repetition(body, count._replace(is_lazy=is_lazy)))
         return group("(?>", repeated) if self._cursor.take(r"\+") else repeated
+
+    def _count(self, body: Expression) -> tuple[Count, str] | None:
+        """Read how often `body` is repeated, if a count is here. Return its source too."""
+        cursor = self._cursor
+        self._skip_comments()
+        if cursor.is_oniguruma and cursor.sees(r"\{,\}"):
+            return None
+        match = cursor.take(r"[?*+]|\{(?!\})(\d{0,99})(?:(,)(\d{0,99}))?\}")
+        if not match:
+            return None
+        if match[0] in _COUNTS:
+            count = _COUNTS[match[0]]
+        elif match[2]:
+            count = Count(int(match[1] or 0), int(match[3]) if match[3] else None)
+        else:
+            count = Count(int(match[1]), int(match[1]))
+        if count.most is not None and count.most < count.least:
+            raise cursor.unsupported(f"the backward count {match[0]}")
+        if max(count.least, count.most or 0) > _MAX_COUNT:
+            raise cursor.unsupported("too many repetitions")
+        if body.empty is Empty.EARLY and count.most != 1:
+            raise cursor.unsupported("a repetition of something that may prefer to match nothing")
+        return count, match[0]
+
+    def _checked(self, expression: Expression) -> Expression:
+        """Return a sequence or a repetition, unless tiktoken's versions differ on its meaning."""
+        if not self._cursor.is_oniguruma and is_changed_by_tiktoken(expression):
+            raise self._cursor.unsupported("a shape like a+b?a+, which tiktoken 0.14 misreads")
+        return expression
