@@ -5,12 +5,18 @@ rewriting that Metaspace and ByteLevel did, a regular expression names its synta
 holds ids.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from bpelab.errors import BpeError
+from bpelab.formats.huggingface_pipeline import pipeline_of
 from bpelab.schemes.byte_level import from_bytes
 from bpelab.schemes.patterns import NAMED_PATTERNS
-from bpelab.schemes.pipeline.decoders import spelled_bytes
+from bpelab.schemes.pipeline.decoders import Replace, spelled_bytes
+from bpelab.schemes.pipeline.definition import Pipeline
+from bpelab.schemes.pipeline.step import Sought
 
 Fields = dict[str, Any]
 
@@ -127,24 +133,19 @@ def _post_processor(step: Fields | None) -> Fields | None:
     return {"type": "TemplateProcessing", "single": single, "special_tokens": special_tokens}
 
 
-def _respelling(token: str) -> Fields:
-    """A decoder that spells an added token such as `<é>` in bytes, since ByteLevel takes it so."""
-    escaped = "".join(f"\\x{{{ord(char):x}}}" for char in token)
-    content = from_bytes(token.encode())
-    return {"type": "Replace", "pattern": {"Regex": rf"\A{escaped}\z"}, "content": content}
-
-
 def _decoder(document: Fields) -> Fields | None:
     if document["model"].get("byte_level"):  # such a model decodes by itself
-        contents = [token["content"] for token in document.get("added_tokens") or ()]
-        added = [content for content in contents if content not in document["model"]["vocab"]]
-        misread = [content for content in added if spelled_bytes(content) != content.encode()]
-        return _sequence([*map(_respelling, misread), {"type": "ByteLevel"}], "decoders")
+        return {"type": "ByteLevel"}
     decoder = document.get("decoder")
     return decoder and {"type": "Sequence", "decoders": _steps(decoder, "decoders")}
 
 
-def as_version_1(document: Fields, file: str) -> Fields:
+def _model(model: Fields) -> Fields:
+    """A model that spells bytes itself never falls back to tokens such as <0x0A>."""
+    return model | {"byte_fallback": False} if model.get("byte_level") else model
+
+
+def _as_version_1(document: Fields, file: str) -> Fields:
     """Rewrite a document that has a model. One with a step that has no counterpart is refused."""
     try:
         return document | {
@@ -152,8 +153,26 @@ def as_version_1(document: Fields, file: str) -> Fields:
             "pre_tokenizer": _sequence(_pre_tokenizers(document), "pretokenizers"),
             "post_processor": _post_processor(document.get("post_processor")),
             "decoder": _decoder(document),
+            "model": _model(document["model"]),
         }
     except (AttributeError, KeyError, TypeError, UnicodeError, RecursionError):
         raise BpeError("one of its steps is garbled, or is not in format 2.0", file) from None
     except BpeError as error:
         raise BpeError(error.reason, file) from None
+
+
+def _respellings(pipeline: Pipeline) -> Iterator[Replace]:
+    """Yield decoders that spell added tokens such as `<é>` in bytes, as ByteLevel takes them."""
+    for token in pipeline.added_tokens:
+        text = pipeline.spelling_of(token)
+        if text not in pipeline.model.vocab and spelled_bytes(text) != text.encode():
+            escaped = "".join(f"\\x{{{ord(char):x}}}" for char in text)
+            yield Replace(Sought(regex=rf"\A{escaped}\z"), from_bytes(text.encode()))
+
+
+def pipeline_of_version_2(document: Fields, file: str) -> Pipeline:
+    """Read a parsed `tokenizer.json` of format 2.0, whose model is a BPE."""
+    pipeline = pipeline_of(_as_version_1(document, file), file)
+    if not document["model"].get("byte_level"):
+        return pipeline
+    return replace(pipeline, decoders=(*_respellings(pipeline), *(pipeline.decoders or ())))

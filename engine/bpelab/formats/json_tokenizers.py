@@ -19,10 +19,10 @@ def _pipeline(document: Any, file: str) -> Pipeline:
     huggingface.model_of(document, file)
     version = document.get("version", "1.0")
     if version == "2.0":
-        from bpelab.formats.huggingface_v2 import as_version_1
+        from bpelab.formats.huggingface_v2 import pipeline_of_version_2
 
-        document = as_version_1(document, file)
-    elif version != "1.0":
+        return pipeline_of_version_2(document, file)
+    if version != "1.0":
         reason = f"bpelab runs the formats 1.0 and 2.0 of tokenizer.json, not {str(version)[:9]!r}"
         raise BpeError(reason, file)
     return pipeline_of(document, file)

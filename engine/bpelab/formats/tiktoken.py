@@ -1,5 +1,6 @@
 """`.tiktoken`: one `base64 rank` a line. A token's rank is its id."""
 
+import operator
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -47,8 +48,8 @@ def _clean_ids(blocks: list[Block]) -> dict[str, int] | None:
         ids = dict(zip(spelled_tokens(parts[::2]), ranks, strict=True))
     except ValueError:
         return None
-    are_distinct = len(ids) == len(ranks) == len(set(ranks))
-    return ids if are_distinct and ranks == sorted(ranks) and ranks[-1] <= MAX_ID else None
+    do_ranks_rise = all(map(operator.lt, ranks, ranks[1:]))
+    return ids if len(ids) == len(ranks) and do_ranks_rise and ranks[-1] <= MAX_ID else None
 
 
 def _checked_ids(blocks: Iterable[Block], file: str) -> dict[str, int]:
