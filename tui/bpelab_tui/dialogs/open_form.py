@@ -53,7 +53,8 @@ class OpenForm(Form[Opened]):
         self._path = Field(placeholder="a path; → completes it", suggester=_Paths())
         self._role = Choice(roles)
         self._encoding = Field(placeholder="UTF-8")
-        self._field = Field(placeholder="the obvious one")
+        self._field = Field(placeholder="of a file of records; by default the obvious one")
+        self._field.can_focus = False
         self._sample = Choice({"none": "", **{name: name for name in SAMPLES}})
         self._words = Field(placeholder="low low lower newest")
         self._adds = Choice({"replace what is open": False, "add to what is open": True})
@@ -67,6 +68,11 @@ class OpenForm(Form[Opened]):
             "and": self._adds,
         }
         super().__init__("Open", controls)
+
+    @override
+    def on_input_changed(self) -> None:
+        """Let the focus skip the field until there is a file. The base class is called too."""
+        self._field.can_focus = bool(self._path.value)
 
     @override
     def note(self) -> str:

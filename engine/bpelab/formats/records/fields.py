@@ -14,7 +14,8 @@ _METADATA_NAME = (
     r"|split|category|license|path|hash)|meta(?:data)?\..*"
 )
 _MOST_LISTED = 20
-_EXAMPLE_CHARACTERS = 60
+_EXAMPLE_CHARACTERS = 80
+_EXAMPLE_CHARACTERS_IN_ERROR = 30
 
 
 class Record(NamedTuple):
@@ -109,5 +110,5 @@ def field_needed(
 def _described(field: Field) -> str:
     """Return a field's name. A number says too little, so it comes with its example."""
     if field.name.isdigit():
-        return f"{field.name} ({field.example[: _EXAMPLE_CHARACTERS // 2]}…)"
+        return f"{field.name} ({field.example[:_EXAMPLE_CHARACTERS_IN_ERROR]}…)"
     return f"'{field.name}'"
