@@ -16,7 +16,7 @@ from pathlib import Path
 
 from tests.benchmarks.commands import BPELAB
 from tests.benchmarks.measure import digest_of
-from tests.tui.terminal.emulator import ENTER, LEFT, RIGHT, Terminal
+from tests.tui.terminal.emulator import ENTER, LEFT, RIGHT, Terminal, paste
 
 EMPTY_APP = """
 from textual.app import App
@@ -198,6 +198,17 @@ def tuning_three_languages(work):
         report("three languages: `n 32000`", f"{search:.1f} s")
 
 
+def searching(terminal, heading):
+    """The time that each key of some searches takes to change the list with this heading."""
+    terminal.type("/", "find text")
+    seconds = []
+    for key in "".join(word + BACKSPACE * len(word) for word in ("ation", "ing", "ость", "ent") * 3):
+        title = re.search(f"{heading} · [^─]*", terminal.text)[0]
+        seconds.append(timed(terminal, key, lambda title=title: title not in terminal.text))
+        terminal.idle(0.1)
+    return seconds
+
+
 def inspecting(work):
     command = [BPELAB, "learn-bpe", "-s", "100000", "-i", work / "corpora/multi.txt", "-o", "large"]
     subprocess.run(command, check=True)
@@ -205,15 +216,31 @@ def inspecting(work):
     report("100,000 merges on screen", f"{ready:.2f} s")
     with start("large") as terminal:
         terminal.until("alphabet")
-        terminal.type("/", "find text")
-        seconds = []
-        for key in "".join(
-            word + BACKSPACE * len(word) for word in ("ation", "ing", "ость", "ent") * 3
-        ):
-            title = re.search(r"Merges · [^─]*", terminal.text)[0]
-            seconds.append(timed(terminal, key, lambda title=title: title not in terminal.text))
-            terminal.idle(0.1)
-        report("search keystroke there, 95th percentile", p95(seconds))
+        report("search keystroke there, 95th percentile", p95(searching(terminal, "Merges")))
+
+
+def tokenizer_with_ids(work):
+    """On the 200,000 tokens of o200k, in the folder that BPELAB_TEST_TOKENIZERS names."""
+    ranks = Path(os.environ["BPELAB_TEST_TOKENIZERS"]) / "o200k.tiktoken"
+    for label, text in (("on screen", "Tokens · 200,0"), ("with kinds and findings", "hold part")):
+        ready = median_launch(lambda: start(ranks, size=(140, 40)), text)
+        report(f"200,000 tokens {label}", f"{ready:.2f} s")
+    with start(ranks, size=(140, 40)) as terminal:
+        terminal.until("hold part")
+        terminal.idle(SETTLING_SECONDS)
+        report("search keystroke there, 95th percentile", p95(searching(terminal, "Tokens")))
+        prompt = (work / "corpora/en.txt").open(encoding="utf-8").read(50_000)
+        size = len(prompt.encode())
+        pasted = timed(terminal, ENTER + paste(prompt), f"{size:,} bytes")
+        report("a pasted prompt of 50,000 characters, to its tokens", f"{pasted:.2f} s")
+        terminal.send(f"w{RIGHT}\n")
+        seconds, _ = steps(terminal, "~", ["~" * count for count in range(1, 41)])
+        report("key to paint while typing in it, 95th percentile", p95(seconds))
+        terminal.until(f"{size + 41:,} bytes")
+        terminal.idle(SETTLING_SECONDS)
+        before = len(terminal.received)
+        terminal.idle(5)
+        report("traffic in 5 idle seconds there", f"{len(terminal.received) - before} bytes")
 
 
 def main(work, *parts):
@@ -227,6 +254,7 @@ def main(work, *parts):
             "tune": lambda: tuning(work),
             "joint": lambda: tuning_three_languages(work),
             "inspect": lambda: inspecting(work),
+            "tokens": lambda: tokenizer_with_ids(work),
         }
         for part in parts or every:
             every[part]()

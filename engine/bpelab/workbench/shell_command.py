@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from glob import escape, glob
 from itertools import compress, count
 from operator import ne
 from typing import NamedTuple, TypeVar, cast
@@ -17,7 +18,7 @@ from bpelab.errors import BpeError, warnings_to
 from bpelab.formats.codes_files import read_table
 from bpelab.formats.vocabulary import read_vocabulary
 from bpelab.io.shell import quote, quote_path, short_path
-from bpelab.io.stamps import Stamp, stamp_of, stamps_of
+from bpelab.io.stamps import Stamp, Stamps, stamp_of, stamps_of
 from bpelab.support.memo import Memo
 from bpelab.workbench.export_paths import (
     FILTER_FORMAT,
@@ -52,7 +53,7 @@ class NoCommand:
 
 @lru_cache(8)
 def _read_stamped(
-    read: Callable[..., object], path: str, stamp: Stamp, **options: str | None
+    read: Callable[..., object], path: str, stamp: Stamp | Stamps, **options: str | None
 ) -> object:
     try:
         with warnings_to(lambda _: None):
@@ -84,8 +85,12 @@ class CodesFile(NamedTuple):
     pattern: str | None = None
 
     def read(self) -> Codes | None:
-        """Its merges, or None if it can't be read."""
-        return _content(read_table, self.path, format=self.format, pattern=self.pattern)
+        """Its merges, or None if it can't be read. It may be a model's folder."""
+        options = {"format": self.format, "pattern": self.pattern}
+        if not os.path.isdir(self.path):
+            return _content(read_table, self.path, **options)
+        stamps = stamps_of(sorted(glob(os.path.join(escape(self.path), "*"))))
+        return cast("Codes | None", _read_stamped(read_table, self.path, stamps, **options))
 
     def holds(self, codes: Codes, merges: int | None = None) -> bool:
         """Whether it begins with the first `merges` of these merges, by default all."""

@@ -1,8 +1,10 @@
 """Pictures of the screens. After a wanted change: `pytest --snapshot-update`, and look at them."""
 
 import pytest
+from textual.events import Paste
 
 from tests.tui.screens.pilot import User, make_app
+from tests.tui.screens.small_tokenizers import ranks
 
 FLAT_OUT = [*["plus"] * 7, "space"]
 SCENES = {
@@ -25,3 +27,15 @@ def test_the_textbook_example_on_each_screen(snap_compare, native, scene, size, 
         await User(pilot).press(*SCENES[scene])
 
     assert snap_compare(make_app(), terminal_size=size, run_before=act)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids=["80x24", "140x40"])
+def test_a_pasted_prompt_and_its_chosen_token(snap_compare, native, size):
+    async def act(pilot):
+        user = User(pilot)
+        await user.until("Tokens · 265")
+        await user.press("end")
+        pilot.app.post_message(Paste("2024 the\r\t中 xyz"))
+        await user.press("right", "right")
+
+    assert snap_compare(make_app(ranks(), pattern="llama3"), terminal_size=size, run_before=act)

@@ -205,6 +205,12 @@ def test_a_table_that_was_saved_without_its_pipeline_gets_it_from_its_file():
     assert resumed.tokenizer.pipeline == workspace.tokenizer.pipeline
 
 
+def test_a_models_folder_is_still_the_saved_tokenisers_on_resuming():
+    lowercasing("model/tokenizer.json")
+    workspace = opened("model")
+    assert opened(put("saved", WorkspaceWriter().render(workspace))).active == workspace.active
+
+
 def test_a_file_whose_steps_have_changed_is_no_longer_the_saved_tokenisers():
     workspace = opened(lowercasing())
     Path("saved").write_text(WorkspaceWriter().render(workspace))

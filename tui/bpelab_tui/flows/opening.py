@@ -8,6 +8,7 @@ from functools import partial
 
 from bpelab.errors import BpeError, Cancelled
 from bpelab.io.shell import short_path
+from bpelab.schemes.base import Task
 from bpelab.storage.state_folder import SavedRun
 from bpelab.tokenizer import Tokenizer
 from bpelab.workbench.corpus_loader import CorpusLoader
@@ -33,6 +34,12 @@ def _work_in(workspace: Workspace) -> tuple[object, ...]:
 def _fields_in(workspace: Workspace) -> set[tuple[tuple[str, ...], str | None]]:
     """The field that was read of each file. Work on another field is work on another text."""
     return {(source.paths, field_of(source)) for source in workspace.sources if field_of(source)}
+
+
+def _is_only_inspected(workspace: Workspace) -> bool:
+    """Whether all its tokenisers have ids and can't be tuned, so that no run changes them."""
+    tokenizers = (Tokenizer.of(opened.codes) for opened in workspace.tokenizers)
+    return all(each.pipeline and not each.can(Task.TUNE) for each in tokenizers)
 
 
 class Opener:
@@ -146,7 +153,9 @@ class Opener:
             self._adopt(workspace, folder.new_example_path(), is_example=True)
             return
         paths = workspace.input_paths
-        saved = await app.tasks.in_thread(partial(folder.latest_of, paths)) if paths else None
+        saved = None
+        if paths and not _is_only_inspected(workspace):  # a large one is slow to read back
+            saved = await app.tasks.in_thread(partial(folder.latest_of, paths))
         is_same_text = saved and _fields_in(saved.workspace) == _fields_in(workspace)
         if saved and is_same_text and _work_in(saved.workspace) != _work_in(workspace):
             self._keep_current_work()
