@@ -202,7 +202,9 @@ def searching(terminal, heading):
     """The time that each key of some searches takes to change the list with this heading."""
     terminal.type("/", "find text")
     seconds = []
-    for key in "".join(word + BACKSPACE * len(word) for word in ("ation", "ing", "ость", "ent") * 3):
+    for key in "".join(
+        word + BACKSPACE * len(word) for word in ("ation", "ing", "ость", "ent") * 3
+    ):
         title = re.search(f"{heading} · [^─]*", terminal.text)[0]
         seconds.append(timed(terminal, key, lambda title=title: title not in terminal.text))
         terminal.idle(0.1)

@@ -148,7 +148,7 @@ async def test_keys_answer_during_a_count_which_can_be_stopped_and_begun_again(m
 async def test_use_is_not_counted_on_a_word_count_list():
     async with with_ranks(("counts", put("words", "the 5\n"))) as user:
         assert "no text to count use on: words" in user.pane("#tokens")
-        assert user.rows("#tokens")[0] == "id token in the file kind merge"
+        assert user.rows("#tokens")[0] == "id token spelling kind merge"
 
 
 async def test_unknown_ranks_ask_for_their_pattern_and_are_approximate_without_one():

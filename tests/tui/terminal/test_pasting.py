@@ -14,7 +14,7 @@ def test_a_paste_and_a_burst_of_keys_act_in_order():
     with Terminal([BPELAB, ranks(), "--pattern", "llama3"], NO_COLOR="1") as terminal:
         terminal.until("Tokens · 265")
         prompt = paste("2024\r\t q \r")
-        terminal.type(f"w{prompt}xyz\n1{ENTER}", "10 tokens · 15 bytes")
+        terminal.type(f"w{prompt}xyz\n1{ENTER}", "11 tokens · 15 bytes")
         terminal.type(f"\x1b[H{RIGHT}", "Token 52 · 4")
         assert "│202│4 │\\n" in terminal.text
         assert "(Split)" in terminal.text

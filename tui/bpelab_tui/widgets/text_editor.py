@@ -5,6 +5,7 @@ Textual's `TextArea` won't do: it turns CR, form feed and the like into one kind
 
 from bisect import bisect_right
 from functools import lru_cache
+from itertools import groupby
 
 from textual import events
 from textual.binding import Binding
@@ -14,7 +15,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 from typing_extensions import override
 
-from bpelab.support.display import text_width, visible
+from bpelab.support.display import is_invisible, text_width, visible
 from bpelab_tui.widgets.spans import Line, scroll_mark, to_strip
 
 LONGEST_TEXT = 100_000  # characters
@@ -152,10 +153,12 @@ class TextEditor(Widget, can_focus=True):
             self.app.cursor_position = self.content_region.offset + within
 
     def _spans(self, start: int, end: int, role: str) -> Line:
-        text = self.value[start:end]
-        if text.endswith("\n"):
-            return [(text[:-1], role), (_LINE_END_MARK, f"dim {role}")]
-        return [(text, role)]
+        """Draw a part of the text. What stands for an invisible character has its own colour."""
+        line = []
+        for is_hidden, chars in groupby(self.value[start:end], is_invisible):
+            text = "".join(chars).replace("\n", _LINE_END_MARK)
+            line.append((text, f"second {role}" if is_hidden else role))
+        return line
 
     def _row(self, row: int) -> Line:
         start = self._starts[row]

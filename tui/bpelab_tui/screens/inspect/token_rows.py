@@ -69,7 +69,7 @@ class TokenColumns:
 
     def header(self, width: int) -> Line:
         """Draw the columns' names."""
-        names = [[(name, "dim")] for name in ("token", "in the file", "kind", "merge")]
+        names = [[(name, "dim")] for name in ("token", "spelling", "kind", "merge")]
         return self._lay_out([right("id", self._id_width, "dim"), ("  ", "")], names, "use", width)
 
     def row(self, number: int, width: int) -> Line:
@@ -161,7 +161,7 @@ def _fact_lines(number: int, index: TokenIndex, facts: TokenFacts, width: int) -
     spelling = index.spellings[number]
     parts = [facts.kinds[number].value] if facts.kinds else []
     if spelling != index.texts.text(spelling):
-        parts.append(f"{visible_symbol(spelling)} in the file")
+        parts.append(f"spelled {visible_symbol(spelling)}")
     if facts.use is not None:
         parts.append(f"used {plural(facts.use.get(number, 0), 'time')}")
     lines = paragraph(" · ".join(parts), width, "dim") if parts else []
