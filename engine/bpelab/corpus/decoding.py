@@ -18,14 +18,21 @@ _DIGITS = b"0123456789"
 _LONGEST_ID = 20  # digits
 
 
-def _ids_in(data: bytes) -> list[int]:
-    """Read ids that are separated by whitespace, and refuse anything else."""
-    words = data.split()
-    if data.translate(None, _DIGITS).strip() or max(map(len, words), default=0) > _LONGEST_ID:
-        wrong = next(word for word in words if not word.isdigit() or len(word) > _LONGEST_ID)
-        shown = wrong.decode(errors="surrogateescape")[:_LONGEST_ID]
-        raise BpeError(f"'{shown}' is not a token id: a line must be numbers between spaces")
-    return list(map(int, words))
+class _IdReader(dict[bytes, int]):
+    """Reads ids from text. It keeps each that it has read, since a look-up is faster than `int`."""
+
+    def __missing__(self, word: bytes) -> int:
+        if not word.isdigit() or len(word) > _LONGEST_ID:
+            shown = word.decode(errors="surrogateescape")[:_LONGEST_ID]
+            raise BpeError(f"'{shown}' is not a token id: a line must be numbers between spaces")
+        self[word] = int(word)
+        return self[word]
+
+    def ids_in(self, data: bytes) -> list[int]:
+        """Read ids that are separated by whitespace, and refuse anything else."""
+        if b"\r" in data.rstrip():
+            raise BpeError("a line of ids must end in LF or CRLF, not in CR alone")
+        return list(map(self.__getitem__, data.split()))
 
 
 class _TextDecoder:
@@ -35,6 +42,7 @@ class _TextDecoder:
         self._encoder = encoder
         self._stream = stream
         self._parts = PartDecoder(encoder)
+        self._reader = _IdReader()
         self._digits = b""  # at the end of the latest fragment, which may go on in the next
 
     def texts(self) -> Iterator[str]:
@@ -50,7 +58,7 @@ class _TextDecoder:
         texts = []
         for line, data in enumerate(lines.data.removesuffix(b"\n").split(b"\n"), lines.line):
             try:
-                texts += [self._encoder.decode(_ids_in(data)), "\n"]
+                texts += [self._encoder.decode(self._reader.ids_in(data)), "\n"]
             except BpeError as error:
                 raise BpeError(error.reason, self._stream.name, line) from error
         return "".join(texts)
@@ -62,7 +70,7 @@ class _TextDecoder:
             end = len(data)
         self._digits = data[end:]
         try:
-            text = self._parts.add(_ids_in(data[:end]))
+            text = self._parts.add(self._reader.ids_in(data[:end]))
             return text + self._parts.end() + "\n" if fragment.is_last else text
         except BpeError as error:
             raise BpeError(error.reason, self._stream.name, fragment.line) from error

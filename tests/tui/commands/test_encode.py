@@ -126,6 +126,7 @@ def test_a_table_of_ids_is_decoded_row_by_row(decode, monkeypatch):
         ("97\n98 265\n", "line 2: the tokenizer has no token with the id 265"),
         ("97\n\n-1\n", "line 3: '-1' is not a token id"),
         ("[97, 98]\n", "line 1: '[97,' is not a token id"),
+        ("97\r\n98\r99\r", "line 2: a line of ids must end in LF or CRLF"),
         ("9" * 5000, "line 1: '99999999999999999999' is not a token id"),
         ("97\n" + "97 " * 2000 + "x", "line 2: 'x' is not a token id"),
         (b"97 \xff\n", "line 1: '\\xff' is not a token id"),
