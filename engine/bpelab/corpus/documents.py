@@ -50,10 +50,17 @@ class DocumentReader:
         self._options = options
         self._last_cut = last_cut
         self._documents = 0
+        self._guesses: list[str] = []  # so that a folder of shards gets one notice
 
     def batches(self, stream: Stream) -> Iterator[Batch]:
         """Yield the batches of the next stream."""
-        records = read_records(stream, self._options.field, guess=True, whole=self._options.whole)
+        records = read_records(
+            stream,
+            self._options.field,
+            guess=True,
+            whole=self._options.whole,
+            guesses=self._guesses,
+        )
         contents = self._plain_text(stream) if records is None else _grouped(records, stream)
         for content in contents:
             yield Batch(content, self._documents, stream.more_ready())

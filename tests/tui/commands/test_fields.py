@@ -71,6 +71,15 @@ def test_what_was_refused_needs_no_field(cli):
     assert json.loads(cli("stats", archive, "--json").out)["lines"] == 2
 
 
+def test_an_obvious_field_is_announced_once_for_a_folder(cli):
+    tokenizer = put("t.json", cli("convert", put("codes", C), "--to", "huggingface").out)
+    put("in/1.jsonl", jsonl(["cat"]))
+    put("in/2.csv", made("a.csv", ["dog"]))
+    result = cli("encode", "-c", tokenizer, "-i", "in", "--to", "tokens")
+    assert list(map(json.loads, result.out.splitlines())) == [["cat</w>"], ["dog</w>"]]
+    assert result.err.count("reading its field 'text'") == 1
+
+
 def test_a_fault_is_placed_in_its_own_file(cli):
     archive = put("a.zip", zipped({"1": b"a\nb\n", "2": b"c\ncaf\xe9 x\n"}))
     assert cli("get-vocab", "-i", archive).refused("a.zip/2, line 2", "--encoding")

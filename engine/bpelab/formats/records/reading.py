@@ -28,9 +28,9 @@ class NoRecords(BpeError):
 class RecordSource:
     """Finds the records of inputs, in the `field` that was named or else in the obvious one."""
 
-    def __init__(self, field: str | None) -> None:
+    def __init__(self, field: str | None, guesses: list[str] | None = None) -> None:
         self.field = field
-        self.guesses: list[str] = []  # the obvious fields that were taken so far
+        self.guesses = [] if guesses is None else guesses  # the obvious fields taken so far
         self._left_out: dict[str, list[str]] = {}  # members of the present archive, by the reason
         self._files_read = 0  # of the present archive
 
@@ -173,7 +173,12 @@ def _texts_of(parts: Iterator[Record | Stream], whole: bool) -> Iterator[str]:
 
 
 def read_records(
-    stream: Stream, field: str | None, *, guess: bool, whole: bool = False
+    stream: Stream,
+    field: str | None,
+    *,
+    guess: bool,
+    whole: bool = False,
+    guesses: list[str] | None = None,
 ) -> Iterator[str] | None:
     """Return each record's text, or None for plain text, which is then left unread.
 
@@ -184,8 +189,9 @@ def read_records(
     The records of a plain file in an archive are its lines, or with `whole` the file itself.
     `whole` asks for files rather than records, so with no field it makes any text file plain.
     The stream may be a span of a file: the spans together give each record once, in order.
+    Calls that share one list of `guesses` announce each obvious field only once.
     """
     if whole and field is None:
         field = PLAIN
-    parts = RecordSource(field).parts(stream, guess)
+    parts = RecordSource(field, guesses).parts(stream, guess)
     return None if parts is None else _texts_of(parts, whole)
