@@ -9,6 +9,8 @@ from typing import Literal, get_args
 from bpelab.analysis.usage import Usage
 from bpelab.codes import ranks_of
 from bpelab.encoding.reachability import can_fire, first_makers, out_of_order
+from bpelab.formats.ranked_codes import RANKED_FORMATS
+from bpelab.schemes.base import Task
 from bpelab.support.display import visible
 from bpelab.tokenizer import Tokenizer
 from bpelab.words import WordCounts, packed
@@ -54,12 +56,21 @@ def _missing_tokens(tokenizer: Tokenizer) -> Iterator[Finding]:
             yield Finding("not-in-vocabulary", rank, tokens, is_fault=True)
 
 
+def _is_order_a_fault(tokenizer: Tokenizer) -> bool:
+    """Whether tools can disagree on the table. One with ids has only its own library to suit."""
+    if tokenizer.can(Task.APPLY):
+        return True
+    return tokenizer.pipeline is None and tokenizer.codes.format not in RANKED_FORMATS
+
+
 def _structure(tokenizer: Tokenizer) -> Iterator[Finding]:
     codes, is_atom = tokenizer.codes, tokenizer.alphabet.is_atom
     ranks, made, fires = ranks_of(codes), first_makers(codes), can_fire(tokenizer)
+    is_order_a_fault = _is_order_a_fault(tokenizer)
     for rank in out_of_order(tokenizer):
         part = max(codes.merges[rank], key=lambda symbol: made.get(symbol, -1))
-        yield Finding("out-of-order", rank, (part,), made[part], is_fault=fires[rank])
+        is_fault = fires[rank] and is_order_a_fault
+        yield Finding("out-of-order", rank, (part,), made[part], is_fault=is_fault)
     for rank, pair in enumerate(codes.merges):
         if ranks[pair] < rank:
             yield Finding("repeated", rank, other_rank=ranks[pair])

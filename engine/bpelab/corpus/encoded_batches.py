@@ -30,12 +30,13 @@ class BatchEncoder:
         return BatchEncoder, (self.pipeline,)
 
     @cached_property
-    def _encoder(self) -> Encoder:
+    def encoder(self) -> Encoder:
+        """The encoder, which all threads share."""
         return Encoder(self.pipeline)
 
     @cached_property
     def _parts(self) -> PartEncoder:
-        return PartEncoder(self._encoder)
+        return PartEncoder(self.encoder)
 
     def map(
         self,
@@ -56,7 +57,7 @@ class BatchEncoder:
             except BpeError as error:
                 raise BpeError(error.reason, stream.name, error.line) from error
 
-        encoder = self._encoder  # built here, and not by several threads at once
+        encoder = self.encoder  # built here, and not by several threads at once
         with ThreadPool(thread_count(workers), lambda: encoder) as pool:
             for stream in streams:
                 for result in pool.map(partial(work, stream), reader.batches(stream)):
@@ -70,9 +71,9 @@ class BatchEncoder:
         if isinstance(content, Part):
             return self._encode_part(content, options)
         if not isinstance(content, Lines):
-            return self._encoder.encode_documents(content, options)
+            return self.encoder.encode_documents(content, options)
         try:
-            return self._encoder.encode_lines(content.data, options)
+            return self.encoder.encode_lines(content.data, options)
         except ValueError:
             with placed_in_file(stream.span):
                 content.text(stream.name)  # raises the error that places the bad byte
@@ -82,7 +83,7 @@ class BatchEncoder:
         """The part's ids, as if it were a document. Those around the whole are at its two ends."""
         is_first = part.number == 0
         if is_first and part.is_last:
-            return self._encoder.encode_documents([part.text], options)
+            return self.encoder.encode_documents([part.text], options)
         if options.dropout:
             options = options._replace(seed=mixed_seed(options.seed, part.number))
         ids = array("I", options.before if is_first else ())

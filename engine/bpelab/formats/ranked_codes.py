@@ -6,6 +6,9 @@ from bpelab.codes import Codes, Convention, Dialect, relabelled, unchecked_codes
 from bpelab.errors import warn
 from bpelab.formats.ranked_tokens import recover_merges
 
+# The formats whose merges are ours, and so never the fault of the file.
+RANKED_FORMATS = ("tiktoken", "Tekken", "SentencePiece BPE")
+
 
 def ranked_codes(tokens: Sequence[str], format: str, dialect: Dialect, file: str) -> Codes:
     """Recover the merge that makes each token. The dialect's pipeline keeps the other tokens."""

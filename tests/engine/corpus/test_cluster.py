@@ -1,6 +1,7 @@
 """On a real local cluster, with worker processes, all on the loopback address."""
 
 import gzip
+import json
 import os
 import random
 import signal
@@ -290,3 +291,13 @@ def test_shards_of_ids_and_their_text_equal_one_machines(cli, client, on_both, f
 def test_a_fault_in_a_later_part_has_its_line_in_the_file(on_both, command):
     put("bad", b"97 98\n" * 900 + b"\xff\n")
     assert all(result.refused("bad, line 901") for result in on_both(command, "-i", "bad"))
+
+
+def test_a_line_that_a_round_trip_changes_has_its_number_in_the_file(cli, client):
+    tokenizer = put("nfc.json", json.dumps(json.loads(BYTES) | {"normalizer": {"type": "NFC"}}))
+    corpus = put(
+        Path("text").resolve(), "a cat\n" * 900 + "e\u0301\n" + "a dog\n" * 900 + "e\u0301"
+    )
+    here = cli("check", tokenizer, corpus)
+    assert "text, line 901," in here.out and "text, line 1802," in here.out
+    assert cli("check", tokenizer, corpus, "--cluster", client.scheduler.address).out == here.out

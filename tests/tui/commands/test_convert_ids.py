@@ -44,6 +44,13 @@ def test_the_recovered_merges_can_be_written_alone_without_a_pattern(cli):
     assert cli("convert", source).refused("--to must be one of", "merges")
 
 
+def test_a_merge_that_no_line_can_hold_is_left_out_only_where_no_ids_depend_on_it(cli):
+    source = tokenizer_json(["a", "\r", "a\r", "aa"], [["a", "\r"], ["a", "a"]], pre_tokenizer=None)
+    result = cli("convert", source, "--to", "merges")
+    assert result.out == "#version: 0.2\na a\n" and "left out 1 merge" in result.err
+    assert cli("convert", source, "--to", "vocab-merges", "-o", "new").refused("can't hold")
+
+
 def test_tiktoken_is_told_its_arguments_and_lacks_tokens_that_no_text_gives(cli):
     added = [{"id": 0, "content": "<end>"}]
     source = tokenizer_json(["<end>", *BYTES, "xyz", "ab"], ["a b"], added_tokens=added)

@@ -47,6 +47,7 @@ def add_arguments(parser: Parser) -> None:
     add("--to", choices=formats, help="default: as bpelab writes it")
     flags.add_codes_format(parser)
     flags.add_pattern(parser)
+    add("--ids", action="store_true", help="keep a character-level tokenizer.json's ids too")
     flags.add_merges(parser)
     add("--prune", metavar=flags.PATH, help="drop the merges that never fire on this text")
     add("--alphabet", metavar=flags.PATH, help="for huggingface: include this text's characters")
@@ -79,8 +80,8 @@ def _convert_vocabulary(stream: Stream, options: argparse.Namespace) -> str:
         raise argparse.ArgumentTypeError(
             "--merges, --prune, --alphabet and --codes-format are for tables"
         )
-    if options.pattern is not None:
-        raise argparse.ArgumentTypeError("--pattern is for tokenizers")
+    if options.pattern is not None or options.ids:
+        raise argparse.ArgumentTypeError("--pattern and --ids are for tokenizers")
     source = parse_vocabulary_file(stream, sniff(stream, options.separator))
     return convert_vocabulary(source, options.to or "vocab")
 
@@ -105,11 +106,12 @@ def _keeps_ids(tokenizer: Tokenizer, options: argparse.Namespace, file: str) -> 
     """Whether a tokeniser is converted with its ids, and not as codes."""
     if options.to in _ID_FORMATS:
         return True
-    if tokenizer.can(Task.WRITE) or not (tokenizer.pipeline or tokenizer.refusal):
+    has_ids = tokenizer.pipeline or tokenizer.refusal
+    if not options.ids and (tokenizer.can(Task.WRITE) or not has_ids):
         return False
     if options.to != "huggingface":
         choices = f"huggingface, {', '.join(_ID_FORMATS)}"
-        raise BpeError(f"these are not subword-nmt codes, so --to must be one of {choices}", file)
+        raise BpeError(f"for a tokenizer with ids, --to must be one of {choices}", file)
     return True
 
 

@@ -62,7 +62,9 @@ def _normalizer(source: Pipeline) -> PieceNormalizer:
 
 def _reserved(source: Pipeline, model: MergeModel) -> dict[str, PieceKind]:
     """The kind of each token that isn't a normal piece."""
-    if model.unk_token is None or model.unk_token not in model.vocab:
+    # With byte fallback no text is unknown, so a file need not say which token is for that.
+    unknown = model.unk_token or ("<unk>" if model.byte_fallback else None)
+    if unknown is None or unknown not in source.ids:
         raise BpeError(f"{_CANT}: SentencePiece needs an unknown token, and this has none")
     kinds: dict[str, PieceKind] = {
         token.content: "control" if token.special else "user-defined"
@@ -74,7 +76,7 @@ def _reserved(source: Pipeline, model: MergeModel) -> dict[str, PieceKind]:
         kinds |= dict.fromkeys(_BYTE_TOKENS, "byte")
     elif not model.fuse_unk:
         warn("SentencePiece gives one id for a run of unknown characters, and this one for each")
-    kinds[model.unk_token] = "unknown"
+    kinds[unknown] = "unknown"
     return kinds
 
 
@@ -88,6 +90,8 @@ def _pieces(source: Pipeline, model: MergeModel) -> PieceModel:
     if unfit := [token for token in tokens if not token or "\0" in token]:
         raise BpeError(f"{_CANT}: SentencePiece can't have the piece {excerpt(unfit[0])}")
     kinds = _reserved(source, model)
+    if any(kinds.get(part) in ("byte", "unknown") for merge in model.merges for part in merge):
+        raise BpeError(f"{_CANT}: SentencePiece never merges a byte token or the unknown token")
     merges = last_merges(model)
     made = dict.fromkeys(map("".join, merges))
     unmade = [token for token in tokens if token not in made and token not in kinds]

@@ -12,11 +12,17 @@ from bpelab.schemes.pipeline.models import MergeModel
 _HEADER = "#version"  # `tokenizers` passes over any line that starts so
 
 
+def fits_line(merge: Pair) -> bool:
+    """Whether a merge would be read back from `merges.txt` as it is."""
+    left, right = merge
+    has_separator = " " in left + right or "\n" in left + right or right.endswith("\r")
+    return not (has_separator or left.startswith(_HEADER))
+
+
 def render_merges(merges: Sequence[Pair]) -> bytes:
     """The lines of `merges.txt`. A merge that would be read back as another is refused."""
     for left, right in merges:
-        has_separator = " " in left + right or "\n" in left + right or right.endswith("\r")
-        if has_separator or left.startswith(_HEADER):
+        if not fits_line((left, right)):
             raise BpeError(
                 f"a line of merges.txt can't hold the merge that makes {excerpt(left + right)}; "
                 "tokenizer.json can"

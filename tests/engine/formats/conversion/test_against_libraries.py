@@ -142,6 +142,8 @@ def test_a_sentencepiece_model_keeps_its_ids_there_and_back(
     )
     new, losses = as_tokenizer("pieces.model")
     assert "other ids" not in losses
+    if byte_fallback:
+        new.model.unk_token = None  # as transformers writes it
     new.save("pieces.json")
     data, losses = converted(to_sentencepiece, "pieces.json")
     back = sentencepiece.SentencePieceProcessor(model_proto=data)

@@ -10,12 +10,13 @@ from bpelab.formats import huggingface
 from bpelab.formats.conversion import to_huggingface, to_sentencepiece, to_tiktoken, to_vocab_merges
 from bpelab.formats.conversion.last_merges import last_merges
 from bpelab.formats.model_folders import merges_beside, vocabulary_beside
-from bpelab.formats.writers.vocab_merges import render_merges
+from bpelab.formats.writers.vocab_merges import fits_line, render_merges
 from bpelab.io.atomic import STDOUT, writing
 from bpelab.io.overwrite import refuse_overwriting
 from bpelab.schemes.patterns import NAMED_PATTERNS
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.models import MergeModel
+from bpelab.support.display import plural
 from bpelab.tokenizer import Tokenizer
 from bpelab_tui.commands.shared import flags
 from bpelab_tui.commands.shared.console import say
@@ -40,7 +41,14 @@ def _merges_alone(tokenizer: Tokenizer, count: int) -> bytes:
         model = pipeline.model
         merges = model.merges if isinstance(model, MergeModel) else last_merges(model)
     warn("only the merges are written, without the ids, other tokens or any step around them")
-    return render_merges(merges if count == flags.ALL_MERGES else merges[: max(count, 0)])
+    if count != flags.ALL_MERGES:
+        merges = merges[: max(count, 0)]
+    fitting = list(filter(fits_line, merges))
+    if left_out := len(merges) - len(fitting):
+        warn(
+            f"left out {plural(left_out, 'merge')} with a space or line end, which no line can hold"
+        )
+    return render_merges(fitting)
 
 
 def _tiktoken_arguments(ranks: to_tiktoken.Ranks) -> list[str]:
