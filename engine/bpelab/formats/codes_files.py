@@ -59,15 +59,15 @@ def _parse_merge_list(stream: Stream, pattern: str | None, guesses: bool = True)
     return codes
 
 
-def _with_folder_tokens(codes: Codes, folder: str) -> Codes:
-    """Give the codes' pipeline the tokens that the settings in the model's folder add."""
-    from bpelab.formats.model_settings import read_settings, with_added_tokens
+def _with_settings(codes: Codes, folder: str) -> Codes:
+    """Give the codes' pipeline what the settings in the model's folder add."""
+    from bpelab.formats.model_settings import with_folder_settings
     from bpelab.tokenizer import Tokenizer
 
     pipeline = Tokenizer.of(codes).pipeline
     if pipeline is None:
         return codes
-    return with_pipeline(codes, with_added_tokens(pipeline, read_settings(folder)))
+    return with_pipeline(codes, with_folder_settings(pipeline, folder))
 
 
 def _parse_as(stream: Stream, format: CodesFormat, pattern: str | None) -> Codes:
@@ -81,7 +81,7 @@ def _parse_as(stream: Stream, format: CodesFormat, pattern: str | None) -> Codes
         refuse_pattern(pattern, format.kind, stream.name)
         read = format.load_reader()
         codes = read(stream)
-    return _with_folder_tokens(codes, stream.model_folder) if stream.model_folder else codes
+    return _with_settings(codes, stream.model_folder) if stream.model_folder else codes
 
 
 def parse_table(stream: Stream, kind: Kind, pattern: str | None = None) -> Codes:

@@ -81,7 +81,7 @@ def parse_minbpe(stream: Stream) -> Codes:
     dialect = Dialect(
         "bytes",
         skipped_steps=("pre-tokenizer", "special tokens"),
-        refusal="a minbpe model can be inspected, but not run",
+        refusal="minbpe's models open for inspection only",
     )
     return Codes(tuple(builder.merges), Convention.TEXTBOOK, format="minbpe", _dialect=dialect)
 
@@ -105,7 +105,7 @@ def parse_youtokentome(stream: Stream) -> Codes:
     dialect = Dialect(
         "pieces",
         skipped_steps=("handling of whitespace and unknown characters",),
-        refusal="a YouTokenToMe model can be inspected, but not run",
+        refusal="YouTokenToMe's models open for inspection only",
     )
     return Codes(
         tuple(builder.merges), Convention.TEXTBOOK, format="YouTokenToMe", _dialect=dialect

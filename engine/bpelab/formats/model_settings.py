@@ -12,8 +12,8 @@ from bpelab.errors import BpeError
 from bpelab.io.json_text import load_json, read_json_text
 from bpelab.io.stream import open_stream
 from bpelab.schemes.pipeline.added_tokens import AddedToken
-from bpelab.schemes.pipeline.definition import Pipeline
-from bpelab.schemes.pipeline.models import PieceModel, TokenId
+from bpelab.schemes.pipeline.definition import Pipeline, Template
+from bpelab.schemes.pipeline.models import MergeModel, PieceModel, TokenId
 from bpelab.support.display import plural
 
 Value = TypeVar("Value")
@@ -54,6 +54,18 @@ class ModelSettings(Struct, frozen=True):
     numbered: tuple[AddedToken, ...]  # the tokens that they give an id
     roles: dict[str, TokenEntry]  # the special tokens that they name as "bos", "eos" and so on
     listed: tuple[TokenEntry, ...]  # and the other special tokens
+
+    def ids_of(self, role: str, pipeline: Pipeline) -> tuple[int, ...]:
+        """The id of the token with this role, if there is one and the pipeline has it."""
+        entry = self.roles.get(role)
+        return (pipeline.ids[entry.content],) if entry and entry.content in pipeline.ids else ()
+
+    def template(self, pipeline: Pipeline) -> Template:
+        """The template that add_bos_token and add_eos_token ask for."""
+        return Template(
+            self.ids_of("bos", pipeline) if self.config.add_bos_token else (),
+            self.ids_of("eos", pipeline) if self.config.add_eos_token else (),
+        )
 
 
 def converted(value: Any, kind: type[Value], file: str) -> Value:
@@ -168,3 +180,12 @@ def with_added_tokens(pipeline: Pipeline, settings: ModelSettings, quiet: bool =
     return replace(
         pipeline, added_tokens=(*pipeline.added_tokens, *added), notes=(*pipeline.notes, *notes)
     )
+
+
+def with_folder_settings(pipeline: Pipeline, folder: str) -> Pipeline:
+    """Give the tokeniser of a model's folder the tokens and the template that its settings add."""
+    settings = read_settings(folder)
+    pipeline = with_added_tokens(pipeline, settings)
+    if isinstance(pipeline.model, MergeModel):  # a tokenizer.json has its own template
+        return pipeline
+    return replace(pipeline, template=settings.template(pipeline))

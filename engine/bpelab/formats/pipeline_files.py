@@ -3,7 +3,7 @@
 from bpelab.errors import BpeError
 from bpelab.formats.codes_files import parse_table, refuse_pattern
 from bpelab.formats.model_folders import open_table
-from bpelab.formats.model_settings import read_settings, with_added_tokens
+from bpelab.formats.model_settings import with_folder_settings
 from bpelab.formats.sniff import Kind, sniff
 from bpelab.io.stream import Path, Stream
 from bpelab.schemes.pipeline.definition import Pipeline
@@ -36,7 +36,7 @@ def _parse_pipeline(stream: Stream, pattern: str | None) -> Pipeline:
     pipeline = _parse_whole(stream, kind, pattern)
     if stream.model_folder is None:
         return pipeline
-    return with_added_tokens(pipeline, read_settings(stream.model_folder))
+    return with_folder_settings(pipeline, stream.model_folder)
 
 
 def _without_ids(format: str) -> str:

@@ -138,16 +138,9 @@ def _steps(
 
 
 def _template(pipeline: Pipeline, style: _Style, settings: ModelSettings) -> Template:
-    def ids_of(role: str, is_wanted: bool | None = True) -> tuple[int, ...]:
-        entry = settings.roles.get(role)
-        if not (is_wanted and entry and entry.content in pipeline.ids):
-            return ()
-        return (pipeline.ids[entry.content],)
-
     if style.ends:
-        return Template(*map(ids_of, style.ends))
-    config = settings.config
-    return Template(ids_of("bos", config.add_bos_token), ids_of("eos", config.add_eos_token))
+        return Template(*(settings.ids_of(role, pipeline) for role in style.ends))
+    return settings.template(pipeline)
 
 
 def _assumptions(pipeline: Pipeline, style: _Style, folder: str, pattern: str | None) -> list[str]:

@@ -40,7 +40,7 @@ def inspection_only(kind: str, codes: Codes) -> dict[Task, str]:
     source = f" ({codes.format})" if codes.format else ""
     reason = f"these are {kind}{source}, not subword-nmt codes"
     if dialect.refusal:
-        reason += f". `bpelab encode` runs such tokenizers, but {dialect.refusal}"
+        reason += f", and `bpelab encode` can't run them as they are: {dialect.refusal}"
     else:
         reason += ": `bpelab encode` turns text into their tokenizer's tokens or ids"
     # Nothing in such a file says so: its kind was guessed.

@@ -136,6 +136,8 @@ def test_a_sentencepiece_folder_says_that_its_special_tokens_are_text():
     put_json("model/special_tokens_map.json", {"bos_token": "<s>"})
     assert encode("model", "a<s>") == [4, 0]
     assert read_pipeline("model").notes[0].endswith("plain text: <s>")
+    put_json("model/tokenizer_config.json", {"add_bos_token": True})
+    assert read_pipeline("model").template == Template((1,))
 
 
 def test_a_folder_must_hold_exactly_one_tokenizer():
