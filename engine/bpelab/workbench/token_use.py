@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from bpelab.encoding.ids.encoder import Encoder
-from bpelab.formats.records import PLAIN, read_records
-from bpelab.formats.records.lines import read_lines
+from bpelab.corpus.documents import DocumentOptions
+from bpelab.corpus.encoded_batches import BatchEncoder
+from bpelab.corpus.runners import ThreadRunner
+from bpelab.corpus.token_counts import TokenCountingJob
+from bpelab.encoding.ids.encoder import EncodeOptions
+from bpelab.formats.records import PLAIN
 from bpelab.io.inputs import total_size
-from bpelab.io.stream import open_each
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.workspace.languages import Corpus
 
@@ -19,15 +21,17 @@ def count_tokens(
 
     `progress` is called with the share that has been read. It may raise Cancelled.
     """
-    encoder = Encoder(pipeline)
+    encoder = BatchEncoder(pipeline)
     total = total_size([path for corpus in corpora for path in corpus.paths]) or 1
-    done = 0
+    earlier_bytes = 0  # of the corpora that are done
+
+    def advance(read: int) -> None:
+        progress(min(1, (earlier_bytes + read) / total))
+
     counts: Counter[int] = Counter()
     for corpus in corpora:
-        for stream in open_each(corpus.paths, corpus.encoding):
-            lines = (line.removesuffix("\r") for line in read_lines(stream))
-            for document in read_records(stream, corpus.text_field or PLAIN, guess=False) or lines:
-                counts.update(encoder.encode(document))
-                progress(min(1, (done + stream.position) / total))
-            done += stream.position
+        reading = DocumentOptions(corpus.encoding, field=corpus.text_field or PLAIN)
+        job = TokenCountingJob(encoder, reading, EncodeOptions())
+        counts += ThreadRunner(None).sum(job, list(corpus.paths), advance).ids
+        earlier_bytes += total_size(corpus.paths) or 0
     return counts

@@ -145,6 +145,21 @@ async def test_keys_answer_during_a_count_which_can_be_stopped_and_begun_again(m
         assert "257 202 202 merged 20 2 2" in user.rows("#tokens")
 
 
+async def test_use_is_counted_on_whole_records():
+    records = put("corpus.jsonl", '{"id": "202", "text": "20\\n\\n202"}\n' * 2)
+    async with with_ranks(records) as user:
+        await user.press("s", "s", "s")
+        assert listed(user)[:4] == [256, 257, 263, 0]
+        assert "257 202 202 merged 20 2 2" in user.rows("#tokens")
+
+
+async def test_llama_3_cuts_a_year_after_three_digits(real_tokenizers):
+    async with using(real_tokenizers / "llama3.tiktoken") as user:
+        assert "recognised as" in user.messages
+        assert "│202 │4 │" in user.pane("#token-test")
+        assert "220 2366 19" in user.pane("#token-test")
+
+
 async def test_use_is_not_counted_on_a_word_count_list():
     async with with_ranks(("counts", put("words", "the 5\n"))) as user:
         assert "no text to count use on: words" in user.pane("#tokens")

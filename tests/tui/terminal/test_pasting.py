@@ -17,8 +17,8 @@ def test_a_paste_and_a_burst_of_keys_act_in_order():
         terminal.type(f"w{prompt}xyz\n1{ENTER}", "11 tokens · 15 bytes")
         terminal.type(f"\x1b[H{RIGHT}", "Token 52 · 4")
         assert "│202│4 │\\n" in terminal.text
-        assert "(Split)" in terminal.text
-        terminal.type(click(*terminal.place_of("257 ")), "Token 257 · 202")
+        terminal.until("(Split) cuts here")
+        terminal.type(click(*terminal.place_of("257▸")), "Token 257 · 202")
         terminal.send("q")
         assert terminal.exit_status() == 0
     assert StateFolder().latest().workspace.place.test_text == "2024\n\t q \nxyz\n1"
