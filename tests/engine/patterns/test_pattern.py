@@ -27,7 +27,7 @@ from bpelab.schemes.patterns import NAMED_PATTERNS, WHITESPACE, category, compil
         (r"(?i)\p{Lu}", "aB", ["B"], ["a", "B"]),
         (r"[\p{L}&&[^\p{Han}]]+", "a中b", ["a", "b"], ["a", "b"]),
         (r"(.)\1", "éèè", ["èè"], ["èè"]),
-        (r"(a*)\1", "aab", ["aa"], ["aa"]),
+        (r"""x|(["']).*?\1""", """'a"b'c""", ["""'a"b'"""], ["""'a"b'"""]),
         (r"\d+\.?\d*", "1.2.3", ["1.2", "3"], ["1.2", "3"]),
         (r"\s", "\x1c\x85\u180e", ["\x85"], ["\x85"]),
         ("(?x) a + # comment", "aa", ["aa"], ["aa"]),
@@ -41,10 +41,6 @@ def test_each_syntax_has_its_own_meaning(source, text, oniguruma, tiktoken):
 def test_an_empty_match_counts_unless_another_match_ends_there():
     assert compile_pattern("a*", "oniguruma").spans("baab") == [(0, 0), (1, 3), (4, 4)]
     assert compile_pattern("|a", "tiktoken").spans("a") == [(0, 0), (1, 1)]
-
-
-def test_a_reference_to_an_empty_group_is_an_empty_match():
-    assert compile_pattern(r"(a*)\1", "oniguruma").spans("aab") == [(0, 2), (3, 3)]
 
 
 @pytest.mark.parametrize("source", ["a+b?a+", "a*b??a*", "(?:a+b?a*)+", "(?:a+(?:ba+)?)+"])
@@ -114,7 +110,10 @@ def test_a_pattern_can_be_pickled():
         (r"(?i)[\p{L}]", "a class that ignores case and holds"),
         ("(?:ab){1}+", "a repetition straight after {1}"),
         ("(|a)*", "a repetition of something that may prefer to match nothing"),
-        (r"(a\1)", "a reference to 1, which is no earlier group"),
+        (r"(a\1)", "a reference to 1, which is not a group of one character"),
+        (r"(a*)\1", "a reference to 1"),
+        (r"(.)+\1", "a reference to 1"),
+        (r"a*(.)\1", "a reference to 1"),
         ("(?:(?:a{999}){999}){999}", "too many repetitions"),
         ("(" * 500, "groups nested too deeply"),
         ("[" * 5000, "nested too deeply"),

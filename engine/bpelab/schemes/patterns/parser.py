@@ -63,6 +63,8 @@ class Parser:
         self._groups = 0  # the number that capture
         self._references: dict[str, Expression] = {}  # to closed groups, by name and by number
         self._previous_literal = ""  # in this branch, if its case is ignored
+        self._branch_start = 0  # of the latest branch that a match can start with
+        self._is_after_flags = False  # which make one group of all that follows
         self.has_backreference = False
 
     def parse(self) -> Expression:
@@ -87,6 +89,8 @@ class Parser:
         cursor = self._cursor
         items = []
         self._skip_comments()
+        if not self._open_groups and not self._is_after_flags:
+            self._branch_start = cursor.at
         while not cursor.sees(r"[|)]|\Z"):
             if match := cursor.take(r"\(\?([A-Za-z-]+)\)"):
                 items.append(self._after_flags(match[1]))
@@ -115,6 +119,7 @@ class Parser:
         """Apply `(?i)`, and read whatever it makes a group of."""
         self._set_flags(written)
         if self._cursor.is_oniguruma:
+            self._is_after_flags = True
             return self._alternatives()  # `a(?i)b|c` is `a(?i:b|c)`
         if self._open_groups and self._open_groups[-1] != "(?:":
             raise self._cursor.unsupported("flags that would outlast their group")
@@ -199,7 +204,7 @@ class Parser:
     def _backreference(self, name: str) -> Expression:
         """Match again what a group matched."""
         if name not in self._references:
-            raise self._cursor.unsupported(f"a reference to {name}, which is no earlier group")
+            raise self._cursor.unsupported(f"a reference to {name}, which is not a group of one character that starts the match")
         if "i" in self._flags or self._is_looking_behind():
             raise self._cursor.unsupported("a reference that ignores case or looks behind")
         self.has_backreference = True
@@ -213,6 +218,7 @@ class Parser:
         """Read what follows a `(`, up to its `)`."""
         cursor = self._cursor
         outer_flags = self._flags
+        starts_match = cursor.at - 1 == self._branch_start
         names = []
         if match := cursor.take(r"\?([A-Za-z-]*):"):
             self._set_flags(match[1])
@@ -232,9 +238,11 @@ class Parser:
         cursor.take_char("a ( is not closed")
         self._open_groups.pop()
         self._flags = outer_flags
-        if names:
-            empty = Empty.NEVER if body.empty is Empty.NEVER else Empty.EARLY
-            reference = Expression((f"(?P=group{names[0]})",), empty, 1)
+        # `regex` won't try again where it has failed, even if a group now holds something else.
+        # So a reference is safe only if the place where the match starts decides what it holds.
+        self._skip_comments()
+        if names and starts_match and len(body.parts) == 1 and not cursor.sees("[?*+{]"):
+            reference = Expression((f"(?P=group{names[0]})",), Empty.NEVER, 1)
             self._references.update(dict.fromkeys(names, reference))
         return group(opening, body)
 
