@@ -110,7 +110,7 @@ def test_a_pattern_can_be_pickled():
         (r"(?i)[\p{L}]", "a class that ignores case and holds"),
         ("(?:ab){1}+", "a repetition straight after {1}"),
         ("(|a)*", "a repetition of something that may prefer to match nothing"),
-        (r"(a\1)", "a reference to 1, which is not a group of one character"),
+        (r"(a\1)", "a reference to 1, which is not one character"),
         (r"(a*)\1", "a reference to 1"),
         (r"(.)+\1", "a reference to 1"),
         (r"a*(.)\1", "a reference to 1"),

@@ -205,7 +205,7 @@ class Parser:
         """Match again what a group matched."""
         if name not in self._references:
             raise self._cursor.unsupported(
-                f"a reference to {name}, which is not a group of one character that starts the match"
+                f"a reference to {name}, which is not one character that starts the match"
             )
         if "i" in self._flags or self._is_looking_behind():
             raise self._cursor.unsupported("a reference that ignores case or looks behind")
