@@ -81,7 +81,13 @@ def read_object(path: str) -> dict[str, Any]:
     if not os.path.lexists(path):
         return {}
     with open_stream(path) as stream:
-        return converted(load_json(read_json_text(stream), path), dict[str, Any], path)
+        document = load_json(read_json_text(stream), path)
+    try:
+        msgspec.json.encode(document)
+    except (UnicodeError, RecursionError):
+        reason = "this file holds half of a surrogate pair, or is nested too deeply"
+        raise BpeError(reason, path) from None
+    return converted(document, dict[str, Any], path)
 
 
 def _special(value: Any, file: str) -> TokenEntry:
