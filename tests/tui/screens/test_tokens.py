@@ -13,6 +13,7 @@ from bpelab.storage.workspace_file import WorkspaceWriter
 from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.opening import open_workspace
 from bpelab.workbench.roles import Request
+from bpelab_tui.app import Workbench
 from tests.conftest import put
 from tests.tui.screens.pilot import using
 from tests.tui.screens.small_tokenizers import lowercasing, ranks
@@ -153,9 +154,11 @@ async def test_use_is_counted_on_whole_records():
         assert "257 202 202 merged 20 2 2" in user.rows("#tokens")
 
 
-async def test_llama_3_cuts_a_year_after_three_digits(real_tokenizers):
+async def test_llama_3_cuts_a_year_after_three_digits(real_tokenizers, monkeypatch):
+    told = []  # a toast may be gone before all the tokens are checked
+    monkeypatch.setattr(Workbench, "tell", lambda app, message: told.append(message))
     async with using(real_tokenizers / "llama3.tiktoken") as user:
-        assert "recognised as" in user.messages
+        assert "recognised as" in told[0]
         assert "│202 │4 │" in user.pane("#token-test")
         assert "220 2366 19" in user.pane("#token-test")
 
