@@ -1,6 +1,7 @@
 """A saved workspace as JSON text: writing the current version, and reading every version."""
 
 import json
+from itertools import islice
 
 import msgspec
 
@@ -12,6 +13,8 @@ from bpelab.io.json_text import load_any_json, read_json_text
 from bpelab.io.stream import MAX_TABLE_BYTES, Stream
 from bpelab.storage import conversion, schema, schema_v1
 from bpelab.workspace.model import Workspace
+
+_SLICE = 5000  # items, which take a few milliseconds to write
 
 
 class NewerFormat(BpeError):
@@ -28,6 +31,26 @@ def _json(value: object) -> str:
     return json.dumps(msgspec.to_builtins(value))
 
 
+def _json_in_slices(value: object) -> str:
+    """Write plain data as `json.dumps` does, in short calls, between which other threads run."""
+    if isinstance(value, dict):
+        if len(value) <= _SLICE:
+            items = (f"{json.dumps(key)}: {_json_in_slices(each)}" for key, each in value.items())
+        else:
+            pairs = iter(value.items())
+            slices = (dict(islice(pairs, _SLICE)) for _ in range(0, len(value), _SLICE))
+            items = (json.dumps(part)[1:-1] for part in slices)
+        return "{" + ", ".join(items) + "}"
+    if isinstance(value, list | tuple):
+        parts = (value[start : start + _SLICE] for start in range(0, len(value), _SLICE))
+        return "[" + ", ".join(json.dumps(part)[1:-1] for part in parts) + "]"
+    return json.dumps(value)
+
+
+def _table_json(codes: Codes) -> str:
+    return _json_in_slices(msgspec.structs.asdict(conversion.saved_codes(codes)))
+
+
 class WorkspaceWriter:
     """Renders workspaces. It keeps the text of their merge tables, which are large and change far
     less often than the rest."""
@@ -38,8 +61,7 @@ class WorkspaceWriter:
 
     def _render_codes(self, tables: list[Codes]) -> list[str]:
         self._rendered = {
-            id(codes): self._rendered.get(id(codes))
-            or (codes, _json(conversion.saved_codes(codes)))
+            id(codes): self._rendered.get(id(codes)) or (codes, _table_json(codes))
             for codes in tables
         }
         return [text for _, text in self._rendered.values()]

@@ -126,3 +126,10 @@ def test_a_key_press_does_not_render_the_pipelines_again(monkeypatch):
     typed = WORKSPACE.with_place(replace(WORKSPACE.place, test_text="other"))
     again = parse_workspace(writer.render(typed).encode(), "saved")
     assert (again.place.test_text, again.tokenizer.pipeline) == ("other", EVERY_STEP)
+
+
+def test_a_large_tokeniser_is_written_in_slices_and_read_back_whole():
+    vocab = {f"Ġ{number}": number for number in range(10_001)}
+    pipeline = Pipeline(MergeModel(vocab, tuple(("Ġ", token[1:]) for token in vocab)))
+    text = WorkspaceWriter().render(Workspace((opened(pipeline),)))
+    assert parse_workspace(text.encode(), "saved").tokenizer.pipeline == pipeline

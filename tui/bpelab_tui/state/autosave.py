@@ -9,6 +9,8 @@ from bpelab.support.limits import start_thread
 from bpelab.workspace.model import Workspace
 
 _DRAWING_SECONDS = 0.1  # between a change and its save, which would slow the frame that shows it
+_FIRST_DRAWING_SECONDS = 1.0  # the same for a large table that was just opened
+_LARGE_TABLE = 100_000  # merges
 _REST_SECONDS = 0.15  # after a save
 _CLOSING_SECONDS = 10  # that leaving waits for the last save
 
@@ -28,6 +30,7 @@ class Autosave:
         self._wake = threading.Event()
         self._closing = threading.Event()
         self._is_failing = False
+        self._drawing_seconds = _DRAWING_SECONDS  # before the next save
         self._thread = threading.Thread(target=self._serve, name="bpelab-autosave", daemon=True)
         start_thread(self._thread)
 
@@ -66,6 +69,8 @@ class Autosave:
     def save(self, workspace: Workspace) -> None:
         """Have the workspace saved soon, if it has changed."""
         if self._path and workspace is not self._latest and workspace != self._latest:
+            if self._latest is None and len(workspace.active.codes) >= _LARGE_TABLE:
+                self._drawing_seconds = _FIRST_DRAWING_SECONDS
             self._latest = workspace
             with self._waiting_lock:
                 self._waiting.pop(self._path, None)
@@ -76,7 +81,8 @@ class Autosave:
         is_last_turn = False
         while not is_last_turn:
             self._wake.wait()
-            self._closing.wait(_DRAWING_SECONDS)
+            self._closing.wait(self._drawing_seconds)
+            self._drawing_seconds = _DRAWING_SECONDS
             self._wake.clear()
             is_last_turn = self._closing.is_set()
             left = set(self._left)
