@@ -162,7 +162,12 @@ def _template(settings: Any) -> Template:
     return whole
 
 
-def _notes(document: dict[str, Any]) -> Iterator[str]:
+def _notes(document: dict[str, Any], model: MergeModel) -> Iterator[str]:
+    if len(set(model.vocab.values())) < len(model.vocab):
+        yield (
+            "some tokens share an id, and tokenizers takes them for each other, so its ids and "
+            "text may differ from these where one occurs. `bpelab check` lists them"
+        )
     if document.get("truncation"):
         yield "the file's truncation is not applied: every text is encoded whole"
     padding = document.get("padding")
@@ -187,7 +192,7 @@ def pipeline_of(document: dict[str, Any], file: str) -> Pipeline:
             _steps(document.get("pre_tokenizer"), "pretokenizers", PreTokenizer, "pre-tokenizer"),
             _template(document.get("post_processor")),
             None if decoder is None else _steps(decoder, "decoders", Decoder, "decoder"),
-            tuple(_notes(document)),
+            tuple(_notes(document, model)),
         )
     except BpeError as error:
         raise BpeError(error.reason, file) from None

@@ -66,6 +66,12 @@ def test_settings_that_are_not_applied_are_noted():
     assert [note.split()[2] for note in notes] == ["truncation", "padding", "dropout"]
 
 
+def test_tokens_that_share_an_id_are_said_not_to_be_exact():
+    model = MODEL | {"vocab": MODEL["vocab"] | {"c": 0}}
+    (note,) = pipeline_of(WHOLE | {"model": model}, "t.json").notes
+    assert "share an id" in note and "may differ" in note
+
+
 def _places(node):
     for key, value in node.items() if isinstance(node, dict) else enumerate(node):
         yield node, key
