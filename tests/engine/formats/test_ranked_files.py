@@ -7,6 +7,7 @@ import pytest
 
 from bpelab import BpeError, BpeWarning, read_codes
 from bpelab.encoding.ids.encoder import Encoder
+from bpelab.formats import known_ranks
 from bpelab.formats.codes_files import read_table
 from bpelab.formats.pipeline_files import read_pipeline
 from bpelab.tokenizer import Tokenizer
@@ -152,3 +153,18 @@ def test_codes_have_no_pipeline_and_apply_bpe_runs_no_pipeline(cli):
     with pytest.raises(BpeError, match=r"no token ids: apply-bpe .*convert"):
         read_pipeline(put("codes", C))
     assert cli("apply-bpe", "-c", tekken()).refused("`bpelab encode`")
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "token", "number"),
+    [
+        ("Llama 3", 256, "<|eot_id|>", 128009),
+        ("Llama 4", 2048, "<|reasoning_thinking_end|>", 201143),
+        ("Qwen", 208, "<|im_end|>", 151645),
+        ("multilingual Whisper", 1608, "<|30.00|>", 51864),
+    ],
+)
+def test_long_lists_of_special_tokens_are_numbered_as_by_their_makers(name, count, token, number):
+    [known] = [known for known in known_ranks._KNOWN.values() if known.name == name]
+    tokens = known.special_tokens()
+    assert (len(tokens), tokens[token]) == (count, number)
