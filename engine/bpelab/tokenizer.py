@@ -97,11 +97,3 @@ class Tokenizer:
         forms = [letter + marker for letter in letters for marker in ("", alphabet.end)]
         tokens = dict.fromkeys([*specials, *forms, *symbols])
         return replace(self, ids={token: number for number, token in enumerate(tokens)})
-
-    def encode(self, text: str) -> list[int]:
-        """The ids of the text's tokens. A token that has none gets that of `<unk>`."""
-        self.require(Task.APPLY)
-        if self.ids is None:
-            raise BpeError("these merges have no token ids")
-        tokens = (token for word in self.words(text) for token in self.tokens(word))
-        return [self.ids.get(token, self.ids[UNKNOWN]) for token in tokens]
