@@ -124,8 +124,7 @@ def test_every_key_is_in_its_own_section_of_the_manual(heading):
 def test_every_link_leads_somewhere():
     for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text()):
-            headings = re.findall(
-                r"(?m)^#+ (.*)", (path.parent / target).read_text(errors="replace")
-            )
+            page = path.parent / target if target else path
+            headings = re.findall(r"(?m)^#+ (.*)", page.read_text(errors="replace"))
             slugs = [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
             assert not anchor or anchor in slugs, (path.name, target, anchor)
