@@ -106,6 +106,15 @@ def test_a_character_level_file_is_codes_unless_exact_is_asked_for(cli):
     assert cli("explain", "-c", "codes", "--exact", "cat").refused("no token ids")
 
 
+def test_exact_reads_a_file_that_marks_the_inside_of_a_word(cli):
+    vocab = {"a": 0, "##b": 1, "ab": 2}
+    model = {"type": "BPE", "vocab": vocab, "merges": ["a ##b"], "continuing_subword_prefix": "##"}
+    put("prefix.json", json.dumps({"model": model}))
+    (word,) = words(cli, "prefix.json", "--exact", "abb")
+    assert (word["ids"], word["units"], word["dropped"]) == ([2, 1], ["ab", "b"], [])
+    assert word["steps"] == [{"rank": 1, "merge": ["a", "##b"], "symbols": ["ab", "##b"]}]
+
+
 def test_nothing_reaches_the_terminal_as_an_escape(cli):
     for flags in ([], ["--json"]):
         assert "\x1b" not in cli("explain", "-c", "bytes.json", "\x1b[2J", *flags).out

@@ -83,27 +83,22 @@ def _as_lines(found: Trace, tokenizer: Tokenizer) -> Iterator[str]:
     yield f"  {sign} {phrases.segmented(found, tokenizer)}"
 
 
-def _explain_tokens(options: argparse.Namespace, whole: Tokenizer) -> None:
-    """Print the real tokens of a tokeniser with ids."""
-    from bpelab_tui.commands.shared.token_traces import explain_tokens
-
-    if whole.pipeline is None:
-        reason = "these are codes with no token ids, so there are no further steps to run"
-        raise BpeError(whole.refusal or reason, options.codes)
-    if options.vocabulary:
-        whole.require(Task.FILTER, options.codes)
-        raise argparse.ArgumentTypeError("--vocabulary filters codes, so it can't go with --exact")
-    kept_merges = len(first_merges(whole.codes, options.merges))
-    explain_tokens(options, whole.pipeline, whole.codes.merges, kept_merges, _LONGEST_WORD)
-
-
 def run(options: argparse.Namespace) -> None:
     """Print each word's trace."""
+    if options.exact:
+        from bpelab_tui.commands.shared.token_traces import explain_tokens, read_whole
+
+        explain_tokens(options, *read_whole(options), _LONGEST_WORD)
+        return
     codes = read_table(options.codes, options.codes_format, options.pattern)
     whole = Tokenizer.of(codes)
-    # A character-level tokenizer.json can be applied as codes, and is taken for them unless asked.
-    if options.exact or (not whole.can(Task.APPLY) and whole.pipeline is not None):
-        _explain_tokens(options, whole)
+    # A character-level tokenizer.json can be applied as codes, and so it is taken for them.
+    if not whole.can(Task.APPLY) and whole.pipeline is not None:
+        from bpelab_tui.commands.shared.token_traces import explain_tokens
+
+        if options.vocabulary:
+            whole.require(Task.FILTER, options.codes)
+        explain_tokens(options, whole.pipeline, codes.merges, _LONGEST_WORD)
         return
     tokenizer = Tokenizer.of(first_merges(codes, options.merges), options.separator)
     vocabulary = fitted(filter_vocabulary(options), tokenizer)

@@ -30,10 +30,17 @@ def filter_vocabulary(options: argparse.Namespace) -> Vocabulary | None:
     return read_vocabulary(options.vocabulary)
 
 
+def merge_count(merges: int, total: int) -> int:
+    """Return how many of a table's `total` merges --merges asks for."""
+    if merges == flags.ALL_MERGES:
+        return total
+    if merges < 0:
+        warn(f"--merges {merges} uses no merges at all; -1 uses every one")
+    return max(merges, 0)
+
+
 def first_merges(codes: Codes, merges: int) -> Codes:
     """Return the part of the codes that --merges asks for."""
     if merges == flags.ALL_MERGES:
         return codes
-    if merges < 0:
-        warn(f"--merges {merges} uses no merges at all; -1 uses every one")
-    return codes.cut(max(merges, 0))
+    return codes.cut(merge_count(merges, len(codes)))

@@ -8,9 +8,13 @@ from bpelab.corpus.line_blocks import Lines, line_blocks
 from bpelab.encoding.ids.explanation import ExplainedToken
 from bpelab.encoding.ids.word_traces import WordTrace, WordTracer, with_first_merges
 from bpelab.errors import BpeError, warn
+from bpelab.formats.codes_files import read_table
+from bpelab.formats.pipeline_files import read_pipeline
 from bpelab.io.stream import STDIN, open_stream
 from bpelab.schemes.notation import Notation
 from bpelab.schemes.pipeline.definition import Pipeline
+from bpelab.schemes.pipeline.models import MergeModel
+from bpelab_tui.commands.shared.applying import merge_count
 from bpelab_tui.commands.shared.console import columns, say, show, show_json
 from bpelab_tui.wording.tokens import boundary_words, origin_words, shown_text, shown_token
 
@@ -136,14 +140,21 @@ def _hint_at_space(tracer: WordTracer, word: str) -> None:
         say(f"Inside a sentence the word has a space before it, and is: {shown}")
 
 
+def read_whole(options: argparse.Namespace) -> tuple[Pipeline, Sequence[Pair]]:
+    """Read the tokeniser and its merges, even if those could not be read as codes."""
+    pipeline = read_pipeline(options.codes, pattern=options.pattern)
+    if isinstance(pipeline.model, MergeModel):
+        return pipeline, pipeline.model.merges
+    return pipeline, read_table(options.codes, options.codes_format, options.pattern).merges
+
+
 def explain_tokens(
-    options: argparse.Namespace,
-    pipeline: Pipeline,
-    merges: Sequence[Pair],
-    kept_merges: int,
-    longest_word: int,
+    options: argparse.Namespace, pipeline: Pipeline, merges: Sequence[Pair], longest_word: int
 ) -> None:
     """Explain the text of the arguments, or else each line of standard input."""
+    if options.vocabulary:
+        raise argparse.ArgumentTypeError("--vocabulary filters codes, not a tokenizer with ids")
+    kept_merges = merge_count(options.merges, len(merges))
     for note in pipeline.notes:
         warn(f"{options.codes}: {note}")
     tracer = WordTracer(with_first_merges(pipeline, merges, kept_merges), merges)
