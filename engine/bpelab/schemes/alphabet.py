@@ -171,7 +171,6 @@ class Alphabet:
                 yield symbol, (symbol, False)
 
 
-@dataclass(frozen=True)
 class EncodedAlphabet(Alphabet):
     """An alphabet whose symbols don't read as their text, such as `Ġthe` for ` the`.
 

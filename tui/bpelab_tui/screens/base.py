@@ -70,6 +70,7 @@ class WorkbenchScreen(Screen[None]):
         self._hints = TextBlock(id="hints")
         self.updater = Latest(self.app.tasks, self.update)
         self.pane: Widget = test_box.rows  # the one in use
+        self._was_covered = False
         self._is_zoomed = False
         self._alone: Widget | None = None  # the pane that `show_alone` was given
 
@@ -157,8 +158,14 @@ class WorkbenchScreen(Screen[None]):
         actions = {_hint_text(key): key.action for key in self.all_keys if key.hint}
         self._hints.show(self._hint_line, actions)
 
-    def on_screen_resume(self) -> None:
+    def on_screen_suspend(self) -> None:
+        """Note that styles may now change unseen."""
+        self._was_covered = True
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
         """Catch up with what changed while another screen was on top."""
+        if not self._was_covered:  # Textual resumes a new screen twice, and would restyle it
+            event.refresh_styles = False
         self.redraw()
 
     def on_resize(self) -> None:
