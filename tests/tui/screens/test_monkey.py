@@ -9,11 +9,14 @@ import pytest
 
 from tests.conftest import C, put
 from tests.tui.screens.pilot import using
+from tests.tui.screens.small_tokenizers import lowercasing, ranks
 from tests.tui.textual_private import exception_of
 
 KEYS = """1 2 3 1 2 3 space right right left shift+right shift+left up down end home pagedown tab
 shift+tab enter enter escape escape plus minus g t n p s u v r l f b x z y w slash T 0 7 a
 question_mark right_square_bracket o e"""
+INSPECT_KEYS = """3 space right left up down end home pagedown tab tab enter enter escape escape g s
+v b x X z y w slash 7 ctrl+j ctrl+t ctrl+w backspace delete"""
 OPENINGS = {
     "textbook": {},
     "one letter": {"text": "a"},
@@ -25,19 +28,27 @@ OPENINGS = {
 }
 
 
+async def press_at_random(user, keys, rng):
+    for _ in range(12):
+        user.burst(rng.choices(keys.split(), k=12))
+        await user.until(lambda: not user.app.has_queued_input)
+        await user.settle()
+        assert user.text.replace("\n", "").isprintable()
+        if rng.random() < 0.3:
+            await user.pilot.resize_terminal(*rng.choice([(80, 24), (40, 12), (140, 40), (9, 4)]))
+    await user.settle()
+    assert user.app.is_running and exception_of(user.app) is None
+
+
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("opening", OPENINGS)
 async def test_random_keys_and_sizes(opening, seed):
-    rng = random.Random(f"{opening}{seed}")
     async with using(*(put(*file) for file in OPENINGS[opening].items())) as user:
-        for _ in range(12):
-            user.burst(rng.choices(KEYS.split(), k=12))
-            await user.until(lambda: not user.app.has_queued_input)
-            await user.settle()
-            assert user.text.replace("\n", "").isprintable()
-            if rng.random() < 0.3:
-                await user.pilot.resize_terminal(
-                    *rng.choice([(80, 24), (40, 12), (140, 40), (9, 4)])
-                )
-        await user.settle()
-        assert user.app.is_running and exception_of(user.app) is None
+        await press_at_random(user, KEYS, random.Random(f"{opening}{seed}"))
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_random_keys_and_sizes_on_tokenisers_with_ids(seed):
+    files = ranks(), lowercasing(), put("codes", C), put("text", "the cat sat")
+    async with using(*files, pattern="gpt2") as user:
+        await press_at_random(user, INSPECT_KEYS, random.Random(seed))

@@ -1,5 +1,6 @@
 """The test box of a tokeniser with ids: it follows the workspace's test text."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,7 @@ from bpelab_tui.wording.tokens import shown_token
 _LEGEND = f"{WORD_EDGE} cut before merging · {MERGE_EDGE} no merge"
 _WORKING = "Test text · working…"
 _LONG_TEXT = 2000  # characters; a longer text's tokens take a noticeable time
+_TYPING_PAUSE_SECONDS = 0.25  # a long text is encoded only when typing rests this long
 _COMPARED_LINES = 3
 _COMPARED_TOKENS = 500  # more than those lines can hold
 
@@ -104,8 +106,7 @@ class TextTester:
     def update(self) -> None:
         """Bring the box up to date soon."""
         self._box.editor.show_text(self._screen.workspace.place.test_text)
-        if not self.is_current:
-            self._runner.request()
+        self._runner.request()
 
     def keep_choice(self) -> None:
         """Put the chosen token in the workspace."""
@@ -118,13 +119,19 @@ class TextTester:
 
     async def _run(self) -> None:
         workspace = self._screen.workspace
-        if workspace.tokenizer.pipeline is not self._pipeline or self.is_current:
+        if workspace.tokenizer.pipeline is not self._pipeline:
+            return
+        if self.is_current:  # an edit was taken back before it was encoded
+            self._show_heading()
             return
         inputs = self._wanted_inputs()
         text = workspace.place.test_text
         other = workspace.compared_tokenizer
         if len(text) > _LONG_TEXT:
             self._box.label(_WORKING)
+            await asyncio.sleep(_TYPING_PAUSE_SECONDS)
+            if not are_same(inputs, self._wanted_inputs()):  # the next run is for the newer text
+                return
         work = partial(self._try, text, other.pipeline if other else None)
         tried, others = await self._screen.app.tasks.in_thread(work)
         if self._screen.workspace.tokenizer.pipeline is not self._pipeline:
@@ -155,9 +162,13 @@ class TextTester:
                 lines += _compared_lines(other, tried.text, others, room)
             return [[(" ", ""), *line] for line in lines]
 
+        self._box.show(tried.tiles, chosen, notes)
+        self._show_heading()
+
+    def _show_heading(self) -> None:
+        tried = self.tried
         heading = ["Test text"]
         if not tried.error:
             heading.append(plural(len(tried.tokens), "token"))
         heading.append(plural(len(tried.text.encode()), "byte"))
         self._box.label(" · ".join(heading), _LEGEND if tried.tokens else "")
-        self._box.show(tried.tiles, chosen, notes)

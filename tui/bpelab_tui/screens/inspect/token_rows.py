@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from bpelab.analysis.audit import KINDS, USUAL
 from bpelab.analysis.token_groups import TokenGroups
@@ -36,6 +37,16 @@ class TokenFacts:
     groups: TokenGroups | None = None
     use: Mapping[int, int] | None = None  # on the corpora
 
+    @cached_property
+    def kind_counts(self) -> list[tuple[TokenKind, int]]:
+        """The number of tokens of each kind, commonest first."""
+        return Counter((self.kinds or {}).values()).most_common()
+
+    @cached_property
+    def greatest_use(self) -> int:
+        """How often the commonest token is used."""
+        return max((self.use or {}).values(), default=0)
+
 
 def _symbols(spellings: Sequence[str], texts: TokenTexts) -> str:
     return " ".join(shown_token(texts, spelling) for spelling in spellings)
@@ -47,10 +58,10 @@ class TokenColumns:
     def __init__(self, table: TokenTable, facts: TokenFacts) -> None:
         self._table = table
         self._facts = facts
-        self._id_width = len(str(max(table.index.ids[-1:], default=0)).rjust(2))
+        self._id_width = max(len("id"), len(str(table.index.ids[-1] if table.index.ids else 0)))
         self._use_width = 0
         if facts.use is not None:
-            self._use_width = 1 + max(len("use"), len(f"{max(facts.use.values(), default=0):,}"))
+            self._use_width = 1 + max(len("use"), len(f"{facts.greatest_use:,}"))
 
     def _lay_out(self, start: Line, cells: Sequence[Line], use: str, width: int) -> Line:
         """Join the id, the token's text, spelling, kind and merge, and its use."""
@@ -219,7 +230,7 @@ def summary_rows(index: TokenIndex, facts: TokenFacts, width: int) -> list[Linke
     steps += [step.name for step in pipeline.pre_tokenizers]
     steps.append(f"{pipeline.model.name} model")
     rows = unlinked(labelled([("steps".ljust(_LABEL_WIDTH), " → ".join(steps))], width))
-    for kind, count in Counter((facts.kinds or {}).values()).most_common():
+    for kind, count in facts.kind_counts:
         line = [right(f"{count:,}", _LABEL_WIDTH), (f" {kind.value}", "")]
         rows.append(LinkedLine(line, Link(token_group=kind.value)))
     if facts.groups is None:
