@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from bpelab.errors import BpeError, BpeWarning
     from bpelab.formats.codes_files import read_codes
     from bpelab.formats.codes_writer import write_codes
-    from bpelab.formats.vocabulary import read_vocabulary
+    from bpelab.formats.vocabularies.vocabulary import read_vocabulary
     from bpelab.id_tokenizer import Tokenizer, read_tokenizer
     from bpelab.segmenter import Segmenter
     from bpelab.training.learner import learn
@@ -64,7 +64,7 @@ else:
         "learn": "training.learner",
         "read_codes": "formats.codes_files",
         "read_tokenizer": "id_tokenizer",
-        "read_vocabulary": "formats.vocabulary",
+        "read_vocabulary": "formats.vocabularies.vocabulary",
         "restore": "corpus.restoring",
         "segment_files": "corpus.segment_files",
         "write_codes": "formats.codes_writer",

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bpelab import BpeError, Codes, Convention, Segmenter, Vocabulary
-from bpelab.formats.vocabulary import render_vocabulary
+from bpelab.formats.vocabularies.vocabulary import render_vocabulary
 
 PAIR = (("a", "b"),)
 

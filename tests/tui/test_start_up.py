@@ -24,8 +24,9 @@ bpelab_tui.app._FIRST_FRAME_SECONDS = 3600
 # Of these packages, a start may import the listed modules and no others.
 ALLOWED = {
     "bpelab.schemes": "alphabet base notation pre_tokenizers registry subword_nmt",
-    "bpelab.formats": "byte_level_guess codes_files count_lists merge_list merge_rows registry "
-    "model_folders row_shapes rows sniff unit_guess vocabulary vocabulary_writer",
+    "bpelab.formats": "byte_level_guess codes_files merge_list merge_rows registry "
+    "model_folders row_shapes rows sniff vocabularies",
+    "bpelab.formats.vocabularies": "count_lists unit_guess vocabulary vocabulary_writer",
     "bpelab.encoding": "trace vocabulary_filter",
     "bpelab.analysis": "queries subwords",
     "bpelab_tui.screens": "base common_keys learn trace_rows",

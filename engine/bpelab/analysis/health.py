@@ -9,7 +9,7 @@ from typing import Literal, get_args
 from bpelab.analysis.usage import Usage
 from bpelab.codes import ranks_of
 from bpelab.encoding.reachability import can_fire, first_makers, out_of_order
-from bpelab.formats.ranked_codes import RANKED_FORMATS
+from bpelab.formats.tokenizers.ranked_codes import RANKED_FORMATS
 from bpelab.schemes.base import Task
 from bpelab.support.display import visible
 from bpelab.tokenizer import Tokenizer

@@ -3,7 +3,7 @@
 from bpelab.compat._files import counted_rows, stream_of
 from bpelab.errors import BpeError, warn
 from bpelab.formats.sniff import Kind, sniff
-from bpelab.formats.vocabulary import parse_vocabulary
+from bpelab.formats.vocabularies.vocabulary import parse_vocabulary
 from bpelab.vocabulary import Vocabulary
 
 

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from bpelab.compat import _command
 from bpelab.compat.learn_bpe import get_vocabulary
-from bpelab.formats.vocabulary import render_counts
+from bpelab.formats.vocabularies.vocabulary import render_counts
 from bpelab.io.atomic import writing
 from bpelab.io.overwrite import refuse_overwriting
 from bpelab.words import ranked

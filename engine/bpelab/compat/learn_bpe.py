@@ -11,7 +11,7 @@ from bpelab.compat._files import counted_rows, name_of, read_text, stream_of, te
 from bpelab.compat._learning import add_learning_flags, learn_with
 from bpelab.errors import BpeError
 from bpelab.formats import merge_list
-from bpelab.formats.vocabulary import parse_word_counts
+from bpelab.formats.vocabularies.vocabulary import parse_word_counts
 from bpelab.io.atomic import writing
 from bpelab.io.overwrite import refuse_overwriting
 from bpelab.words import WordCounts

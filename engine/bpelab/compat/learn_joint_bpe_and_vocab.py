@@ -10,7 +10,7 @@ from bpelab.compat._learning import add_learning_flags, learn_with
 from bpelab.corpus.counting import count_words
 from bpelab.errors import BpeError, os_errors
 from bpelab.formats import merge_list
-from bpelab.formats.vocabulary import render_vocabulary
+from bpelab.formats.vocabularies.vocabulary import render_vocabulary
 from bpelab.io.atomic import writing
 from bpelab.io.overwrite import refuse_overwriting, refuse_shared_outputs
 from bpelab.segmenter import vocabulary_of

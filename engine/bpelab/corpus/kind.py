@@ -11,7 +11,7 @@ from bpelab.errors import BpeError
 from bpelab.formats.merge_rows import is_header
 from bpelab.formats.rows import fields
 from bpelab.formats.sniff import TABLES, Kind, first_rows, sniff
-from bpelab.formats.unit_guess import inner_units
+from bpelab.formats.vocabularies.unit_guess import inner_units
 from bpelab.io.stream import Stream
 
 _SAMPLE_BYTES = 1 << 15

@@ -47,13 +47,13 @@ def refuse_pattern(pattern: str | None, kind: Kind | None, file: str) -> None:
 def _parse_merge_list(stream: Stream, pattern: str | None, guesses: bool = True) -> Codes:
     """Read a list of merges, with its ids if it has any. Unless it `guesses`, it is byte-level."""
     if vocabulary_path := vocabulary_beside(stream.name):
-        from bpelab.formats.byte_level_merges import parse_pair
+        from bpelab.formats.tokenizers.byte_level_merges import parse_pair
 
         return parse_pair(stream, vocabulary_path, pattern, guesses)
     refuse_pattern(pattern, Kind.MERGE_LIST, stream.name)
     codes = merge_list.parse(stream) if guesses else merge_list.parse_byte_level(stream)
     if dialect_of(codes).alphabet == "bytes":
-        from bpelab.formats.byte_level_merges import with_known_ids
+        from bpelab.formats.tokenizers.byte_level_merges import with_known_ids
 
         return with_known_ids(codes)
     return codes
@@ -61,7 +61,7 @@ def _parse_merge_list(stream: Stream, pattern: str | None, guesses: bool = True)
 
 def _with_settings(codes: Codes, folder: str) -> Codes:
     """Give the codes' pipeline what the settings in the model's folder add."""
-    from bpelab.formats.model_settings import with_folder_settings
+    from bpelab.formats.tokenizers.model_settings import with_folder_settings
     from bpelab.tokenizer import Tokenizer
 
     pipeline = Tokenizer.of(codes).pipeline
@@ -74,7 +74,7 @@ def _parse_as(stream: Stream, format: CodesFormat, pattern: str | None) -> Codes
     if format.name == "byte-level":
         return _parse_merge_list(stream, pattern, guesses=False)
     if format.kind is Kind.TIKTOKEN:
-        from bpelab.formats import tiktoken
+        from bpelab.formats.tokenizers import tiktoken
 
         codes = tiktoken.parse(stream, pattern)
     else:

@@ -3,8 +3,8 @@
 from bpelab.errors import BpeError
 from bpelab.formats.codes_files import parse_table, refuse_pattern
 from bpelab.formats.model_folders import open_table
-from bpelab.formats.model_settings import with_folder_settings
 from bpelab.formats.sniff import Kind, sniff
+from bpelab.formats.tokenizers.model_settings import with_folder_settings
 from bpelab.io.stream import Path, Stream
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.tokenizer import Tokenizer
@@ -13,15 +13,15 @@ from bpelab.tokenizer import Tokenizer
 def _parse_whole(stream: Stream, kind: Kind, pattern: str | None) -> Pipeline:
     """Read a file that holds a whole tokeniser, without the work of recovering its merges."""
     if kind is Kind.TIKTOKEN:
-        from bpelab.formats import tiktoken
+        from bpelab.formats.tokenizers import tiktoken
 
         return tiktoken.parse_pipeline(stream, pattern)
     refuse_pattern(pattern, kind, stream.name)
     if kind is Kind.SENTENCEPIECE:
-        from bpelab.formats import sentencepiece
+        from bpelab.formats.tokenizers import sentencepiece
 
         return sentencepiece.parse_pipeline(stream)
-    from bpelab.formats import json_tokenizers
+    from bpelab.formats.tokenizers import json_tokenizers
 
     return json_tokenizers.parse_pipeline(stream)
 

@@ -32,7 +32,7 @@ class CodesFormat(NamedTuple):
 
 
 def _load(dotted_name: str) -> Any:
-    module, function = dotted_name.split(".")
+    module, function = dotted_name.rsplit(".", 1)
     return getattr(import_module(f"{__package__}.{module}"), function)
 
 
@@ -50,10 +50,15 @@ CODES_FORMATS = (
         "fastbpe", Kind.MERGE_LIST, "merge_list.parse_fastbpe", "merge_list_writer.as_fastbpe"
     ),
     CodesFormat("byte-level", Kind.MERGE_LIST, "merge_list.parse_byte_level"),
-    CodesFormat("huggingface", Kind.JSON, "json_tokenizers.parse", "huggingface_codes.write"),
-    CodesFormat("tiktoken", Kind.TIKTOKEN, "tiktoken.parse"),
-    CodesFormat("sentencepiece", Kind.SENTENCEPIECE, "sentencepiece.parse"),
-    CodesFormat("minbpe", Kind.MINBPE, "id_merges.parse_minbpe"),
-    CodesFormat("youtokentome", Kind.YOUTOKENTOME, "id_merges.parse_youtokentome"),
+    CodesFormat(
+        "huggingface",
+        Kind.JSON,
+        "tokenizers.json_tokenizers.parse",
+        "tokenizers.huggingface_codes.write",
+    ),
+    CodesFormat("tiktoken", Kind.TIKTOKEN, "tokenizers.tiktoken.parse"),
+    CodesFormat("sentencepiece", Kind.SENTENCEPIECE, "tokenizers.sentencepiece.parse"),
+    CodesFormat("minbpe", Kind.MINBPE, "tokenizers.id_merges.parse_minbpe"),
+    CodesFormat("youtokentome", Kind.YOUTOKENTOME, "tokenizers.id_merges.parse_youtokentome"),
 )
 FORMAT_BY_NAME = {format.name: format for format in CODES_FORMATS}

@@ -16,8 +16,8 @@ from bpelab.corpus.restoring import looks_segmented
 from bpelab.corpus.strays import stray_warnings
 from bpelab.errors import BpeError, DistinctWarnings, warn, warnings_to
 from bpelab.formats.sniff import HEAD_BYTES, Kind
-from bpelab.formats.unit_guess import inner_units
-from bpelab.formats.vocabulary import parse_word_counts
+from bpelab.formats.vocabularies.unit_guess import inner_units
+from bpelab.formats.vocabularies.vocabulary import parse_word_counts
 from bpelab.io.inputs import PLAIN, may_hold_records
 from bpelab.io.stamps import stamps_of
 from bpelab.io.stream import Stream, open_each, open_stream

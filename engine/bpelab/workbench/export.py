@@ -7,9 +7,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from bpelab.errors import BpeError, warn
-from bpelab.formats import dictionaries
 from bpelab.formats.codes_writer import render_codes
-from bpelab.formats.vocabulary import render_vocabulary
+from bpelab.formats.vocabularies import dictionaries
+from bpelab.formats.vocabularies.vocabulary import render_vocabulary
 from bpelab.io.atomic import Write, writing
 from bpelab.io.overwrite import refuse_overwriting
 from bpelab.words import packed

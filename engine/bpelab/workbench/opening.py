@@ -9,7 +9,7 @@ from bpelab.codes import Codes, Convention
 from bpelab.errors import BpeError, warn
 from bpelab.formats.codes_files import parse_table, parse_table_as
 from bpelab.formats.sniff import TABLES, Kind
-from bpelab.formats.vocabulary import parse_vocabulary
+from bpelab.formats.vocabularies.vocabulary import parse_vocabulary
 from bpelab.io.stamps import stamps_of
 from bpelab.schemes.base import Task
 from bpelab.training.log import UNSPACED_HINT

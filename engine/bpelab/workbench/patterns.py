@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bpelab.errors import BpeError
 from bpelab.formats.codes_files import read_table
-from bpelab.formats.tiktoken import NEEDS_PATTERN
+from bpelab.formats.tokenizers.tiktoken import NEEDS_PATTERN
 from bpelab.tokenizer import Tokenizer
 from bpelab.workspace.open_tokenizer import OpenTokenizer
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bpelab.errors import BpeError, warn
-from bpelab.formats.vocabulary import read_vocabulary
+from bpelab.formats.vocabularies.vocabulary import read_vocabulary
 from bpelab.io.stamps import stamps_of
 from bpelab.tokenizer import Tokenizer
 from bpelab.workbench.corpus_loader import CorpusLoader

@@ -7,7 +7,12 @@ from typing import Literal
 
 from bpelab.codes import SEPARATOR, Convention
 from bpelab.errors import BpeError, warn
-from bpelab.formats.model_folders import is_hub_name, merges_beside, names_model, open_table
+from bpelab.formats.model_folders import (
+    is_hub_name,
+    merges_beside,
+    names_model,
+    open_table,
+)
 from bpelab.formats.sniff import (
     HEAD_BYTES,
     TABLES,
@@ -17,7 +22,7 @@ from bpelab.formats.sniff import (
     sniff_corpus,
     wrong_kind,
 )
-from bpelab.formats.unit_guess import inner_units
+from bpelab.formats.vocabularies.unit_guess import inner_units
 from bpelab.io.inputs import expand
 from bpelab.io.stream import STDIN, Stream, open_stream
 from bpelab.training.learner import LearningLimits

@@ -6,7 +6,7 @@ from bpelab.analysis.thresholds import ThresholdCurve
 from bpelab.corpus.counting import ReadOptions
 from bpelab.corpus.segmenting import SegmentingJob, run_job
 from bpelab.errors import BpeError
-from bpelab.formats.dictionaries import MarianCounter
+from bpelab.formats.vocabularies.dictionaries import MarianCounter
 from bpelab.io.atomic import Write
 from bpelab.io.stamps import stamps_of
 from bpelab.io.stream import Progress

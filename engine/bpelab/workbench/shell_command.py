@@ -16,7 +16,7 @@ from typing import NamedTuple, TypeVar, cast
 from bpelab.codes import SEPARATOR, Codes
 from bpelab.errors import BpeError, warnings_to
 from bpelab.formats.codes_files import read_table
-from bpelab.formats.vocabulary import read_vocabulary
+from bpelab.formats.vocabularies.vocabulary import read_vocabulary
 from bpelab.io.shell import quote, quote_path, short_path
 from bpelab.io.stamps import Stamp, Stamps, stamp_of, stamps_of
 from bpelab.support.memo import Memo

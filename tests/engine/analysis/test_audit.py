@@ -5,7 +5,7 @@ import pytest
 
 from bpelab.analysis.audit import audit
 from bpelab.analysis.blocked_tokens import is_always_cut, whole_characters
-from bpelab.formats.huggingface_pipeline import pipeline_of
+from bpelab.formats.tokenizers.huggingface_pipeline import pipeline_of
 from bpelab.schemes.byte_level import from_bytes
 from bpelab.schemes.patterns import NAMED_PATTERNS, compile_pattern
 from bpelab.schemes.pipeline.added_tokens import AddedToken

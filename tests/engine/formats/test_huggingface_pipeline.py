@@ -7,7 +7,7 @@ import pytest
 
 from bpelab import BpeError
 from bpelab.encoding.ids.encoder import Encoder
-from bpelab.formats.huggingface_pipeline import pipeline_of
+from bpelab.formats.tokenizers.huggingface_pipeline import pipeline_of
 
 MODEL = {"vocab": {"a": 0, "b": 1, "ab": 2, "▁": 3}, "merges": ["a b"]}
 TEXT = {"Sequence": {"id": "A", "type_id": 0}}

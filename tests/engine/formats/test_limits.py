@@ -8,7 +8,7 @@ import tracemalloc
 import pytest
 
 from bpelab import BpeError, read_codes, read_vocabulary
-from bpelab.formats.vocabulary import parse_word_counts
+from bpelab.formats.vocabularies.vocabulary import parse_word_counts
 from bpelab.io.stream import Stream, open_stream
 from bpelab.storage.workspace_file import read_workspace
 from tests.conftest import C, put

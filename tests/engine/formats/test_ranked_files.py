@@ -7,9 +7,9 @@ import pytest
 
 from bpelab import BpeError, BpeWarning, read_codes
 from bpelab.encoding.ids.encoder import Encoder
-from bpelab.formats import known_ranks
 from bpelab.formats.codes_files import read_table
 from bpelab.formats.pipeline_files import read_pipeline
+from bpelab.formats.tokenizers import known_ranks
 from bpelab.tokenizer import Tokenizer
 from tests.conftest import C, put
 from tests.engine.formats.test_variations import SAVED

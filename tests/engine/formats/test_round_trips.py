@@ -17,7 +17,7 @@ from bpelab import (
 )
 from bpelab.errors import warnings_to
 from bpelab.formats.codes_writer import TABLE_FORMATS
-from bpelab.formats.vocabulary import VOCABULARY_FORMATS, render_vocabulary
+from bpelab.formats.vocabularies.vocabulary import VOCABULARY_FORMATS, render_vocabulary
 from bpelab.tokenizer import Tokenizer
 from tests import generators
 from tests.conftest import put

@@ -17,7 +17,7 @@ from bpelab import (
     read_vocabulary,
     write_codes,
 )
-from bpelab.formats.vocabulary import render_vocabulary
+from bpelab.formats.vocabularies.vocabulary import render_vocabulary
 from bpelab.tokenizer import Tokenizer
 from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.opening import open_workspace

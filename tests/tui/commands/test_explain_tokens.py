@@ -100,17 +100,17 @@ def test_a_character_level_file_is_codes_unless_exact_is_asked_for(cli):
     put("codes", C)
     cli("convert", "codes", "--to", "huggingface", "-o", "chars.json")
     assert "ids" not in words(cli, "chars.json", "catx")[0]
-    (word,) = words(cli, "chars.json", "--exact", "cax")
+    (word,) = words(cli, "chars.json", "--ids", "cax")
     assert (word["word"], word["tokens"]) == ("cax", ["ca", "<unk>"])
-    assert words(cli, "chars.json", "--exact", "cat")[0]["units"] == ["cat"]
-    assert cli("explain", "-c", "codes", "--exact", "cat").refused("no token ids")
+    assert words(cli, "chars.json", "--ids", "cat")[0]["units"] == ["cat"]
+    assert cli("explain", "-c", "codes", "--ids", "cat").refused("no token ids")
 
 
 def test_exact_reads_a_file_that_marks_the_inside_of_a_word(cli):
     vocab = {"a": 0, "##b": 1, "ab": 2}
     model = {"type": "BPE", "vocab": vocab, "merges": ["a ##b"], "continuing_subword_prefix": "##"}
     put("prefix.json", json.dumps({"model": model}))
-    (word,) = words(cli, "prefix.json", "--exact", "abb")
+    (word,) = words(cli, "prefix.json", "--ids", "abb")
     assert (word["ids"], word["units"], word["dropped"]) == ([2, 1], ["ab", "b"], [])
     assert word["steps"] == [{"rank": 1, "merge": ["a", "##b"], "symbols": ["ab", "##b"]}]
 

@@ -14,7 +14,7 @@ import yaml
 from subword_nmt.apply_bpe import BPE, read_vocabulary
 
 from bpelab.errors import warnings_to
-from bpelab.formats.dictionaries import MarianCounter
+from bpelab.formats.vocabularies.dictionaries import MarianCounter
 from bpelab.workbench.export import export
 from bpelab.workspace.model import ExportPlan
 from tests.conftest import C, put

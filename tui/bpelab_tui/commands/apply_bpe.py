@@ -55,7 +55,7 @@ def _segmenter(options: argparse.Namespace) -> Segmenter:
         warn(f"{options.codes}: {note}")
     tokens_from_file = []
     if options.protect_file:
-        from bpelab.formats.vocabulary import read_tokens
+        from bpelab.formats.vocabularies.vocabulary import read_tokens
 
         tokens_from_file = read_tokens(options.protect_file)
     return Segmenter(

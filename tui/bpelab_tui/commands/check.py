@@ -14,7 +14,7 @@ from bpelab.analysis.health import Finding
 from bpelab.analysis.inspection import Inspection, inspect
 from bpelab.errors import BpeError, warn, warnings_to
 from bpelab.formats.codes_files import read_table
-from bpelab.formats.ranked_codes import RANKED_FORMATS
+from bpelab.formats.tokenizers.ranked_codes import RANKED_FORMATS
 from bpelab.io.stream import STDIN, name_of
 from bpelab.schemes.base import Task
 from bpelab.support.display import plural, visible_symbol

@@ -9,14 +9,14 @@ import argparse
 from bpelab.analysis.usage import prune
 from bpelab.codes import Codes
 from bpelab.errors import BpeError, warn
-from bpelab.formats import huggingface, huggingface_codes
 from bpelab.formats.codes_files import parse_table_as
 from bpelab.formats.codes_writer import TABLE_FORMATS, render_codes
-from bpelab.formats.dictionaries import characters_of
 from bpelab.formats.model_folders import open_table
 from bpelab.formats.sniff import VOCABULARIES, sniff
-from bpelab.formats.vocabulary import parse_vocabulary_file, read_vocabulary
-from bpelab.formats.vocabulary_writer import VOCABULARY_FORMATS, convert_vocabulary
+from bpelab.formats.tokenizers import huggingface, huggingface_codes
+from bpelab.formats.vocabularies.dictionaries import characters_of
+from bpelab.formats.vocabularies.vocabulary import parse_vocabulary_file, read_vocabulary
+from bpelab.formats.vocabularies.vocabulary_writer import VOCABULARY_FORMATS, convert_vocabulary
 from bpelab.io.atomic import write_text
 from bpelab.io.stream import Stream
 from bpelab.schemes.base import Task

@@ -43,7 +43,7 @@ def add_arguments(parser: Parser) -> None:
     flags.add_pattern(parser)
     id_flags.add_no_special(parser)
     parser.add_argument(
-        "--exact",
+        "--ids",
         action="store_true",
         help="run every step of a character-level tokenizer.json, and don't take it as codes",
     )
@@ -85,7 +85,7 @@ def _as_lines(found: Trace, tokenizer: Tokenizer) -> Iterator[str]:
 
 def run(options: argparse.Namespace) -> None:
     """Print each word's trace."""
-    if options.exact:
+    if options.ids:
         from bpelab_tui.commands.shared.token_traces import explain_tokens, read_whole
 
         explain_tokens(options, *read_whole(options), _LONGEST_WORD)

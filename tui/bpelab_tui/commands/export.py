@@ -12,8 +12,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bpelab.errors import warn
-from bpelab.formats.dictionaries import DICTIONARY_FORMATS
 from bpelab.formats.sniff import Kind, sniff, wrong_kind
+from bpelab.formats.vocabularies.dictionaries import DICTIONARY_FORMATS
 from bpelab.io.atomic import STDOUT
 from bpelab.io.stream import Progress, open_stream
 from bpelab.support.display import enumerated, plural, visible

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from bpelab.corpus.blocks import as_text
 from bpelab.errors import warn
-from bpelab.formats.vocabulary import VOCABULARY_FORMATS, render_counts
+from bpelab.formats.vocabularies.vocabulary import VOCABULARY_FORMATS, render_counts
 from bpelab.io.atomic import writing
 from bpelab.io.inputs import expand, reporting_to
 from bpelab.io.stream import open_each
@@ -48,7 +48,7 @@ def _count_units(options: argparse.Namespace) -> WordCounts:
 
 
 def _count_for_marian(options: argparse.Namespace) -> Counter[str]:
-    from bpelab.formats.dictionaries import count_for_marian
+    from bpelab.formats.vocabularies.dictionaries import count_for_marian
 
     if options.columns:
         raise argparse.ArgumentTypeError("Marian splits at spaces alone, so --columns can't apply")
@@ -61,7 +61,11 @@ def _count_for_marian(options: argparse.Namespace) -> Counter[str]:
 
 
 def _dictionary(options: argparse.Namespace) -> str:
-    from bpelab.formats.dictionaries import MARIAN, render_dictionary, with_every_character
+    from bpelab.formats.vocabularies.dictionaries import (
+        MARIAN,
+        render_dictionary,
+        with_every_character,
+    )
     from bpelab.schemes.notation import Notation
 
     units: Mapping[str, int]

@@ -29,7 +29,7 @@ def add_arguments(parser: Parser) -> None:
 
 def _read_word_lists(options: argparse.Namespace) -> WordCounts:
     """Add up the word-count lists, with a warning if one seems to be a vocabulary."""
-    from bpelab.formats.vocabulary import parse_word_counts
+    from bpelab.formats.vocabularies.vocabulary import parse_word_counts
 
     lists = []
     vocabularies = []

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from bpelab.errors import BpeError
 from bpelab.formats import merge_list
-from bpelab.formats.vocabulary import render_vocabulary
+from bpelab.formats.vocabularies.vocabulary import render_vocabulary
 from bpelab.io.atomic import writing
 from bpelab.segmenter import vocabulary_of
 from bpelab.tokenizer import Tokenizer

@@ -6,7 +6,7 @@ from typing_extensions import override
 
 from bpelab.errors import BpeError
 from bpelab.formats.codes_writer import TABLE_FORMATS
-from bpelab.formats.vocabulary import VOCABULARY_FORMATS
+from bpelab.formats.vocabularies.vocabulary import VOCABULARY_FORMATS
 from bpelab.io.shell import short_path
 from bpelab.schemes.base import Task
 from bpelab.support.display import plural

@@ -3,7 +3,7 @@
 import os
 
 from bpelab.errors import BpeError
-from bpelab.formats.dictionaries import TOOLKIT_NAMES
+from bpelab.formats.vocabularies.dictionaries import TOOLKIT_NAMES
 from bpelab.io.shell import short_path
 from bpelab.support.display import plural
 from bpelab.workbench.folder.destination import examine

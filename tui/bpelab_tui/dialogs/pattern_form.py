@@ -2,7 +2,7 @@
 
 from typing_extensions import override
 
-from bpelab.formats.pattern_choice import chosen_pattern
+from bpelab.formats.tokenizers.pattern_choice import chosen_pattern
 from bpelab.schemes.patterns import NAMED_PATTERNS
 from bpelab.support.display import enumerated
 from bpelab_tui.dialogs.form import Form

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bpelab.analysis.rules import threshold_rules
-from bpelab.formats.dictionaries import TOOLKIT_NAMES
+from bpelab.formats.vocabularies.dictionaries import TOOLKIT_NAMES
 from bpelab.support.display import enumerated, plural
 from bpelab.version import __version__
 from bpelab.workbench.folder.layout import CODES, RECIPE, TOKENIZER_JSON

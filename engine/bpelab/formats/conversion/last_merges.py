@@ -10,8 +10,8 @@ from itertools import zip_longest
 from bpelab.codes import Pair
 from bpelab.encoding.ids.token_trees import TokenTrees
 from bpelab.errors import BpeError
-from bpelab.formats.ranked_tokens import recover_merges
 from bpelab.formats.rows import excerpt
+from bpelab.formats.tokenizers.ranked_tokens import recover_merges
 from bpelab.schemes.pipeline.models import Model, PieceModel, RankModel
 
 

@@ -12,8 +12,8 @@ from bpelab.errors import BpeError, warn
 from bpelab.formats.conversion import piece_steps
 from bpelab.formats.conversion.last_merges import last_merges, unordered_ties
 from bpelab.formats.conversion.probes import verify
-from bpelab.formats.huggingface_pipeline import pipeline_of
 from bpelab.formats.rows import excerpt
+from bpelab.formats.tokenizers.huggingface_pipeline import pipeline_of
 from bpelab.formats.writers.huggingface import render
 from bpelab.schemes.patterns.translation import translated
 from bpelab.schemes.pipeline.added_tokens import AddedToken

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bpelab.errors import BpeError, warn
 from bpelab.formats.conversion.last_merges import last_merges, require_same
 from bpelab.formats.conversion.probes import verify
-from bpelab.formats.ranked_pipeline import ranked_pipeline
+from bpelab.formats.tokenizers.ranked_pipeline import ranked_pipeline
 from bpelab.formats.writers.tiktoken import render
 from bpelab.schemes.byte_level import from_bytes
 from bpelab.schemes.patterns import NAMED_PATTERNS

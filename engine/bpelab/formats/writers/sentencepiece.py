@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bpelab.errors import BpeError
-from bpelab.formats.protobuf_fields import Value, message
+from bpelab.formats.tokenizers.protobuf_fields import Value, message
 from bpelab.schemes.pipeline.character_map import PieceNormalizer
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.models import Piece, PieceModel

@@ -5,7 +5,7 @@ from typing import Literal
 
 from bpelab.codes import Codes, Convention
 from bpelab.errors import BpeError, warnings_to
-from bpelab.formats.vocabulary import parse_word_counts, render_counts
+from bpelab.formats.vocabularies.vocabulary import parse_word_counts, render_counts
 from bpelab.io.stream import Stream
 from bpelab.schemes.base import Task
 from bpelab.tokenizer import Tokenizer

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 
 from bpelab.analysis.tuner import Tuner
 from bpelab.errors import BpeError, warnings_to
-from bpelab.formats import dictionaries, huggingface, huggingface_codes
 from bpelab.formats.codes_writer import render_codes
-from bpelab.formats.vocabulary import read_vocabulary, render_vocabulary
+from bpelab.formats.tokenizers import huggingface, huggingface_codes
+from bpelab.formats.vocabularies import dictionaries
+from bpelab.formats.vocabularies.vocabulary import read_vocabulary, render_vocabulary
 from bpelab.io.staged_folder import StagedFolder
 from bpelab.kernels.rules import LINE_SEPARATORS
 from bpelab.support.display import enumerated

@@ -3,7 +3,7 @@
 import json
 
 from bpelab.encoding.ids.segments import pre_tokenize
-from bpelab.formats.huggingface_pipeline import pipeline_of
+from bpelab.formats.tokenizers.huggingface_pipeline import pipeline_of
 from bpelab.schemes.patterns import NAMED_PATTERNS
 from bpelab.schemes.pipeline.step import Segment
 

@@ -8,7 +8,7 @@ import pytest
 from bpelab.encoding.ids.encoder import EncodeOptions, Encoder
 from bpelab.encoding.ids.explanation import Explainer
 from bpelab.encoding.ids.parts import PartEncoder
-from bpelab.formats.huggingface_pipeline import pipeline_of
+from bpelab.formats.tokenizers.huggingface_pipeline import pipeline_of
 from tests.engine.encoding.ids.random_pipelines import random_document, random_text
 
 pytestmark = pytest.mark.oracle

@@ -25,7 +25,7 @@ def filter_vocabulary(options: argparse.Namespace) -> Vocabulary | None:
     """Read --vocabulary, if it is given."""
     if not options.vocabulary:
         return None
-    from bpelab.formats.vocabulary import read_vocabulary
+    from bpelab.formats.vocabularies.vocabulary import read_vocabulary
 
     return read_vocabulary(options.vocabulary)
 

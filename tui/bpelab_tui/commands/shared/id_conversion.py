@@ -6,10 +6,10 @@ import os
 from contextlib import ExitStack
 
 from bpelab.errors import BpeError, os_errors, warn, warnings_to
-from bpelab.formats import huggingface
 from bpelab.formats.conversion import to_huggingface, to_sentencepiece, to_tiktoken, to_vocab_merges
 from bpelab.formats.conversion.last_merges import last_merges
 from bpelab.formats.model_folders import merges_beside, vocabulary_beside
+from bpelab.formats.tokenizers import huggingface
 from bpelab.formats.writers.vocab_merges import fits_line, render_merges
 from bpelab.io.atomic import STDOUT, writing
 from bpelab.io.overwrite import refuse_overwriting

@@ -12,7 +12,7 @@ from bpelab.analysis.tuner import Tuner
 from bpelab.errors import BpeError, warn
 from bpelab.formats.codes_files import read_codes
 from bpelab.formats.sniff import HEAD_BYTES, VOCABULARIES, sniff
-from bpelab.formats.vocabulary import read_vocabulary
+from bpelab.formats.vocabularies.vocabulary import read_vocabulary
 from bpelab.io.stream import open_stream
 from bpelab.schemes.base import Task
 from bpelab.support.display import plural

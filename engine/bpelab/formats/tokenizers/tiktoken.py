@@ -7,11 +7,6 @@ from msgspec.structs import replace
 
 from bpelab.codes import Codes, Dialect
 from bpelab.errors import BpeError
-from bpelab.formats.known_ranks import KnownRanks, recognise
-from bpelab.formats.pattern_choice import chosen_pattern
-from bpelab.formats.ranked_codes import ranked_codes
-from bpelab.formats.ranked_pipeline import ranked_pipeline, spelled_tokens
-from bpelab.formats.ranked_tokens import MAX_TOKENS
 from bpelab.formats.rows import (
     Block,
     clean_fields,
@@ -21,6 +16,11 @@ from bpelab.formats.rows import (
     rows_of,
     unexpected,
 )
+from bpelab.formats.tokenizers.known_ranks import KnownRanks, recognise
+from bpelab.formats.tokenizers.pattern_choice import chosen_pattern
+from bpelab.formats.tokenizers.ranked_codes import ranked_codes
+from bpelab.formats.tokenizers.ranked_pipeline import ranked_pipeline, spelled_tokens
+from bpelab.formats.tokenizers.ranked_tokens import MAX_TOKENS
 from bpelab.io.stream import Stream
 from bpelab.kernels.id_rules import MAX_ID
 from bpelab.schemes.patterns import NAMED_PATTERNS

@@ -4,7 +4,7 @@ import codecs
 from binascii import a2b_base64
 from collections.abc import Iterable
 
-from bpelab.formats.ranked_tokens import LONGEST_TOKEN
+from bpelab.formats.tokenizers.ranked_tokens import LONGEST_TOKEN
 from bpelab.schemes.byte_level import from_bytes
 from bpelab.schemes.pipeline import decoders
 from bpelab.schemes.pipeline.definition import Pipeline

@@ -5,8 +5,8 @@ import os
 from bpelab.codes import Codes, Convention, with_pipeline
 from bpelab.errors import BpeError
 from bpelab.formats import merge_list
-from bpelab.formats.clip import published_clip
-from bpelab.formats.vocab_merges import are_byte_level, paired_pipeline, read_vocab
+from bpelab.formats.tokenizers.clip import published_clip
+from bpelab.formats.tokenizers.vocab_merges import are_byte_level, paired_pipeline, read_vocab
 from bpelab.io.stream import Stream
 
 _NO_VOCABULARY = "byte-level merges have no token ids without the vocab.json that goes with them"

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from bpelab.codes import END, Pair
 from bpelab.errors import BpeError
-from bpelab.formats import clip
 from bpelab.formats.byte_level_guess import uses_end
-from bpelab.formats.huggingface_pipeline import check_merges
-from bpelab.formats.model_settings import (
+from bpelab.formats.tokenizers import clip
+from bpelab.formats.tokenizers.huggingface_pipeline import check_merges
+from bpelab.formats.tokenizers.model_settings import (
     ModelSettings,
     TokenEntry,
     converted,
@@ -20,7 +20,7 @@ from bpelab.formats.model_settings import (
     some_of,
     with_added_tokens,
 )
-from bpelab.formats.pattern_choice import chosen_pattern
+from bpelab.formats.tokenizers.pattern_choice import chosen_pattern
 from bpelab.schemes.byte_level import CHARACTER_CLASS, from_bytes, to_bytes
 from bpelab.schemes.patterns import NAMED_PATTERNS
 from bpelab.schemes.pipeline import decoders

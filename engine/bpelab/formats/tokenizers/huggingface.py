@@ -163,7 +163,7 @@ def codes_of(document: Any, file: str) -> Codes:
     model = model_of(document, file)
     if prefix := model.get("continuing_subword_prefix"):
         reason = f"this BPE marks continuing subwords with {str(prefix)[:9]!r}"
-        raise BpeError(f"{reason}, so only encode, decode, stats and explain --exact take it", file)
+        raise BpeError(f"{reason}, so only encode, decode, stats and explain --ids take it", file)
     merges = [_pair(entry, place, file) for place, entry in enumerate(model["merges"])]
     missing = _missing_tokens(merges, model.get("vocab"))
     suffix = model.get("end_of_word_suffix") or ""

@@ -4,8 +4,8 @@ from typing import Any
 
 from bpelab.codes import Codes, with_pipeline
 from bpelab.errors import BpeError
-from bpelab.formats import huggingface
-from bpelab.formats.huggingface_pipeline import pipeline_of
+from bpelab.formats.tokenizers import huggingface
+from bpelab.formats.tokenizers.huggingface_pipeline import pipeline_of
 from bpelab.io.json_text import load_json, read_json_text
 from bpelab.io.stream import Stream
 from bpelab.schemes.pipeline.definition import Pipeline
@@ -19,7 +19,7 @@ def _pipeline(document: Any, file: str) -> Pipeline:
     huggingface.model_of(document, file)
     version = document.get("version", "1.0")
     if version == "2.0":
-        from bpelab.formats.huggingface_v2 import pipeline_of_version_2
+        from bpelab.formats.tokenizers.huggingface_v2 import pipeline_of_version_2
 
         return pipeline_of_version_2(document, file)
     if version != "1.0":
@@ -32,7 +32,7 @@ def parse_pipeline(stream: Stream) -> Pipeline:
     """Read the whole tokeniser."""
     text = read_json_text(stream)
     if _is_tekken(text):
-        from bpelab.formats import tekken
+        from bpelab.formats.tokenizers import tekken
 
         return tekken.parse_pipeline(text, stream.name)
     return _pipeline(load_json(text, stream.name), stream.name)
@@ -42,7 +42,7 @@ def parse(stream: Stream) -> Codes:
     """Read the merges, with the whole tokeniser or the reason why it can't be run."""
     text = read_json_text(stream)
     if _is_tekken(text):
-        from bpelab.formats import tekken
+        from bpelab.formats.tokenizers import tekken
 
         return tekken.parse(text, stream.name)
     document = load_json(text, stream.name)

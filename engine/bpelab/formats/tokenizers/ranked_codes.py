@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bpelab.codes import Codes, Convention, Dialect, relabelled, unchecked_codes
 from bpelab.errors import warn
-from bpelab.formats.ranked_tokens import recover_merges
+from bpelab.formats.tokenizers.ranked_tokens import recover_merges
 
 # The formats whose merges are ours, and so never the fault of the file.
 RANKED_FORMATS = ("tiktoken", "Tekken", "SentencePiece BPE")

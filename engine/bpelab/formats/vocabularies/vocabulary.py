@@ -3,7 +3,6 @@
 import re
 
 from bpelab.errors import BpeError, warn
-from bpelab.formats.count_lists import CountList, entry_of
 from bpelab.formats.rows import (
     excerpt,
     numbered_rows,
@@ -20,7 +19,12 @@ from bpelab.formats.sniff import (
     sniff,
     wrong_content,
 )
-from bpelab.formats.vocabulary_writer import VOCABULARY_FORMATS, VocabularyFile, render_vocabulary
+from bpelab.formats.vocabularies.count_lists import CountList, entry_of
+from bpelab.formats.vocabularies.vocabulary_writer import (
+    VOCABULARY_FORMATS,
+    VocabularyFile,
+    render_vocabulary,
+)
 from bpelab.io.stream import Path, Stream, open_stream
 from bpelab.vocabulary import Vocabulary
 from bpelab.words import WordCounts, counts_of, packed
@@ -67,7 +71,7 @@ def _refuse_spreadsheet(stream: Stream) -> None:
 
 
 def _read_id_map(stream: Stream, kind: Kind) -> VocabularyFile:
-    from bpelab.formats import id_maps
+    from bpelab.formats.vocabularies import id_maps
 
     ids = id_maps.parse_json(stream) if kind is Kind.JSON_IDS else id_maps.parse_yaml(stream)
     left_out = () if ids.pop("", None) is None else ("the empty unit",)

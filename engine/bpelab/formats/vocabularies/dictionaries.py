@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from bpelab.errors import BpeError
-from bpelab.formats.vocabulary_writer import render_for_toolkit
+from bpelab.formats.vocabularies.vocabulary_writer import render_for_toolkit
 from bpelab.io.encodings import refuse_binary
 from bpelab.io.stream import CHUNK, Advance, Stream
 from bpelab.schemes.notation import Notation

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from bpelab.codes import Codes, Dialect
 from bpelab.errors import BpeError
-from bpelab.formats.protobuf_fields import Garbled, fields_of
-from bpelab.formats.ranked_codes import ranked_codes
-from bpelab.formats.ranked_tokens import LONGEST_TOKEN, MAX_TOKENS
 from bpelab.formats.rows import excerpt
+from bpelab.formats.tokenizers.protobuf_fields import Garbled, fields_of
+from bpelab.formats.tokenizers.ranked_codes import ranked_codes
+from bpelab.formats.tokenizers.ranked_tokens import LONGEST_TOKEN, MAX_TOKENS
 from bpelab.io.stream import Stream
 from bpelab.schemes.pipeline.character_map import PieceNormalizer, character_map
 from bpelab.schemes.pipeline.definition import Pipeline

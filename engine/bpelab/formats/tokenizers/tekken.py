@@ -8,10 +8,10 @@ from msgspec import Meta, Struct
 
 from bpelab.codes import Codes, Dialect
 from bpelab.errors import BpeError
-from bpelab.formats.ranked_codes import ranked_codes
-from bpelab.formats.ranked_pipeline import ranked_pipeline, spelled_tokens
-from bpelab.formats.ranked_tokens import MAX_TOKENS
 from bpelab.formats.rows import excerpt
+from bpelab.formats.tokenizers.ranked_codes import ranked_codes
+from bpelab.formats.tokenizers.ranked_pipeline import ranked_pipeline, spelled_tokens
+from bpelab.formats.tokenizers.ranked_tokens import MAX_TOKENS
 from bpelab.io.json_text import load_json
 from bpelab.schemes.patterns import compile_pattern
 from bpelab.schemes.pipeline.added_tokens import AddedToken

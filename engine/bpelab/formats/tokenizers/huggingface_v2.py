@@ -11,7 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from bpelab.errors import BpeError
-from bpelab.formats.huggingface_pipeline import pipeline_of
+from bpelab.formats.tokenizers.huggingface_pipeline import pipeline_of
 from bpelab.schemes.byte_level import from_bytes
 from bpelab.schemes.patterns import NAMED_PATTERNS
 from bpelab.schemes.pipeline.decoders import Replace, spelled_bytes

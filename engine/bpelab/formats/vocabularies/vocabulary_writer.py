@@ -6,8 +6,8 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 
 from bpelab.errors import BpeError, warn
-from bpelab.formats.count_lists import OVERWRITE_MARK
 from bpelab.formats.rows import excerpt
+from bpelab.formats.vocabularies.count_lists import OVERWRITE_MARK
 from bpelab.vocabulary import Vocabulary
 
 VOCABULARY_FORMATS = ("vocab", "fairseq", "marian", "sockeye")
@@ -92,7 +92,7 @@ def render_vocabulary(vocabulary: Vocabulary, format: str = "vocab") -> str:
 def render_for_toolkit(vocabulary: Vocabulary, format: str) -> str:
     """The vocabulary as a dictionary for fairseq, Marian or Sockeye."""
     if format in _ID_FORMATS:
-        from bpelab.formats import id_maps
+        from bpelab.formats.vocabularies import id_maps
 
         render = id_maps.render_yaml if format == "marian" else id_maps.render_json
         return render(_ids(vocabulary, format))

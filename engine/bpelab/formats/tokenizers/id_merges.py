@@ -6,8 +6,8 @@ from itertools import islice
 
 from bpelab.codes import Codes, Convention, Dialect, Pair
 from bpelab.errors import BpeError
-from bpelab.formats.ranked_tokens import MAX_TOKENS
 from bpelab.formats.rows import Row, fields, is_count, read_blocks, rows_of, unexpected
+from bpelab.formats.tokenizers.ranked_tokens import MAX_TOKENS
 from bpelab.io.stream import Stream
 from bpelab.schemes import byte_level
 

@@ -3,7 +3,7 @@
 from bpelab.codes import Codes, Convention, ranks_of, select
 from bpelab.encoding.reachability import out_of_order
 from bpelab.errors import BpeError, warn
-from bpelab.formats import huggingface
+from bpelab.formats.tokenizers import huggingface
 from bpelab.support.display import enumerated
 from bpelab.tokenizer import Tokenizer
 

@@ -1,0 +1,1 @@
+"""Vocabularies and dictionaries: `vocabulary.py` reads them, `vocabulary_writer.py` writes them."""
