@@ -135,9 +135,14 @@ def document_of(workspace: Workspace) -> schema.Document:
 def _loaded_pipeline(saved: dict[str, Any] | None) -> object:
     if saved is None:
         return None
+    from bpelab.formats.huggingface_pipeline import check_merges
     from bpelab.schemes.pipeline.definition import Pipeline
+    from bpelab.schemes.pipeline.models import MergeModel
 
-    return msgspec.convert(saved, Pipeline)
+    pipeline = msgspec.convert(saved, Pipeline)
+    if isinstance(pipeline.model, MergeModel):
+        check_merges(pipeline.model)
+    return pipeline
 
 
 def _loaded_codes(saved: schema.Codes) -> Codes:

@@ -5,7 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from bpelab import Codes, Convention
+import pytest
+
+from bpelab import BpeError, Codes, Convention
 from bpelab.analysis.queries import Query
 from bpelab.codes import Dialect
 from bpelab.schemes.pipeline import decoders, definition, normalizers, pre_tokenizers
@@ -129,7 +131,15 @@ def test_a_key_press_does_not_render_the_pipelines_again(monkeypatch):
 
 
 def test_a_large_tokeniser_is_written_in_slices_and_read_back_whole():
-    vocab = {f"Ġ{number}": number for number in range(10_001)}
-    pipeline = Pipeline(MergeModel(vocab, tuple(("Ġ", token[1:]) for token in vocab)))
+    numerals = list(map(str, range(10_001)))
+    tokens = ["Ġ", *numerals, *(f"Ġ{numeral}" for numeral in numerals)]
+    vocab = {token: number for number, token in enumerate(tokens)}
+    pipeline = Pipeline(MergeModel(vocab, tuple(("Ġ", numeral) for numeral in numerals)))
     text = WorkspaceWriter().render(Workspace((opened(pipeline),)))
     assert parse_workspace(text.encode(), "saved").tokenizer.pipeline == pipeline
+
+
+def test_a_pipeline_whose_merges_lack_a_token_is_refused():
+    damaged = EXAMPLE.read_text().replace('"ab": 2', '"ba": 2')
+    with pytest.raises(BpeError, match=r"damaged.*'ab'"):
+        parse_workspace(damaged.encode(), "saved")

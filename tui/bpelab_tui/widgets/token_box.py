@@ -14,6 +14,7 @@ from bpelab_tui.widgets.token_flow import Tile, TokenFlow
 _BORDER_ROWS = 2
 _FEWEST_TOKEN_LINES = 2
 _SCREEN_ROWS_PER_EDITOR_ROW = 8
+_ZOOMED_ROWS_PER_EDITOR_ROW = 3
 
 
 class TokenBox(Vertical):
@@ -49,6 +50,8 @@ class TokenBox(Vertical):
     @on(TextEditor.Changed)
     def _fit_height(self) -> None:
         most_rows = max(1, self.app.size.height // _SCREEN_ROWS_PER_EDITOR_ROW)
+        if self.screen.has_class("-single"):
+            most_rows = max(1, self.size.height // _ZOOMED_ROWS_PER_EDITOR_ROW)
         editor_rows = min(self.editor.row_count, most_rows)
         token_lines = max(self.flow.line_count, _FEWEST_TOKEN_LINES)
         height = _BORDER_ROWS + editor_rows + token_lines + len(self._notes.lines)
