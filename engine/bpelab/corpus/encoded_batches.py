@@ -87,7 +87,7 @@ class BatchEncoder:
         if options.dropout:
             options = options._replace(seed=mixed_seed(options.seed, part.number))
         ids = array("I", options.before if is_first else ())
-        ids.fromlist(self._parts.encode(part.text, options, is_first=is_first))
+        ids.extend(self._parts.encode(part.text, options, is_first=is_first))
         if part.is_last:
             ids.extend(options.after)
         return Encoded(ids, array("Q", [len(ids)]))

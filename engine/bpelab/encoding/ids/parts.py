@@ -1,6 +1,7 @@
 """Encoding a long document in parts, so that it need not be held whole."""
 
 import re
+from array import array
 
 from bpelab.encoding.ids.cuts import SEPARATORS, CutRules
 from bpelab.encoding.ids.encoder import EncodeOptions, Encoder
@@ -50,14 +51,14 @@ class PartEncoder:
             return False
         return self._rules.allows(self._stand_in + text[at : at + _MARGIN], 1, separator)
 
-    def encode(self, part: str, options: EncodeOptions, *, is_first: bool) -> list[int]:
+    def encode(self, part: str, options: EncodeOptions, *, is_first: bool) -> "array[int]":
         """The ids of a part, without the options' `before` and `after`."""
         options = options._replace(before=(), after=())
         if is_first:
-            return self._encoder.encode(part, options)
+            return self._encoder.encode_documents([part], options).ids
         spellings = self._encoder.pipeline.spellings
         stand_in_ids = self._encoder.encode(self._stand_in, options._replace(dropout=0.0))
-        ids = self._encoder.encode(self._stand_in + part, options)
+        ids = self._encoder.encode_documents([self._stand_in + part], options).ids
         # Under dropout the stand-in may be more tokens than usual, so its length is what counts.
         remaining = sum(len(spellings[number]) for number in stand_in_ids)
         taken = 0

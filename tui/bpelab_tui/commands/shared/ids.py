@@ -20,6 +20,7 @@ from bpelab.io.stream import STDIN
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab_tui.commands.shared import flags
 from bpelab_tui.commands.shared.console import STDOUT_DESCRIPTOR, meter, say
+from bpelab_tui.commands.shared.memory import trimming
 
 
 def tokenizer(options: argparse.Namespace, inputs: list[str]) -> Pipeline:
@@ -68,13 +69,13 @@ def write_outputs(job: EncodingJob | DecodingJob, options: argparse.Namespace, l
             from bpelab.corpus.id_shards import make_id_shards
 
             made, skipped = make_id_shards(
-                job, options.input, options.output_dir, protected, runner, progress
+                job, options.input, options.output_dir, protected, runner, trimming(progress)
             )
             say(f"shards: {made:,} written, {skipped:,} already finished")
             return
         refuse_overwriting([options.output], protected)
         files = expand(options.input)
-        advance = reporting_to(progress, files)
+        advance = reporting_to(trimming(progress), files)
         with writing(options.output) as output:
             framed = job.framed(output) if isinstance(job, EncodingJob) else nullcontext(output)
             with framed as write:

@@ -5,11 +5,13 @@ import threading
 from contextlib import suppress
 
 from bpelab.errors import BpeError
+from bpelab.io.stream import Progress
 from bpelab.support.limits import memory_limit, memory_limit_note
 
 _WORKBENCH_MIB = 160  # Textual, NumPy and the threads, with a small corpus
 _STACK_BYTES = 2 << 20
 _M_ARENA_MAX = -8  # from glibc's malloc.h
+_BYTES_BETWEEN_TRIMS = 32 << 20  # of input
 
 
 def require_room_for_workbench() -> None:
@@ -31,3 +33,24 @@ def economise() -> None:
         import ctypes
 
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def trimming(progress: Progress | None) -> Progress:
+    """Pass progress on, and now and then give freed memory back to the system.
+
+    Large blocks of changing sizes leave holes in glibc's heap, which grow over a long stream.
+    """
+    trimmed_at = 0
+
+    def report(done: int, total: int | None) -> None:
+        nonlocal trimmed_at
+        if progress:
+            progress(done, total)
+        if done - trimmed_at >= _BYTES_BETWEEN_TRIMS:
+            trimmed_at = done
+            with suppress(ImportError, OSError, AttributeError):  # only glibc has this
+                import ctypes
+
+                ctypes.CDLL(None).malloc_trim(0)
+
+    return report

@@ -11,6 +11,7 @@ from bpelab.schemes.pipeline.decoders import byte_of
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab_tui.commands.shared import flags, ids
 from bpelab_tui.commands.shared.console import meter
+from bpelab_tui.commands.shared.memory import trimming
 
 
 def _ratio(part: int, whole: int) -> float:
@@ -49,5 +50,5 @@ def token_figures(options: argparse.Namespace) -> dict[str, float]:
     files = expand(options.files)
     with flags.cluster(options) as client, meter("counting", "MB", options.progress) as progress:
         runner = choose_runner(options.num_workers, client)
-        counts = runner.sum(job, files, reporting_to(progress, files))
+        counts = runner.sum(job, files, reporting_to(trimming(progress), files))
     return _figures(counts, pipeline, encode_options)
