@@ -58,6 +58,17 @@ def regex_search(text: str) -> Callable[[str], bool] | None:
     return _matcher(pattern.removesuffix("/") if len(pattern) > 1 else pattern)
 
 
+def text_tests(query: Query, text_of: Callable[[int], str]) -> Iterator[Callable[[int], bool]]:
+    """Yield the query's tests of digits, script and length, for rows that have these texts."""
+    if query.digits is not None:
+        yield lambda row: any(map(str.isdigit, text_of(row))) == query.digits
+    if query.script:
+        yield lambda row: script_of(text_of(row)) == query.script
+    if query.min_length or query.max_length:
+        longest = query.max_length or math.inf
+        yield lambda row: query.min_length <= len(text_of(row)) <= longest
+
+
 class MergeIndex:
     """Look-ups into one table, each built when it is first needed."""
 
@@ -112,13 +123,7 @@ class MergeIndex:
             yield flagged.__contains__
         if query.final is not None:
             yield lambda rank: ends_word(merges[rank][1]) == query.final
-        if query.digits is not None:
-            yield lambda rank: any(map(str.isdigit, self._texts[rank])) == query.digits
-        if query.script:
-            yield lambda rank: script_of(self._texts[rank]) == query.script
-        if query.min_length or query.max_length:
-            longest = query.max_length or math.inf
-            yield lambda rank: query.min_length <= len(self._texts[rank]) <= longest
+        yield from text_tests(query, lambda rank: self._texts[rank])
 
     def find(
         self, query: Query, flagged: Collection[int] = (), use: Sequence[int] = ()

@@ -1,13 +1,11 @@
 """Finding, filtering and sorting the tokens of a tokeniser with ids."""
 
-import math
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
-from bpelab.analysis.merge_search import regex_search
+from bpelab.analysis.merge_search import regex_search, text_tests
 from bpelab.analysis.queries import Query
-from bpelab.analysis.summary import script_of
 from bpelab.codes import Codes, Pair
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.token_text import TokenTexts
@@ -73,17 +71,6 @@ class TokenIndex:
             found = sorted({*found, int(sought)})
         return found, named
 
-    def _tests(self, query: Query, flagged: Collection[int]) -> Iterable[Callable[[int], bool]]:
-        if query.finding:
-            yield flagged.__contains__
-        if query.digits is not None:
-            yield lambda number: any(map(str.isdigit, self._texts[number])) == query.digits
-        if query.script:
-            yield lambda number: script_of(self._texts[number]) == query.script
-        if query.min_length or query.max_length:
-            longest = query.max_length or math.inf
-            yield lambda number: query.min_length <= len(self._texts[number]) <= longest
-
     def find(
         self, query: Query, flagged: Collection[int] = (), use: Mapping[int, int] | None = None
     ) -> Sequence[int]:
@@ -95,7 +82,9 @@ class TokenIndex:
         ids, named = self._with_text(query.text)
         if named and query.order == "rank":
             ids = list(dict.fromkeys([*named, *ids]))
-        for test in self._tests(query, flagged):
+        if query.finding:
+            ids = [number for number in ids if number in flagged]
+        for test in text_tests(query, lambda number: self._texts[number]):
             ids = list(filter(test, ids))
         if query.order == "result":
             return sorted(ids, key=self._texts.__getitem__)

@@ -176,6 +176,7 @@ async def test_unknown_ranks_ask_for_their_pattern_and_are_approximate_without_o
         await user.press("escape", "w")
         await user.type("2024")
         assert "approximate" in user.pane("#test")
+        assert "!" not in user.pane("#summary")
         assert "It gives no ids here" in user.pane("#test")
         await user.press("v")
         await user.type(r"\d\d|.")

@@ -9,7 +9,7 @@ from bpelab.analysis.inspection import Inspection, inspect
 from bpelab.analysis.merge_search import MergeIndex, TreeNode
 from bpelab.analysis.queries import Query
 from bpelab.encoding.trace import Trace
-from bpelab.schemes.base import Task
+from bpelab.formats.tokenizers.ranked_codes import RANKED_FORMATS
 from bpelab.workspace.model import Workspace
 
 _MOST_TREE_ROWS = 300
@@ -27,7 +27,7 @@ def inputs_of(workspace: Workspace) -> tuple[object, ...]:
 def inspect_workspace(workspace: Workspace) -> Inspection:
     """Inspect the active tokeniser, with all the languages and the compared tokeniser.
 
-    One with ids has its tokens audited in the place of its merges, unless it also serves as codes.
+    Merges that were recovered from ranks are not the file's, so they aren't checked.
     """
     tokenizer = workspace.tokenizer
     vocabularies = [each.given_units for each in workspace.languages if each.given_units]
@@ -36,7 +36,7 @@ def inspect_workspace(workspace: Workspace) -> Inspection:
         workspace.training_words,
         vocabularies,
         workspace.compared_tokenizer,
-        checks_merges=tokenizer.pipeline is None or tokenizer.can(Task.APPLY),
+        checks_merges=tokenizer.codes.format not in RANKED_FORMATS,
     )
 
 
