@@ -135,7 +135,7 @@ def document_of(workspace: Workspace) -> schema.Document:
 def _loaded_pipeline(saved: dict[str, Any] | None) -> object:
     if saved is None:
         return None
-    from bpelab.formats.huggingface_pipeline import check_merges
+    from bpelab.formats.tokenizers.huggingface_pipeline import check_merges
     from bpelab.schemes.pipeline.definition import Pipeline
     from bpelab.schemes.pipeline.models import MergeModel
 
