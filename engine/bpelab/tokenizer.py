@@ -4,8 +4,7 @@ text ─pre-tokenise→ words ─spell→ symbols ─merge→ tokens ─number�
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from bpelab.codes import SEPARATOR, Codes, dialect_of, ranks_of
 from bpelab.errors import BpeError
@@ -20,8 +19,7 @@ if TYPE_CHECKING:
 UNKNOWN = "<unk>"
 
 
-@dataclass(frozen=True)
-class Tokenizer:
+class Tokenizer(NamedTuple):
     """All that turns text into tokens. Analyses and screens take one, whatever its family.
 
     `ids` numbers the tokens, which are spelled as symbols. A codes file has no ids.
@@ -63,7 +61,7 @@ class Tokenizer:
 
     def cut(self, merges: int) -> "Tokenizer":
         """The same tokeniser with only its first `merges` merges."""
-        return replace(self, codes=self.codes.cut(merges))
+        return self._replace(codes=self.codes.cut(merges))
 
     def can(self, task: Task) -> bool:
         """Whether it can be used for this task."""
@@ -96,4 +94,4 @@ class Tokenizer:
         letters = sorted({*characters, *"".join(map(alphabet.bare, symbols))})
         forms = [letter + marker for letter in letters for marker in ("", alphabet.end)]
         tokens = dict.fromkeys([*specials, *forms, *symbols])
-        return replace(self, ids={token: number for number, token in enumerate(tokens)})
+        return self._replace(ids={token: number for number, token in enumerate(tokens)})

@@ -24,8 +24,7 @@ _MAX_HEADS = 20
 _HEAD_BYTES = 1 << 15
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(NamedTuple):
     """How a corpus is read. With `restore`, that separator's cuts are undone first."""
 
     encoding: str | None = None

@@ -1,7 +1,6 @@
 """Segmenting files: streaming, on several threads, in bounded memory."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -28,12 +27,11 @@ _SEPARATOR_WARNING = (
 _THREADS_WITH_FULL_CACHES = 2  # more threads than this divide one cache's size among them
 
 
-@dataclass(frozen=True)
-class SegmentingJob:
+class SegmentingJob(NamedTuple):
     """Segmenting as a `WritingPass`. Without a seed, dropout differs from run to run."""
 
     segmenter: Segmenter
-    reading: ReadOptions = ReadOptions()  # noqa: RUF009 (frozen)
+    reading: ReadOptions = ReadOptions()
     dropout: float = 0.0
     seed: int | str | None = None
     workers: int | None = None  # the threads to use when there is no cluster
@@ -67,7 +65,7 @@ class SegmentingJob:
         """Return the job for one part of the input. Each part gets a seed of its own."""
         if self.seed is None or index == 0:
             return self
-        return replace(self, seed=f"{self.seed}:{index}")
+        return self._replace(seed=f"{self.seed}:{index}")
 
     def run(
         self, streams: Iterable[Stream], write: Write, workers: int | None, advance: Advance

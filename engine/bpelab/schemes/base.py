@@ -1,8 +1,8 @@
 """The `Scheme`: all that a family of BPE does around its merges."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import Enum
+from typing import NamedTuple
 
 from bpelab.codes import Codes, dialect_of
 from bpelab.schemes.alphabet import Alphabet
@@ -21,15 +21,14 @@ class Task(Enum):
     WRITE = "writing a table"
 
 
-@dataclass(frozen=True)
-class Scheme:
+class Scheme(NamedTuple):
     """The steps around the merges: text → words → symbols, and symbols → printed units."""
 
     pre_tokenizer: PreTokenizer
     alphabet: Alphabet
     notation: Notation
     # Why each task that the scheme can't do is refused.
-    obstacles: Mapping[Task, str] = field(default_factory=dict, compare=False)
+    obstacles: Mapping[Task, str] = {}
     # The steps of the table's own tool that aren't run, so that results are only approximate.
     skipped_steps: tuple[str, ...] = ()
 

@@ -1,15 +1,14 @@
 """How the symbols of a word are printed once all its merges are made."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 # A symbol as it comes out: its text without any marker, and whether it ends its word.
 # It is a plain tuple because the analyses make one for every unit of a corpus.
 Unit = tuple[str, bool]
 
 
-@dataclass(frozen=True)
-class Notation:
+class Notation(NamedTuple):
     """Prints `separator` after every unit of a word but the last: `low@@ est`.
 
     Schemes whose symbols show where words begin need none, and have an empty one.
