@@ -66,7 +66,8 @@ def can_fire(tokenizer: Tokenizer) -> list[bool]:
 
 def first_makers(codes: Codes) -> dict[str, int]:
     """Each result's earliest merge."""
-    return {left + right: rank for rank, (left, right) in reversed(list(enumerate(codes.merges)))}
+    results = map("".join, reversed(codes.merges))  # backwards, so that the earliest stays
+    return dict(zip(results, reversed(range(len(codes))), strict=True))
 
 
 def out_of_order(tokenizer: Tokenizer) -> list[int]:

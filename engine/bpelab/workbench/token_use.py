@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from bpelab.corpus.documents import DocumentOptions
 from bpelab.corpus.encoded_batches import BatchEncoder
 from bpelab.corpus.runners import ThreadRunner
-from bpelab.corpus.token_counts import TokenCountingJob
 from bpelab.encoding.ids.encoder import EncodeOptions
 from bpelab.formats.records import PLAIN
 from bpelab.io.inputs import total_size
@@ -21,6 +20,8 @@ def count_tokens(
 
     `progress` is called with the share that has been read. It may raise Cancelled.
     """
+    from bpelab.corpus.token_counts import TokenCountingJob  # the list needn't wait for numpy
+
     encoder = BatchEncoder(pipeline)
     total = total_size([path for corpus in corpora for path in corpus.paths]) or 1
     earlier_bytes = 0  # of the corpora that are done

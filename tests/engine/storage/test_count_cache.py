@@ -1,7 +1,5 @@
 """A key of the count cache depends on what is read and how, and on no class's name."""
 
-from dataclasses import dataclass, fields, replace
-
 from bpelab.corpus.counting import ReadOptions
 from bpelab.storage.count_cache import files_key
 from tests.conftest import put
@@ -12,12 +10,11 @@ LARGE = "word\n" * 2**18
 def test_every_way_of_reading_has_a_key_of_its_own():
     paths = [put("in", LARGE)]
     ways = [(False, ReadOptions()), (True, ReadOptions())]
-    ways += [(False, replace(ReadOptions(), **{each.name: "x"})) for each in fields(ReadOptions)]
+    ways += [(False, ReadOptions(**{name: "x"})) for name in ReadOptions._fields]
     assert len({files_key(paths, how) for how in ways}) == len(ways)
 
 
 def test_a_key_outlasts_a_renamed_class_but_not_a_changed_file():
-    @dataclass(frozen=True)
     class Renamed(ReadOptions):
         pass
 

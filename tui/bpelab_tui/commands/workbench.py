@@ -160,11 +160,13 @@ def run(options: argparse.Namespace) -> int:
             say("bpelab: the workbench needs a terminal; over SSH, use `ssh -t HOST bpelab ...`")
             return 0
         os.environ.setdefault("TEXTUAL_FPS", "200")  # how soon a change is painted; read at import
+        gc.disable()  # importing leaves no garbage to find
         from bpelab_tui.app import Workbench
         from bpelab_tui.state.app import Launch
 
         gc.freeze()  # what is loaded stays, so no collection need pause the screen to scan it
         gc.set_threshold(50_000, 20, 20)
+        gc.enable()
         launch = Launch(request, loader, saved, options.ascii, not options.no_mouse)
         return Workbench(launch).run_in_terminal()
 

@@ -276,7 +276,7 @@ class InspectScreen(WorkbenchScreen):
         self.table.show(len(ranks), row, columns.header, empty)
         if not keeps_selection:
             self.table.select(0)
-        self._detailer.request()
+        self.call_after_refresh(self._detailer.request)  # the table is painted first
 
     async def _inspect(self) -> None:
         """Check the table on a thread, and show the summary unless the table has changed since."""

@@ -136,6 +136,8 @@ class LearnScreen(WorkbenchScreen):
     async def update(self) -> None:
         session = self.session
         workspace = self.workspace
+        if workspace.place.screen != self.NAME:  # a file has opened on another screen meanwhile
+            return
         self._show_trace()
         if obstacle := learning_obstacle(workspace):
             self._show_nothing(obstacle if workspace.title else "")
