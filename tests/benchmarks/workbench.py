@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from tests.benchmarks.commands import BPELAB
@@ -89,6 +90,10 @@ def learning(work, name):
         report(f"{name}: slowest jump between merges", f"{max(jumps):.2f} s")
 
 
+def lacks(terminal, text):
+    return text not in terminal.text
+
+
 def playing(work):
     """On the largest word table, many times over, since learning is over in a second or two."""
     corpus, latencies, sent, seconds = work / "corpora" / "multi.txt", [], 0, 0
@@ -97,7 +102,9 @@ def playing(work):
             terminal.until("subwords")
             began, before = time.perf_counter(), len(terminal.received)
             terminal.type("wq", "│ q ")
-            for keys, text in itertools.cycle([("x", "│ qx "), (BACKSPACE, "│ q  ")]):
+            # "│ q " would be no sign that the x is gone: a row of the corpus can look the same.
+            typing = [("x", "│ qx "), (BACKSPACE, partial(lacks, terminal, "│ qx "))]
+            for keys, text in itertools.cycle(typing):
                 if "playing" not in terminal.text:
                     break
                 latencies.append(timed(terminal, keys, text))
