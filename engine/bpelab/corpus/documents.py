@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bpelab.corpus.line_blocks import Lines, line_blocks
+from bpelab.errors import warn
 from bpelab.formats.records import read_records
 from bpelab.io.encodings import refuse_binary
-from bpelab.io.inputs import placed_in_file
+from bpelab.io.inputs import placed_in_file, suffix_of
 from bpelab.io.stream import Stream
 
 BATCH_CHARACTERS = 1 << 18  # of records
@@ -51,6 +52,8 @@ class DocumentReader:
         self._last_cut = last_cut
         self._documents = 0
         self._guesses: list[str] = []  # so that a folder of shards gets one notice
+        self._first_plain: str | None = None  # the name of the first file of plain text
+        self._has_warned = False
 
     def batches(self, stream: Stream) -> Iterator[Batch]:
         """Yield the batches of the next stream."""
@@ -61,10 +64,27 @@ class DocumentReader:
             whole=self._options.whole,
             guesses=self._guesses,
         )
+        documents_before = self._documents
         contents = self._plain_text(stream) if records is None else _grouped(records, stream)
         for content in contents:
             yield Batch(content, self._documents, stream.more_ready())
             self._documents += documents_ended_by(content)
+        is_guessing = self._options.field is None and not self._options.whole
+        if is_guessing and stream.is_file_start and self._documents > documents_before:
+            self._warn_of_plain_text(stream, is_plain=records is None)
+
+    def _warn_of_plain_text(self, stream: Stream, is_plain: bool) -> None:
+        """Warn once of plain text that may not be meant: JSON, or a README among records."""
+        if self._has_warned:
+            return
+        if is_plain:
+            self._first_plain = self._first_plain or stream.name
+        if is_plain and suffix_of(stream.name) == "json":
+            warn(f"{stream.name} is not JSON Lines, so its keys and syntax are read as text")
+            self._has_warned = True
+        elif self._first_plain and self._guesses:
+            warn(f"read {self._first_plain} as plain text, among records; a glob can leave it out")
+            self._has_warned = True
 
     def _plain_text(self, stream: Stream) -> Iterator[Lines | Part]:
         if stream.is_file_start and not self._options.encoding:

@@ -45,7 +45,8 @@ def load_any_json(text: str, file: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        reason = f"the JSON is cut off or garbled at column {error.colno}: {error.msg}"
+        fault = re.sub(r"(?: starting)? at$", "", error.msg)  # the place was to follow
+        reason = f"the JSON is cut off or garbled at column {error.colno}: {fault}"
         raise BpeError(reason, file, error.lineno) from error
     except RecursionError as error:
         raise BpeError("the JSON is nested too deeply", file, _deep_line(text)) from error

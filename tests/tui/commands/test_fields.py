@@ -80,6 +80,23 @@ def test_an_obvious_field_is_announced_once_for_a_folder(cli):
     assert result.err.count("reading its field 'text'") == 1
 
 
+@pytest.mark.parametrize("name", ["a.jsonl", "a.parquet", "a.zip"])
+@pytest.mark.parametrize("plain", ["README.md", "notes.txt"])
+def test_plain_text_among_records_is_reported(cli, name, plain):
+    tokenizer = put("t.json", cli("convert", put("codes", C), "--to", "huggingface").out)
+    put(f"in/{name}", made(name))
+    put(f"in/{plain}", "About this corpus")
+    result = cli("stats", "-c", tokenizer, "in")
+    assert result.err.count(f"{plain} as plain text, among records") == 1
+
+
+def test_json_that_is_encoded_as_text_is_reported(cli):
+    tokenizer = put("t.json", cli("convert", put("codes", C), "--to", "huggingface").out)
+    command = ["encode", "-c", tokenizer, "-i", put("a.json", '[{"text": "cat"}]')]
+    assert "a.json is not JSON Lines" in cli(*command).err
+    assert cli(*command, "--field", ":lines").err == ""
+
+
 def test_a_fault_is_placed_in_its_own_file(cli):
     archive = put("a.zip", zipped({"1": b"a\nb\n", "2": b"c\ncaf\xe9 x\n"}))
     assert cli("get-vocab", "-i", archive).refused("a.zip/2, line 2", "--encoding")

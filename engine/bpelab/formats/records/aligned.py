@@ -146,7 +146,7 @@ class AlignedReader:
         file = self._stream.name
         fields = self.fields()
         wanted = _folded(field)
-        units = lacking = 0
+        units = lacking = repeating = 0
         for unit in self._each_unit():
             versions = [version for version in unit if _folded(version.name) == wanted]
             versions = versions or [version for version in unit if wanted in version.aliases]
@@ -155,10 +155,14 @@ class AlignedReader:
             units += 1
             if not versions:
                 lacking += 1
+            elif len(versions) > 1:
+                repeating += 1
             for version in versions:
                 yield from version.segments
         if lacking and lacking == units:
             raise field_needed(f"there is no text in '{field}'", fields, file)
+        all_units = plural(units, f"<{self._elements.unit}> element")
         if lacking:
-            of_all = f"{lacking:,} of {plural(units, f'<{self._elements.unit}> element')}"
-            warn(f"{file}: left out {of_all}, for having no text in '{field}'")
+            warn(f"{file}: left out {lacking:,} of {all_units}, for having no text in '{field}'")
+        if repeating:
+            warn(f"{file}: read several texts in '{field}' from {repeating:,} of {all_units}")

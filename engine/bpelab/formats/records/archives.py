@@ -3,7 +3,7 @@
 import re
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO
 
@@ -16,6 +16,10 @@ _OFFICE_MEMBERS = ("[Content_Types].xml", "META-INF/manifest.xml")
 _ENCRYPTED_FLAG = 1
 
 Member = tuple[str, Callable[[], IO[bytes] | None]]  # its name, and how to open it
+
+
+class _TarEnd(Exception):
+    """Nothing that follows the end of a tar archive is another archive."""
 
 
 @contextmanager
@@ -44,22 +48,37 @@ def _zip_members(stream: Stream) -> Iterator[Member]:
 
 
 def _tar_members(stream: Stream) -> Iterator[Member]:
+    """Yield the files of a tar archive, and of any that `cat` has put after it."""
     import tarfile
+
+    is_after_end = False
 
     class StrictEntry(tarfile.TarInfo):
         """An entry whose damaged header is an error. tarfile would take it for the end."""
 
         @classmethod
         def fromtarfile(cls, archive: tarfile.TarFile) -> "StrictEntry":
+            nonlocal is_after_end
             try:
-                return super().fromtarfile(archive)
+                entry = super().fromtarfile(archive)
             except tarfile.HeaderError as error:
-                if type(error).__name__ == "EOFHeaderError":  # the mark of a whole archive's end
+                fault = type(error).__name__
+                if fault == "EOFHeaderError":  # the mark of a whole archive's end
+                    is_after_end = True
                     raise
-                raise tarfile.ReadError(str(error)) from error
+                if not is_after_end:
+                    raise tarfile.ReadError(str(error)) from error
+                if fault not in ("EmptyHeaderError", "TruncatedHeaderError"):
+                    warn(f"{stream.name}: left out what follows the end of the tar archive")
+                raise _TarEnd from error
+            is_after_end = False
+            return entry
 
     file = ChunkFile(iter(stream.read, b""))
-    with tarfile.open(fileobj=file, mode="r|", tarinfo=StrictEntry) as archive:
+    with (
+        suppress(_TarEnd),
+        tarfile.open(fileobj=file, mode="r|", tarinfo=StrictEntry, ignore_zeros=True) as archive,
+    ):
         while entry := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # or it lists all that it passed
             if entry.isfile():

@@ -17,6 +17,11 @@ from bpelab.io.stream import Stream
 _PROLOGUE = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+"
 _MARKUP_START = r"(?i)<(?:\?xml|!|(?:tmx|dataset|(?:src|ref|tst)set|mteval|doc|seg)\b)"
 _LEAST_REGULARITY = 0.5  # of a table that only its content shows to be one
+_LIST_PATH = r"(?:[0-9]+|\*)(?:\.|$)"  # a field that leads into a list
+
+
+class OneJsonValue(BpeError):
+    """A field was named for a file that is one JSON value, and so has no records."""
 
 
 def _markup_reader(stream: Stream, suffix: str) -> Reader | None:
@@ -50,6 +55,8 @@ def _unnamed_table(stream: Stream, field: str | None, start: str) -> Reader | No
     if field is not None:
         return table if field.isdigit() or table_layout.has_likely_header(table.sample) else None
     # A comma in prose has a space after it.
+    if table.is_spaced:
+        return None
     has_bare_names = table.names == table.sample[0] and table_layout.are_names(table.names)
     is_regular = len(table.sample) > 1 and table_layout.regularity(table.sample) == 1
     return table if has_bare_names and is_regular else None
@@ -77,7 +84,9 @@ def reader_for(stream: Stream, field: str | None) -> Reader | None:
         return reader
     if suffix in TABLE_SEPARATORS:
         return TableReader(stream, field, TABLE_SEPARATORS[suffix])
+    if field and re.match(_LIST_PATH, field) and re.fullmatch(r'\[ *["{\[][^\t]*', start):
+        return JsonLinesReader(stream)
     if field is not None and re.match(r"\[\s*(?:\{|$)|\{\s*$", start):
         reason = "this is one JSON value, not JSON Lines; `jq -c '.[]'` puts a record on each line"
-        raise BpeError(reason, stream.name)
+        raise OneJsonValue(reason, stream.name)
     return _unnamed_table(stream, field, start)

@@ -8,37 +8,45 @@ from typing import Any
 from bpelab.errors import BpeError
 from bpelab.formats.records.fields import Field, Record, field_needed
 from bpelab.formats.records.lines import read_lines, sample_lines
+from bpelab.io.inputs import PLAIN
 from bpelab.io.json_text import load_any_json
 from bpelab.io.stream import Stream
 
 MISSING = object()
 
+_EVERY = "*"  # in a path, it stands for each item of a list
+_BYTE_ORDER_MARK = "\ufeff"  # files that were joined by `cat` have one at each start
 _SAMPLE_RECORDS = 50
 _DEEPEST_LISTED = 4  # levels of a record
 _LISTED_ITEMS = 2  # of each list in a record
 _VALUE_NAMES = {dict: "an object", list: "a list", bool: "true or false", type(None): "null"}
 
 
-def value_at(record: Any, path: str) -> Any:
-    """Return the value at a path such as `translation.en` or `turns.0`, or else MISSING.
+def values_at(record: Any, path: str) -> list[Any]:
+    """Return the values at a path such as `translation.en`, `turns.0` or `turns.*.text`.
 
+    There is one, or with `*` one for each item. It is MISSING where the path leads nowhere.
     A key may have dots of its own.
     """
     if isinstance(record, list):
         index, dot, rest = path.partition(".")
-        if not re.fullmatch(r"[0-9]{1,9}", index) or int(index) >= len(record):
-            return MISSING
-        return value_at(record[int(index)], rest) if dot else record[int(index)]
+        if index == _EVERY:
+            items = record
+        elif re.fullmatch(r"[0-9]{1,9}", index) and int(index) < len(record):
+            items = [record[int(index)]]
+        else:
+            return [MISSING]
+        return [value for item in items for value in values_at(item, rest)] if dot else items
     if not isinstance(record, dict):
-        return MISSING
+        return [MISSING]
     if path in record:
-        return record[path]
+        return [record[path]]
     for key, inner in record.items():
         if path.startswith(f"{key}."):
-            value = value_at(inner, path.removeprefix(f"{key}."))
-            if value is not MISSING:
-                return value
-    return MISSING
+            values = values_at(inner, path.removeprefix(f"{key}."))
+            if values != [MISSING]:
+                return values
+    return [MISSING]
 
 
 def _texts_in(value: Any, path: tuple[str, ...] = ()) -> Iterator[Field]:
@@ -46,6 +54,8 @@ def _texts_in(value: Any, path: tuple[str, ...] = ()) -> Iterator[Field]:
     if isinstance(value, str) and path:
         yield Field.of(".".join(path), value)
     elif isinstance(value, dict | list) and len(path) < _DEEPEST_LISTED:
+        if isinstance(value, list) and len(value) > 1:
+            yield from _texts_in(value[0], (*path, _EVERY))
         parts = value.items() if isinstance(value, dict) else enumerate(value[:_LISTED_ITEMS])
         for key, inner in parts:
             yield from _texts_in(inner, (*path, str(key)))
@@ -71,7 +81,7 @@ def fault_of(value: Any, field: str) -> str:
 def _parsed(line: str) -> Any:
     """Return the line's JSON value, or None if it has none."""
     try:
-        return json.loads(line)
+        return json.loads(line.removeprefix(_BYTE_ORDER_MARK))
     except (ValueError, RecursionError):
         return None
 
@@ -101,14 +111,14 @@ class JsonLinesReader:
         if not fields:  # it may be for a fault, which then has its own error
             for number, line in enumerate(lines, 1):
                 if line.strip():
-                    self._load(line, number)
+                    self._load(line, number, f" (--field {PLAIN} reads the file as plain text)")
         return fields
 
-    def _load(self, line: str, number: int) -> Any:
+    def _load(self, line: str, number: int, advice: str = "") -> Any:
         try:
-            return load_any_json(line, self._stream.name)
+            return load_any_json(line.removeprefix(_BYTE_ORDER_MARK), self._stream.name)
         except BpeError as error:
-            raise BpeError(error.reason, error.file, number) from error
+            raise BpeError(error.reason + advice, error.file, number) from error
 
     def records(self, field: str) -> Iterator[Record]:
         """Yield each record's text. Blank lines are not records."""
@@ -118,15 +128,15 @@ class JsonLinesReader:
             if not line or line.isspace():
                 continue
             record = self._load(line, number)
-            text = value_at(record, field)
-            if not isinstance(text, str):
-                if is_first and (fields := fields_of([record])):
-                    raise field_needed(fault_of(text, field), fields, file, number)
-                raise BpeError(fault_of(text, field), file, number)
-            if not text.isascii():
-                _refuse_surrogates(text, file, number)
-            is_first = False
-            yield Record(text, file, number)
+            for text in values_at(record, field):
+                if not isinstance(text, str):
+                    if is_first and (fields := fields_of([record])):
+                        raise field_needed(fault_of(text, field), fields, file, number)
+                    raise BpeError(fault_of(text, field), file, number)
+                if not text.isascii():
+                    _refuse_surrogates(text, file, number)
+                is_first = False
+                yield Record(text, file, number)
 
 
 def _refuse_surrogates(text: str, file: str, line: int) -> None:

@@ -6,12 +6,21 @@ from typing import IO, Any
 
 from bpelab.errors import BpeError
 from bpelab.formats.records.fields import Field, Record, field_needed
-from bpelab.formats.records.jsonl import MISSING, fault_of, fields_of, value_at
+from bpelab.formats.records.jsonl import MISSING, fault_of, fields_of, values_at
 from bpelab.io.stream import CHUNK
 
 _SAMPLE_ROWS = 20
 _BATCH_BYTES = 4 << 20
 _MOST_BATCH_ROWS = 1024
+
+
+def _with_maps_as_dicts(value: Any) -> Any:
+    """Return a value in which each map, which pyarrow gives as a list of pairs, is a dict."""
+    if isinstance(value, list) and value and isinstance(value[0], tuple):
+        value = {str(key): inner for key, inner in value}
+    if isinstance(value, dict):
+        return {key: _with_maps_as_dicts(inner) for key, inner in value.items()}
+    return list(map(_with_maps_as_dicts, value)) if isinstance(value, list) else value
 
 
 class ParquetReader:
@@ -56,7 +65,10 @@ class ParquetReader:
                 for batch in self._file.iter_batches(
                     batch_rows, [group], [column], use_threads=False
                 ):
-                    yield from batch.column(column).to_pylist()
+                    array = batch.column(column)
+                    values = array.to_pylist()
+                    has_maps = "map<" in str(array.type)
+                    yield from map(_with_maps_as_dicts, values) if has_maps else values
 
     def fields(self) -> list[Field]:
         """Return the fields that hold text in the first rows."""
@@ -83,12 +95,12 @@ class ParquetReader:
         if names.count(column) > 1:
             raise BpeError(f"several columns are named '{column}'", self._name)
         for row, value in enumerate(self._values(column, self._batch_rows()), 1):
-            text = value if column == field else value_at({column: value}, field)
-            if isinstance(text, bytes):  # older writers don't mark their strings as such
-                text = self._decoded(text, field, row)
-            if not isinstance(text, str):
-                raise self._not_text(text, field, row)
-            yield Record(text, self._name, None)
+            for found in [value] if column == field else values_at({column: value}, field):
+                # Older writers don't mark their strings as such.
+                text = self._decoded(found, field, row) if isinstance(found, bytes) else found
+                if not isinstance(text, str):
+                    raise self._not_text(text, field, row)
+                yield Record(text, self._name, None)
 
     def _decoded(self, data: bytes, field: str, row: int) -> str:
         try:

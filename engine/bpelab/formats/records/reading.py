@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bpelab.errors import BpeError, warn
 from bpelab.formats.records.archives import members
-from bpelab.formats.records.detection import reader_for
+from bpelab.formats.records.detection import OneJsonValue, reader_for
 from bpelab.formats.records.fields import Reader, Record, field_needed, obvious_field
 from bpelab.formats.records.jsonl import JsonLinesReader
 from bpelab.formats.records.lines import SAMPLE_BYTES, read_lines
@@ -33,6 +33,7 @@ class RecordSource:
         self.guesses = [] if guesses is None else guesses  # the obvious fields taken so far
         self._left_out: dict[str, list[str]] = {}  # members of the present archive, by the reason
         self._files_read = 0  # of the present archive
+        self._plain_files: list[str] = []  # those of them that are not records
 
     def parts(self, stream: Stream, guess: bool) -> Iterator[Record | Stream] | None:
         """Return the input's records, or None if it is plain text, which is then left unread.
@@ -104,10 +105,13 @@ class RecordSource:
     def _archive_parts(self, archive: Stream) -> Iterator[Record | Stream]:
         self._left_out = {}
         self._files_read = 0
+        self._plain_files = []
         yield from self._parts_of_members(archive, depth=1)
-        for reason, (first, *others) in self._left_out.items():
-            and_others = f" and {plural(len(others), 'other file')}" if others else ""
-            warn(f"left out {first}{and_others}: {reason}")
+        for reason, names in self._left_out.items():
+            warn(f"left out {_first_and_others(names)}: {reason}")
+        if self.field is None and 0 < len(self._plain_files) < self._files_read:
+            plain = _first_and_others(self._plain_files)
+            warn(f"read {plain} as plain text, among records; --field reads only the records")
         if not self._files_read:
             wanted = "text" if self.field in (None, PLAIN) else f"a field '{self.field}'"
             raise BpeError(f"no file in this archive has {wanted}", archive.name)
@@ -128,16 +132,26 @@ class RecordSource:
                 yield from self._parts_of_text(member)
 
     def _parts_of_text(self, member: Stream) -> Iterator[Record | Stream]:
-        reader = None if self.field == PLAIN else reader_for(member, self.field)
+        try:
+            reader = None if self.field == PLAIN else reader_for(member, self.field)
+        except OneJsonValue as error:  # such as a data set's description
+            self._left_out.setdefault(error.reason, []).append(member.name)
+            return
         if reader:
             self._files_read += 1
             yield from reader.records(self._field_for(reader, member.name))
         elif self.field in (None, PLAIN):
             self._files_read += 1
+            self._plain_files.append(member.name)
             yield member
         else:
             reason = f"plain text has no field '{self.field}'"
             self._left_out.setdefault(reason, []).append(member.name)
+
+
+def _first_and_others(names: list[str]) -> str:
+    first, *others = names
+    return f"{first} and {plural(len(others), 'other file')}" if others else first
 
 
 def _fault_of(name: str, head: bytes) -> str | None:

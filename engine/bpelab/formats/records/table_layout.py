@@ -12,6 +12,7 @@ from bpelab.io.inputs import COLUMN_NAMES
 
 TAB = "\t"
 SEPARATORS = (TAB, "|", ";", ",")  # the rarest in prose comes first, and wins a tie
+SELDOM_QUOTED = (TAB, "|")  # tables with these separators are often written with no quoting
 
 Row = list[str]
 
@@ -19,11 +20,12 @@ _SAMPLE_ROWS = 200
 _NUMBER = r"\s*[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?\s*"
 _NAME = r"[^\W\d][\w.:/()%#-]*(?: [\w()%#-]+){0,2}(?<!\.)"  # up to three words
 _LONGEST_NAME = 40
+_LEAST_COMMA_CELLS = 3  # that show a writer to quote commas
 _QUOTED_CELL = r'"(?:[^"]|"")*+"'
 
 
 class Quoting(Enum):
-    """Whether the quotation marks in tab-separated text are CSV's, or belong to the text."""
+    """Whether the quotation marks in a table are CSV's, or belong to the text."""
 
     CSV = "csv"
     TEXT = "text"
@@ -50,21 +52,23 @@ def split_row(line: str, separator: str) -> Row:
     return line.split(separator) if line else []
 
 
-def quoting_of(lines: Sequence[str], width: int | None = None, is_start: bool = True) -> Quoting:
-    """Judge tab-separated lines, whose rows have `width` cells. The last row may be cut off.
+def quoting_of(
+    lines: Sequence[str], separator: str, width: int | None = None, is_start: bool = True
+) -> Quoting:
+    """Judge a table's lines, whose rows have `width` cells. The last row may be cut off.
 
     A writer that quotes leaves no mark in a bare cell. It quotes either the cells that need it,
     or a whole column, which can be seen only if the lines are the table's start.
     """
     text = "\n".join(lines) + "\n"
-    cell_pattern = re.compile(rf'({_QUOTED_CELL}|[^"\t\n]*?)(\t|\r?\n)')
+    cell_pattern = re.compile(rf'({_QUOTED_CELL}|[^"{separator}\n]*?)([{separator}]|\r?\n)')
     rows: list[Row] = []
     row: Row = []
     position = 0
     while cell := cell_pattern.match(text, position):
         row.append(cell[1])
         position = cell.end()
-        if cell[2] != TAB:
+        if cell[2] != separator:
             if row != [""]:
                 rows.append(row)
             row = []
@@ -76,10 +80,14 @@ def quoting_of(lines: Sequence[str], width: int | None = None, is_start: bool = 
     quoted = [cell[1:-1] for row in rows for cell in row if cell.startswith('"')]
     if any('"' in cell for cell in quoted):
         return Quoting.CSV
+    # Excel quotes each cell that holds a comma, whatever the separator.
+    with_commas = [cell[1:-1] for row in rows for cell in row if "," in cell]
+    if len(quoted) >= _LEAST_COMMA_CELLS and quoted == with_commas:
+        return Quoting.CSV
     # A quotation that runs over two rows looks like one cell with a line feed in it.
-    bare_widths = {len(split_row(line, TAB)) for line in lines} - {0}
+    bare_widths = {len(split_row(line, separator)) for line in lines} - {0}
     is_regular_unquoted = bare_widths == {len(rows[0])} != {1}
-    if not is_regular_unquoted and any(re.search(r"[\t\r\n]", cell) for cell in quoted):
+    if not is_regular_unquoted and any(re.search(rf"[{separator}\r\n]", cell) for cell in quoted):
         return Quoting.CSV
     if is_start and len(rows) > 1:
         for column in zip(*rows, strict=True):
@@ -90,8 +98,8 @@ def quoting_of(lines: Sequence[str], width: int | None = None, is_start: bool = 
 
 def sample_rows(lines: Sequence[str], separator: str) -> list[Row]:
     """Return the first rows of the lines, as far as they can be parsed."""
-    if separator == TAB and quoting_of(lines) is not Quoting.CSV:
-        parsed: Iterator[Row] = (split_row(line, TAB) for line in lines)
+    if separator in SELDOM_QUOTED and quoting_of(lines, separator) is not Quoting.CSV:
+        parsed: Iterator[Row] = (split_row(line, separator) for line in lines)
     else:
         parsed = csv_rows(lines, separator)
     rows = []
@@ -135,8 +143,16 @@ def are_names(row: Row) -> bool:
     )
 
 
+def are_positions(row: Row) -> bool:
+    """Whether this is the header that pandas gives to nameless columns: `0,1` or `,0,1`."""
+    numbers = row[1:] if row[0] == "" else row
+    return len(row) > 1 and numbers == [str(index) for index in range(len(numbers))]
+
+
 def has_sure_header(rows: Sequence[Row]) -> bool:
     """Whether the first row has names that are usual for columns, or that stand above numbers."""
+    if are_positions(rows[0]):
+        return True
     return are_names(rows[0]) and any(
         name.strip().lower() in COLUMN_NAMES
         or is_metadata(name.strip())

@@ -15,7 +15,7 @@ from bpelab.support.display import plural
 
 _SEPARATOR_LINE = r"sep=(.)\r?"  # Excel's way to name the separator
 _MOST_TITLE_LINES = 10
-_QUOTING_LINES = 1000  # by which the quoting of tab-separated text is judged
+_QUOTING_LINES = 1000  # by which the quoting of a table that may have none is judged
 
 NumberedRows = Iterator[tuple[int, Row]]  # each with the line that it starts on
 
@@ -82,6 +82,7 @@ class TableReader:
         lines = lines[self._skipped_lines :]
         self._separator = named[1] if named else _best_separator(lines, field, usual)
         self.sample = layout.sample_rows(lines, self._separator)
+        self.is_spaced = len(self._separator) > 1  # a space follows each separator
         self.format = "TSV" if self._separator == TAB else "CSV"
 
     @property
@@ -100,7 +101,8 @@ class TableReader:
             cells = layout.cells_below(self.sample, index)
             if not has_header:
                 cells.insert(0, name)
-            if layout.is_numeric(cells):
+            # Where numbers are names, none is left for a column without a name.
+            if layout.is_numeric(cells) or (not name and layout.are_positions(self.sample[0])):
                 continue
             is_named = has_header and name and self.names.count(name) == 1
             example = next(filter(None, cells), "")
@@ -112,16 +114,17 @@ class TableReader:
         file = self._stream.name
         names = [cell.strip() for cell in first_row]
         is_number = bool(re.fullmatch(r"[0-9]{1,9}", field))
-        # pandas names its columns 0, 1, 2 if they have no names. Any other number is data.
-        are_positions = len(names) > 1 and names == [str(index) for index in range(len(names))]
         named = layout.columns_named(field, first_row)
-        if named and (not is_number or are_positions):
+        if named and layout.are_positions(first_row):
+            warn(f"{file}: its header counts from 0, so '{field}' is column {named[0] + 1}")
+            return named[0], True
+        if named and not is_number:  # any other number in the first row is data
             if len(named) > 1:
                 raise field_needed(f"several columns are named '{field}'", self.fields(), file)
             return named[0], True
         if not is_number or not 1 <= int(field) <= len(names):
             raise field_needed(f"there is no column '{field}'", self.fields(), file)
-        has_header = are_positions or layout.has_sure_header(self.sample or [first_row])
+        has_header = layout.has_sure_header(self.sample or [first_row])
         if has_header:
             warn(f"{file}: the first row is taken for a header, and left out")
         elif self.sample and layout.has_likely_header(self.sample):
@@ -139,7 +142,11 @@ class TableReader:
         index, has_header = self._column_of(field, first_row)
         if self._has_title:
             warn(f"{file}: left out what comes before the header on line {first_line}")
-        for line, row in rows if has_header else chain([first], rows):
+        if not has_header:
+            rows = chain([first], rows)
+        elif len(first_row) > 1:
+            rows = _without_repeated_headers(rows, first_row, file)
+        for line, row in rows:
             if len(row) != len(first_row):
                 if not "".join(row).strip():
                     continue
@@ -149,7 +156,7 @@ class TableReader:
 
     def _rows(self) -> NumberedRows:
         lines = islice(read_lines(self._stream, self._line_end), self._skipped_lines, None)
-        read = self._tab_rows if self._separator == TAB else self._quoted_rows
+        read = self._bare_rows if self._separator in layout.SELDOM_QUOTED else self._quoted_rows
         return ((line, row) for line, row in read(lines, self._skipped_lines + 1) if row)
 
     def _quoted_rows(self, lines: Iterator[str], first_line: int) -> NumberedRows:
@@ -170,18 +177,20 @@ class TableReader:
         except csv.Error as error:
             raise _bad_row(error, self._stream.name, line) from error
 
-    def _tab_rows(self, lines: Iterator[str], first_line: int) -> NumberedRows:
-        """Yield tab-separated rows. Their quoting is judged where the first quotation mark is."""
+    def _bare_rows(self, lines: Iterator[str], first_line: int) -> NumberedRows:
+        """Yield rows that may not be quoted. That is judged where the first quotation mark is."""
         line = first_line
         for text in lines:
             if '"' in text:
                 break
-            yield line, layout.split_row(text, TAB)
+            yield line, layout.split_row(text, self._separator)
             line += 1
         else:
             return
         ahead = [text, *islice(lines, _QUOTING_LINES)]
-        quoting = layout.quoting_of(ahead, len(self.names), is_start=line <= first_line + 1)
+        quoting = layout.quoting_of(
+            ahead, self._separator, len(self.names), is_start=line <= first_line + 1
+        )
         if quoting is Quoting.CSV:
             yield from self._quoted_rows(chain(ahead, lines), line)
             return
@@ -189,7 +198,28 @@ class TableReader:
             place = f"{self._stream.name}, line {line}"
             warn(f"{place}: the quotation marks around a cell are taken to be part of its text")
         for number, text in enumerate(chain(ahead, lines), line):
-            yield number, layout.split_row(text, TAB)
+            yield number, layout.split_row(text, self._separator)
+
+
+def _without_repeated_headers(rows: NumberedRows, header: Row, file: str) -> NumberedRows:
+    """Leave out the headers of the later files in tables that were joined, as by `cat`."""
+    first_name, *other_names = header
+    repeats = 0
+    first_repeat = 0
+    for line, row in rows:
+        # A byte-order mark before the first cell keeps its quotation marks from being parsed.
+        if (
+            row[-1] == header[-1]
+            and row[1:] == other_names
+            and row[0].strip('\ufeff"') == first_name
+        ):
+            repeats += 1
+            first_repeat = first_repeat or line
+        else:
+            yield line, row
+    if repeats:
+        copies = plural(repeats, "repeat")
+        warn(f"{file}: left out {copies} of the header, from line {first_repeat} on")
 
 
 def _bad_row(error: csv.Error, file: str, line: int) -> BpeError:

@@ -77,6 +77,7 @@ def test_random_tables_are_read_as_they_were_written(separator):
         "The text, however\nis short, they say\n",
         "the cat\tdie Katze\nthe dog\tder Hund\n",
         "a,b\nc,d\ne,f\n",
+        "Text, he said, is all\nWell, yes, indeed\n",
         '{"a": 1}\nis an object, and\nthis is prose\n',
         '{\n  "text": "pretty"\n}\n',
         "<b>bold</b> words\n",
@@ -114,6 +115,40 @@ def test_paths_lead_into_objects_and_lists():
         expected = {"translation.en": "cat", "translation.id": "kucing", "a.b": "dot"}
         assert dict(listed) == {**expected, "turns.0.say": "hi"}
         assert all(read(path, name) == [example] for name, example in listed)
+
+
+def test_a_star_takes_each_item_of_a_list():
+    chats = [[{"say": "hi"}, {"say": "ho"}], [], [{"say": "bye"}]]
+    text = "".join(json.dumps({"turns": chat}) + "\n" for chat in chats)
+    for path in put("a.jsonl", text), put("a.parquet", files.parquet({"turns": chats})):
+        assert read(path, "turns.*.say") == ["hi", "ho", "bye"]
+        with pytest.raises(FieldNeeded, match=r"picks from 'turns\.\*\.say', 'turns\.0\.say'"):
+            read(path)
+    with pytest.raises(BpeError, match=r"line 4: the record has no field 'turns\.\*\.say'"):
+        read(put("a.jsonl", text + '{"turns": [{"say": "a"}, {}]}'), "turns.*.say")
+
+
+def test_lines_of_json_lists_are_not_csv():
+    assert read(put("a", '["a", "b, c"]\n["d", "e"]\n'), "1") == ["b, c", "e"]
+    assert read(put("a", '["a", "b"]\tc\n["d"]\te\n'), "2") == ["c", "e"]
+    assert read(put("a.json", '[{"text": "a"}, {"text": "b"}]'), "*.text") == ["a", "b"]
+
+
+def test_json_lines_that_were_joined_with_their_marks():
+    assert read(put("a", '\ufeff{"text": "a"}\n' * 3)) == ["a"] * 3
+
+
+def test_plain_text_under_the_name_of_json_lines():
+    with pytest.raises(BpeError, match=r"line 1: .*--field :lines"):
+        read(put("a.jsonl", "the c@@ at\n"))
+
+
+def test_a_map_in_parquet():
+    import pyarrow
+
+    kind = pyarrow.map_(pyarrow.string(), pyarrow.string())
+    column = pyarrow.array([[("en", "cat"), ("de", "Katze")]], kind)
+    assert read(put("a", files.parquet({"in": column})), "in.de") == ["Katze"]
 
 
 @pytest.mark.parametrize(
@@ -160,6 +195,13 @@ def test_what_is_obvious(keys, obvious):
         ("a.csv", "id,text\r1,cat\r2,dog\r", "text", ["cat", "dog"], ""),
         ("a.csv", '\ntext\ncat\n\n"a,b"\n', "text", ["cat", "a,b"], ""),
         ("a.csv", ",review\n0,good\n1,bad\n", None, ["good", "bad"], "field 'review'"),
+        ("a.csv", "0,1\nthe cat,5\n", None, ["the cat"], "field '0'"),
+        ("a.csv", ",0,1\n0,a cat,a dog\n", "1", ["a dog"], "'1' is column 3"),
+        ("a.csv", 'id,text\n1,a\n\ufeff"id",text\n2,text\n', "text", ["a", "text"], "from line 3"),
+        ("a.csv", "text\na\ntext\n", "text", ["a", "text"], ""),
+        ("a.csv", 'L1|"No, he said|x\nL2|a 5" nail|y\n', "2", ['"No, he said', 'a 5" nail'], ""),
+        ("a.tsv", "id\ttext\n" + '1\t"a, b"\n2\tc\n' * 3, "text", ["a, b", "c"] * 3, ""),
+        ("a.tsv", "id\ttext\n" + '1\t"a, b"\n2\tc,\n' * 3, "text", ['"a, b"', "c,"] * 3, "marks"),
         ("a.csv", f"id,text\n1,{'x' * 200_000}\n", "text", ["x" * 200_000], ""),
     ],
     ids=lambda value: str(value)[:20],
@@ -196,6 +238,13 @@ def test_a_translation_memory():
         read(path, "de")
 
 
+def test_a_unit_with_a_language_twice_is_reported():
+    text = '<tmx><tu><tuv lang="en"><seg>a</seg></tuv><tuv lang="en"><seg>b</seg></tuv></tu></tmx>'
+    said = []
+    assert read(put("a.tmx", text), "en", said=said) == ["a", "b"]
+    assert said == ["a.tmx: read several texts in 'en' from 1 of 1 <tu> element"]
+
+
 def test_a_test_set_in_xml():
     text = """<dataset id="x"><collection><doc id="1">
     <src lang="en"><p><seg id="1">cat</seg><seg id="2">dog</seg></p></src>
@@ -211,6 +260,32 @@ def test_a_test_set_in_xml():
 def test_sgm_is_not_xml():
     text = "<refset trglang=de>\r\n<SEG id=1>AT&T: 1 < 2 &amp;lt; &#228;&nbsp;</SEG>\r\n</refset>"
     assert read(put("a", text), "de") == ["AT&T: 1 < 2 &lt; ä&nbsp;"]
+
+
+def test_sgm_with_comments_and_without_its_end():
+    text = "<srcset>\n<!-- <seg>old</seg>\n<seg> -->\n<seg>a <!-- b </srcset> --></seg>\n"
+    said = []
+    assert read(put("a", text), "seg", said=said) == ["a <!-- b </srcset> -->"]
+    assert len(said) == 1 and "may be cut off" in said[0]
+
+
+def test_tar_archives_that_were_joined():
+    first, second = tarred({"a": b"one\n"}), tarred({"b": b"two\n"})
+    said = []
+    assert read(put("a", first + second), said=said) == ["one", "two"] and not said
+    assert read(put("a", first + b"x" + second), said=said) == ["one"]
+    assert said == ["a: left out what follows the end of the tar archive"]
+    with pytest.raises(BpeError, match="cut off"):
+        read(put("a", first + second[:1024]))
+
+
+def test_side_files_in_an_archive_of_records():
+    path = put("a.zip", zipped({"info.json": '{\n"rows": 1}', "a.jsonl": files.jsonl(["cat"])}))
+    said = []
+    assert read(path, "text", said=said) == ["cat"]
+    assert len(said) == 1 and "left out a.zip/info.json" in said[0]
+    assert read(path, said=said) == ["{", '"rows": 1}', "cat"]
+    assert "read a.zip/info.json as plain text, among records" in said[-1]
 
 
 def test_an_archive_of_plain_text():
@@ -251,6 +326,7 @@ FAULTS = [
     ("a.csv", "text,text\na,b\n", "several columns"),
     ("a.tsv", "id\ttext\n1\ta\n2\n", "line 3: the row has 1 column,"),
     ("a.sgm", "<srcset>\n<seg>a\n<seg>b</seg>", "line 2: this <seg> is not closed"),
+    ("a.sgm", "<srcset>\n<!-- <seg>a</seg>", "line 2: this comment is not closed"),
     ("a.tmx", "<tmx>\n<tu>\n</tmx>", "line 3: the XML is cut off or garbled"),
     ("a.tmx", ENTITY.format('"aaaa"'), "line 2: the XML declares the entity 'a'"),
     ("a.tmx", ENTITY.format('SYSTEM "a.tmx"'), "line 2: the XML declares the entity 'a'"),
