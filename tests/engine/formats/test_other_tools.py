@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bpelab import Segmenter, count_words, read_codes, write_codes
+from bpelab import Segmenter, count_words, read_codes, read_tokenizer, write_codes
 from bpelab.encoding.trace import symbols_at, trace
 from bpelab.schemes import byte_level
 from bpelab.tokenizer import Tokenizer
@@ -149,7 +149,7 @@ def test_our_export_segments_alike_in_tokenizers(export):
 def test_the_ids_of_an_export_are_those_that_tokenizers_gives(export):
     lines, _ = export("huggingface")
     theirs = tool("tokenizers").Tokenizer.from_file("out")
-    ours = Tokenizer.of(read_codes("out")).numbered("".join(lines).replace(" ", ""))
+    ours = read_tokenizer("out")
     for line in [*lines[:200], "an unknown 非 character"]:
         assert ours.encode(line) == theirs.encode(line).ids
 
