@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from functools import cache
+from itertools import groupby
 from typing import Literal
 
 from bpelab.schemes.byte_level import from_bytes
 from bpelab.schemes.patterns import WHITESPACE
-from bpelab.schemes.pipeline.character_sets import new_lowercase, one_of
+from bpelab.schemes.pipeline.character_sets import members, new_lowercase, one_of
 from bpelab.schemes.pipeline.step import Segment, Sought, Step
 
 _NMT_REMOVED = [*range(0x01, 0x09), 0x0B, *range(0x0E, 0x20), 0x7F, 0x8F, 0x9F]
@@ -16,14 +18,38 @@ _BERT_IDEOGRAPH = (
     "[\u4e00-\u9fff\u3400-\u4dbf\U00020000-\U0002a6df\U0002a700-\U0002b81f"
     "\U0002b920-\U0002ceaf\uf900-\ufaff\U0002f800-\U0002fa1f]"
 )
+_MANY_MARKS = 64  # in a row
+_HALFWIDTH_SOUND_MARKS = "\uff9e\uff9f"  # letters, which NFKC and NFKD turn into marks
+
+_Form = Literal["NFC", "NFD", "NFKC", "NFKD"]
 
 
-def _normalized(form: Literal["NFC", "NFD", "NFKC", "NFKD"], text: str) -> str:
+@cache
+def _run_of_many_marks() -> re.Pattern[str]:
+    return re.compile(f"[{members('marks')}{_HALFWIDTH_SOUND_MARKS}]{{{_MANY_MARKS},}}")
+
+
+def _in_canonical_order(form: _Form, marks: str) -> str:
+    """Decompose marks and sort them, as normalising would. No mark passes one of class 0."""
+    decomposition: _Form = "NFKD" if "K" in form else "NFD"
+    decomposed = "".join(unicodedata.normalize(decomposition, mark) for mark in marks)
+    runs = groupby(decomposed, lambda mark: unicodedata.combining(mark) == 0)
+    return "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
+
+
+def _normalized_by_python(form: _Form, text: str) -> str:
+    """Normalise text. Long runs of marks are sorted first: Python takes quadratic time for that."""
+    if len(text) >= _MANY_MARKS:
+        text = _run_of_many_marks().sub(lambda run: _in_canonical_order(form, run[0]), text)
+    return unicodedata.normalize(form, text)
+
+
+def _normalized(form: _Form, text: str) -> str:
     """Normalise text as Unicode 9 does: newer characters stay, and nothing moves across them."""
     if unicodedata.is_normalized(form, text):
         return text
     parts = one_of("too_new_to_normalize").split(text)
-    parts[::2] = [unicodedata.normalize(form, part) for part in parts[::2]]
+    parts[::2] = [_normalized_by_python(form, part) for part in parts[::2]]
     return "".join(parts)
 
 
