@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -19,12 +20,16 @@ from bpelab.schemes.pipeline.step import Segment
 # On a block of lines, these do what they would on each line, and leave its line ends as they are.
 _LINE_BY_LINE = (NFC, NFD, NFKC, NFKD, Lowercase)
 _SCANNER_WITH_GAPS = "clip"  # the matches of the others cover the whole text
+_LONGEST_REMEMBERED = 24  # characters
+_MOST_REMEMBERED = 8192  # words, for each step
+
+_Divide = Callable[[Segment], list[Segment]]
 
 
 class _SharedSteps(NamedTuple):
     """The pre-tokenizers: first those that run in Python, then those that the kernel runs."""
 
-    in_python: list[Callable[[Segment], list[Segment]]]
+    in_python: list[_Divide]
     cuts: list[WordCut]
     spells_bytes: bool
 
@@ -62,6 +67,12 @@ def _share_out(pre_tokenizers: Sequence[PreTokenizer]) -> _SharedSteps:
     return _SharedSteps([step.apply for step in steps], cuts, speller is not None)
 
 
+def _remembering(step: _Divide) -> _Divide:
+    """Return the step with a cache of short segments. The lists that it returns are shared."""
+    cached = lru_cache(_MOST_REMEMBERED)(step)
+    return lambda segment: (cached if len(segment.text) <= _LONGEST_REMEMBERED else step)(segment)
+
+
 def _detector(tokens: Iterable[str]) -> Callable[[str], object]:
     """Return a quick test of whether a text holds any of the tokens."""
     needed: list[str] = []  # a token that begins with another needs no search of its own
@@ -77,7 +88,9 @@ class KernelInput:
     def __init__(self, pipeline: Pipeline, divider: DocumentDivider) -> None:
         self._divider = divider
         self._normalizers = pipeline.normalizers
-        self._steps, cuts, spells_bytes = _share_out(pipeline.pre_tokenizers)
+        steps, cuts, spells_bytes = _share_out(pipeline.pre_tokenizers)
+        # A step that follows another often gets single words, and most words recur.
+        self._steps = [*steps[:1], *map(_remembering, steps[1:])]
         self.rules: IdRules = pipeline.model.rules()._replace(
             cuts=tuple(cuts), spells_bytes=spells_bytes
         )

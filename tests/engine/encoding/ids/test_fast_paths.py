@@ -48,6 +48,7 @@ PRE_TOKENIZERS = [
     ((split_by("gpt2", "Contiguous"), BYTES), False),
     ((split_by("llama3"), ByteLevel(add_prefix_space=True)), False),
     ((GPT2, Digits(individual_digits=True)), False),
+    ((GPT2, Digits(individual_digits=False), Split(Sought(regex="[0-9]{3}"))), False),
     ((Whitespace(), Metaspace("▁", "first"), Digits(individual_digits=True)), False),
     ((Metaspace("▁", "always", split=False),), False),
     ((Metaspace("^"), BYTES), False),
