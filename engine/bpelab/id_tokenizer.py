@@ -1,7 +1,7 @@
 """The public `Tokenizer`, a thin face over `encoding.ids`. (That of `tokenizer.py` is internal.)"""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import SupportsIndex
 
@@ -79,7 +79,7 @@ class Tokenizer:
         seed: int | None = None,
     ) -> list[list[int]]:
         """The ids of each text, as `encode` gives them. Each gets dropout of its own."""
-        if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+        if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable):
             raise wrong_type("texts", "a list of strings", texts)
         documents = list(texts)
         for number, document in enumerate(documents):
@@ -90,7 +90,7 @@ class Tokenizer:
 
     def decode(self, ids: Iterable[SupportsIndex]) -> str:
         """The text of these ids, special tokens included. An id without a token is refused."""
-        if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
+        if isinstance(ids, str | bytes | Mapping) or not isinstance(ids, Iterable):
             raise wrong_type("ids", "a list of whole numbers", ids)
         return self._encoder.decode(list(map(_token_id, ids)))
 

@@ -49,6 +49,8 @@ def test_dropout_repeats_only_with_a_seed(tokenizer):
         (lambda t: t.encode("a", dropout=0.1, seed="x"), TypeError, "seed must be"),
         (lambda t: t.encode_batch("abc"), TypeError, "texts must be a list of strings"),
         (lambda t: t.encode_batch(["a", "\udc80"]), BpeError, r"texts\[1\] is not valid"),
+        (lambda t: t.encode_batch({"text": ["a"]}), TypeError, "list of strings, not dict"),
+        (lambda t: t.decode({97: 2}), TypeError, "list of whole numbers, not dict"),
         (lambda t: t.decode(97), TypeError, "ids must be a list"),
         (lambda t: t.decode([[97]]), TypeError, "an id must be a whole number, not list"),
         (lambda t: t.decode([1 << 70]), BpeError, "no token with the id"),
