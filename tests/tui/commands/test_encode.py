@@ -273,3 +273,14 @@ def test_a_pipe_is_answered_line_by_line(command, exchanges):
             process.stdin.flush()
             assert process.stdout.readline().decode() == f"{answer}\n"
     assert process.returncode == 0
+
+
+def test_an_id_given_as_the_eos_token_is_warned_of(encode):
+    done = encode("--eos", "2", stdin="a\n")
+    assert done.out == "97 50\n" and "the text '2' has the id 50" in done.err
+    assert not encode("--eos", "</s>", stdin="a\n").err
+
+
+def test_text_written_under_an_arrays_name_is_warned_of(encode):
+    assert "add --to npy" in encode("-i", "text", "-o", "ids.npy").err
+    assert not encode("-i", "text", "-o", "ids.npy", "--to", "npy").err

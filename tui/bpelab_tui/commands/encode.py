@@ -6,6 +6,7 @@ from typing import get_args
 
 from bpelab.corpus.encoded_batches import BatchEncoder
 from bpelab.corpus.encoding import EncodingJob, Form
+from bpelab.errors import warn
 from bpelab.io.atomic import STDOUT
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags, id_flags, ids
@@ -39,6 +40,8 @@ def run(options: argparse.Namespace) -> None:
     is_on_screen = options.output == STDOUT and os.isatty(STDOUT_DESCRIPTOR)
     if options.to == "npy" and is_on_screen and not options.output_dir:
         raise argparse.ArgumentTypeError("an array is not for a terminal: name a file with -o")
+    if options.to != "npy" and options.output.lower().endswith(".npy"):
+        warn(f"{options.output} will hold text: for a NumPy array, add --to npy")
     pipeline = ids.tokenizer(options, options.input)
     job = EncodingJob(
         BatchEncoder(pipeline),
