@@ -140,6 +140,36 @@ def test_a_sentencepiece_folder_says_that_its_special_tokens_are_text():
     assert read_pipeline("model").template == Template((1,))
 
 
+def test_a_template_takes_the_usual_token_if_the_settings_name_none():
+    pieces = [("<unk>", 0, 2), ("<s>", 0, 3), ("▁", 0, 1), ("a", 0, 1), ("▁a", 0, 1)]
+    put("model/tokenizer.model", piece_models.piece_model(pieces))
+    put_json("model/tokenizer_config.json", {"add_bos_token": True, "add_eos_token": True})
+    pipeline = read_pipeline("model")
+    assert pipeline.template == Template((1,))
+    assert pipeline.notes == ("the folder's add_eos_token is not applied: no such token is known",)
+
+
+def test_a_class_that_renumbers_sentencepiece_is_noted():
+    pieces = [("<unk>", 0, 2), ("▁", 0, 1), ("a", 0, 1), ("▁a", 0, 1)]
+    put("model/sentencepiece.bpe.model", piece_models.piece_model(pieces))
+    put_json("model/tokenizer_config.json", {"tokenizer_class": "NllbTokenizerFast"})
+    assert "NllbTokenizer gives the model other ones" in read_pipeline("model").notes[0]
+    put_json("model/tokenizer_config.json", {"tokenizer_class": "LlamaTokenizer"})
+    assert not read_pipeline("model").notes
+
+
+def test_settings_that_change_the_ids_in_transformers_are_noted():
+    put_pair(split_special_tokens=True, add_prefix_space=True)
+    _, splitting = read_pipeline("model").notes
+    assert "split_special_tokens is not applied" in splitting
+    step = {"type": "ByteLevel", "add_prefix_space": False}
+    model = {"type": "BPE", "vocab": VOCAB, "merges": MERGES}
+    put_json("model/tokenizer.json", {"pre_tokenizer": step, "model": model})
+    assert "add_prefix_space is not applied" in read_pipeline("model").notes[0]
+    put_json("model/tokenizer_config.json", {"add_prefix_space": False})
+    assert not read_pipeline("model").notes
+
+
 def test_a_folder_must_hold_exactly_one_tokenizer():
     put("model/notes.txt", "a b\n")
     with pytest.raises(BpeError, match=r"model: this folder holds no tokenizer\.json"):

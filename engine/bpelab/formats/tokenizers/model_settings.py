@@ -14,12 +14,17 @@ from bpelab.io.stream import open_stream
 from bpelab.schemes.pipeline.added_tokens import AddedToken
 from bpelab.schemes.pipeline.definition import Pipeline, Template
 from bpelab.schemes.pipeline.models import MergeModel, PieceModel, TokenId
+from bpelab.schemes.pipeline.pre_tokenizers import ByteLevel
 from bpelab.support.display import plural
 
 Value = TypeVar("Value")
 
 _ROLES = ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
 _LISTS_OF_SPECIAL_TOKENS = ("additional_special_tokens", "extra_special_tokens")
+# What transformers' classes for Llama and Gemma take, if the settings name no token for the role.
+_USUAL_TOKENS = {"bos": ("<s>", "<bos>"), "eos": ("</s>", "<eos>")}
+# Classes, without their "Tokenizer", that number a SentencePiece model's pieces in their own way.
+_RENUMBERING_CLASSES = ("MBart", "MBart50", "Nllb", "PLBart", "SeamlessM4T", "XLMRoberta")
 _MOST_NAMED = 3
 _LONGEST_NAME = 30
 
@@ -44,6 +49,7 @@ class _Config(Struct):
     add_prefix_space: bool | None = None
     add_bos_token: bool | None = None
     add_eos_token: bool | None = None
+    split_special_tokens: bool | None = None
     added_tokens_decoder: dict[TokenId, TokenEntry] = {}
 
 
@@ -57,8 +63,12 @@ class ModelSettings(Struct, frozen=True):
 
     def ids_of(self, role: str, pipeline: Pipeline) -> tuple[int, ...]:
         """The id of the token with this role, if there is one and the pipeline has it."""
-        entry = self.roles.get(role)
-        return (pipeline.ids[entry.content],) if entry and entry.content in pipeline.ids else ()
+        if entry := self.roles.get(role):
+            return (pipeline.ids[entry.content],) if entry.content in pipeline.ids else ()
+        for token in _USUAL_TOKENS.get(role, ()):
+            if pipeline.ids.get(token) in pipeline.special_ids:
+                return (pipeline.ids[token],)
+        return ()
 
     def template(self, pipeline: Pipeline) -> Template:
         """The template that add_bos_token and add_eos_token ask for."""
@@ -188,10 +198,35 @@ def with_added_tokens(pipeline: Pipeline, settings: ModelSettings, quiet: bool =
     )
 
 
+def unapplied_settings(pipeline: Pipeline, settings: ModelSettings) -> Iterator[str]:
+    """Yield a note for each setting by which transformers gives other ids than this pipeline."""
+    config = settings.config
+    name = (config.tokenizer_class or "").removesuffix("Fast").removesuffix("Tokenizer")
+    if name in _RENUMBERING_CLASSES and isinstance(pipeline.model, PieceModel):
+        yield (
+            f"these are SentencePiece's ids, and {name}Tokenizer gives the model other ones: "
+            "use its tokenizer.json"
+        )
+    if config.split_special_tokens and any(
+        token.special and token.matches_text for token in pipeline.added_tokens
+    ):
+        yield "the folder's split_special_tokens is not applied: --no-special does the same"
+    if config.add_prefix_space is not None and len(pipeline.pre_tokenizers) == 1:
+        step = pipeline.pre_tokenizers[0]
+        if isinstance(step, ByteLevel) and step.add_prefix_space != config.add_prefix_space:
+            yield "the folder's add_prefix_space is not applied: tokenizer.json says otherwise"
+    if not isinstance(pipeline.model, MergeModel):
+        for role, is_wanted in (("bos", config.add_bos_token), ("eos", config.add_eos_token)):
+            if is_wanted and not settings.ids_of(role, pipeline):
+                yield f"the folder's add_{role}_token is not applied: no such token is known"
+
+
 def with_folder_settings(pipeline: Pipeline, folder: str) -> Pipeline:
     """Give the tokeniser of a model's folder the tokens and the template that its settings add."""
     settings = read_settings(folder)
     pipeline = with_added_tokens(pipeline, settings)
+    if notes := tuple(unapplied_settings(pipeline, settings)):
+        pipeline = replace(pipeline, notes=(*pipeline.notes, *notes))
     if isinstance(pipeline.model, MergeModel):  # a tokenizer.json has its own template
         return pipeline
     return replace(pipeline, template=settings.template(pipeline))

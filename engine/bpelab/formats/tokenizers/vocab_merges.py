@@ -18,6 +18,7 @@ from bpelab.formats.tokenizers.model_settings import (
     read_object,
     read_settings,
     some_of,
+    unapplied_settings,
     with_added_tokens,
 )
 from bpelab.formats.tokenizers.pattern_choice import chosen_pattern
@@ -174,5 +175,9 @@ def paired_pipeline(
     return replace(
         pipeline,
         template=_template(pipeline, style, settings),
-        notes=(*_assumptions(pipeline, style, folder, pattern), *pipeline.notes),
+        notes=(
+            *_assumptions(pipeline, style, folder, pattern),
+            *pipeline.notes,
+            *unapplied_settings(pipeline, settings),
+        ),
     )
