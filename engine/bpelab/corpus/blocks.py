@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from bpelab.errors import warn
 from bpelab.io.encodings import refuse_binary
 from bpelab.io.inputs import PLAIN
 from bpelab.io.stream import CHUNK, Path, Stream, open_each
@@ -32,9 +33,11 @@ def as_text(streams: Iterable[Stream], field: str | None) -> Iterator[Stream]:
     With no field a text file is plain, whatever it looks like. Archives and Parquet can't be.
     """
     source = None
+    first_plain = None
     for stream in streams:
         stream.peek(1)  # the first read finds any container
         if not stream.container and field in (None, PLAIN):
+            first_plain = first_plain or stream.name
             yield stream
             continue
         from bpelab.formats.records.reading import RecordSource
@@ -42,6 +45,8 @@ def as_text(streams: Iterable[Stream], field: str | None) -> Iterator[Stream]:
 
         source = source or RecordSource(field)
         yield from text_streams(source, stream)
+    if first_plain and source and source.guesses:
+        warn(f"read {first_plain} as plain text, among records; a glob can leave it out")
 
 
 def _after_last_break(data: bytes, columns: bool) -> int:

@@ -128,6 +128,11 @@ def has_column_name(line: str) -> bool:
     return len(cells) > 1 and any(name in cells for name in COLUMN_NAMES)
 
 
+def is_paperwork(path: str) -> bool:
+    """Whether this is a folder's README or the like, which tells of a corpus."""
+    return bool(re.search(r"(?i)/(?:readme|licen[cs]e|copying)(?:\.(?:txt|md|rst))?$", path))
+
+
 def is_container(path: str) -> bool:
     """Whether the path is that of an archive or a Parquet file. A pipe is not looked into."""
     if not os.path.isfile(path):

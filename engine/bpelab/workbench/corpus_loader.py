@@ -18,7 +18,7 @@ from bpelab.errors import BpeError, DistinctWarnings, warn, warnings_to
 from bpelab.formats.sniff import HEAD_BYTES, Kind
 from bpelab.formats.vocabularies.unit_guess import inner_units
 from bpelab.formats.vocabularies.vocabulary import parse_word_counts
-from bpelab.io.inputs import PLAIN, may_hold_records
+from bpelab.io.inputs import PLAIN, is_paperwork, may_hold_records
 from bpelab.io.stamps import stamps_of
 from bpelab.io.stream import Stream, open_each, open_stream
 from bpelab.storage.count_cache import CountCache, files_key, words_key
@@ -78,6 +78,18 @@ def _text_of(stream: Stream, field: str | None, guess: bool, is_alone: bool) -> 
     if first is None:
         return _Text(streams, b"", field)
     return _Text(chain([first], streams), first.peek(HEAD_BYTES), field)
+
+
+def _records_after_paperwork(
+    paths: tuple[str, ...], encoding: str | None, field: str | None, guess: bool
+) -> _Text | None:
+    """Find the head and the field of a folder of records that starts with a README or the like."""
+    first_data = next((path for path in paths if not is_paperwork(path)), None)
+    if first_data is None or first_data == paths[0]:
+        return None
+    with open_stream(first_data, encoding) as stream:
+        text = _text_of(stream, field, guess, is_alone=False)
+    return None if text.field in (None, PLAIN) else text._replace(streams=iter(()))
 
 
 @contextmanager
@@ -207,9 +219,10 @@ class CorpusLoader:
         if is_list:
             field, guess = None, False
         with _each_warning_once():
-            text = _text_of(stream, field, guess, is_alone=len(paths) <= 1)
-            is_segmented = not is_list and looks_segmented(text.head, self.separator)
             absolute = tuple(map(os.path.abspath, paths))
+            text = _records_after_paperwork(absolute, encoding, field, guess)
+            text = text or _text_of(stream, field, guess, is_alone=len(paths) <= 1)
+            is_segmented = not is_list and looks_segmented(text.head, self.separator)
             corpus = Corpus(
                 name, None, absolute, encoding, is_list, is_segmented, text_field=text.field
             )

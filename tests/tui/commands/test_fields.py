@@ -90,6 +90,14 @@ def test_plain_text_among_records_is_reported(cli, name, plain):
     assert result.err.count(f"{plain} as plain text, among records") == 1
 
 
+def test_a_readme_that_is_counted_with_parquet_is_reported(cli):
+    put("in/data/a.parquet", made("a.parquet", ["cat"]))
+    put("in/README.md", "About")
+    result = cli("get-vocab", "-i", "in")
+    assert result.out == "About 1\ncat 1\n"
+    assert result.err.count("README.md as plain text, among records") == 1
+
+
 def test_json_that_is_encoded_as_text_is_reported(cli):
     tokenizer = put("t.json", cli("convert", put("codes", C), "--to", "huggingface").out)
     command = ["encode", "-c", tokenizer, "-i", put("a.json", '[{"text": "cat"}]')]

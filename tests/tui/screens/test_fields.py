@@ -73,6 +73,21 @@ def opened(*paths, loader=None, **options):
     return open_workspace(request, loader or CorpusLoader())
 
 
+@pytest.mark.parametrize("name", ["a.jsonl", "a.parquet"])
+def test_a_folder_of_records_may_start_with_a_readme(cli, name):
+    put("in/README.md", "About this corpus")
+    put(f"in/data/{name}", made(name, ["the cat", "the dog", "a bird"]))
+    result = cli("in")
+    assert "corpus (field 'text'), 6 words, 5 distinct" in result.out
+    assert result.err.count("left out") == 1 and "seems" not in result.err
+
+
+def test_a_folder_of_plain_text_keeps_its_readme():
+    put("in/README.md", "About")
+    put("in/a.txt", "the cat sat")
+    assert dict(opened("in").language.words)["About"] == 1
+
+
 def test_the_field_is_part_of_the_caches_key():
     path = put("a.jsonl", PAIRS * 10_000)
     loader = CorpusLoader(CountCache())

@@ -1,6 +1,5 @@
 """From a stream and a field to the text of its records."""
 
-import re
 from collections.abc import Iterator
 
 from bpelab.errors import BpeError, warn
@@ -12,12 +11,11 @@ from bpelab.formats.records.lines import SAMPLE_BYTES, read_lines
 from bpelab.formats.records.parquet import ParquetReader
 from bpelab.io.derived import seekable
 from bpelab.io.encodings import decode_utf8, refuse_binary
-from bpelab.io.inputs import PLAIN, placed_in_file
+from bpelab.io.inputs import PLAIN, is_paperwork, placed_in_file
 from bpelab.io.stream import Span, Stream, open_stream
 from bpelab.support.display import plural
 
 _DEEPEST_ARCHIVE = 3  # levels of archives inside archives
-_PAPERWORK = r"(?i)/(?:readme|licen[cs]e|copying)(?:\.(?:txt|md|rst))?$"
 _PAPERWORK_FAULT = "a file of that name tells of the corpus, and is no part of it"
 
 
@@ -47,7 +45,7 @@ class RecordSource:
             return self._archive_parts(stream)
         if self.field == PLAIN or (self.field is None and not guess):
             return None
-        if self.field is not None and re.search(_PAPERWORK, stream.name):
+        if self.field is not None and is_paperwork(stream.name):
             warn(f"left out {stream.name}: {_PAPERWORK_FAULT}")
             return iter(())
         if stream.span:
@@ -156,7 +154,7 @@ def _first_and_others(names: list[str]) -> str:
 
 def _fault_of(name: str, head: bytes) -> str | None:
     """Say why a file in an archive is no part of the corpus, if it isn't."""
-    if re.search(_PAPERWORK, name):
+    if is_paperwork(name):
         return _PAPERWORK_FAULT
     try:
         refuse_binary(head, name)
