@@ -42,6 +42,7 @@ class TokenFinder:
         """Yield the tokens and the text between them. Special ones are text unless `special`."""
         text = segment.text
         done = 0
+        swallowed_to = 0  # so that tokens inside a run of whitespace don't each walk to its end
         for match in self._pattern.finditer(text) if self.tokens else ():
             token = self.tokens[match[0]]
             start, end = match.span()
@@ -52,8 +53,11 @@ class TokenFinder:
                 continue
             while token.lstrip and start > done and text[start - 1] in WHITESPACE:
                 start -= 1
-            while token.rstrip and end < len(text) and text[end] in WHITESPACE:
-                end += 1
+            if token.rstrip:
+                end = max(end, swallowed_to)
+                while end < len(text) and text[end] in WHITESPACE:
+                    end += 1
+                swallowed_to = end
             if done < start:
                 yield segment.part(done, start)
             yield token
