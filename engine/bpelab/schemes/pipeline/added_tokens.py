@@ -58,6 +58,8 @@ class TokenFinder:
                 while end < len(text) and text[end] in WHITESPACE:
                     end += 1
                 swallowed_to = end
+            if token.lstrip and end <= done:
+                continue  # the token before has swallowed all of it
             if done < start:
                 yield segment.part(done, start)
             yield token

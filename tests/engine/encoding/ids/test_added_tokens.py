@@ -18,3 +18,9 @@ def test_a_run_of_whitespace_is_swallowed_in_one_walk():
     parts = list(TokenFinder({"\t": tab}).divide(Segment(text), special=True))
     assert parts == [Segment("a"), *[tab] * 500, Segment("b"), tab, Segment("c")]
     assert text.reads < 5 * len(text)
+
+
+def test_a_token_that_strips_its_left_is_lost_in_swallowed_whitespace():
+    line_end = AddedToken(0, "\n", lstrip=True, rstrip=True)
+    parts = TokenFinder({"\n": line_end}).divide(Segment("a\n\n \nb\n"), special=True)
+    assert list(parts) == [Segment("a"), line_end, Segment("b"), line_end]  # as in tokenizers
