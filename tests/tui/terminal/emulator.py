@@ -69,7 +69,7 @@ class Terminal:
         return next((row.index(text), y) for y, row in enumerate(rows) if text in row)
 
     def send(self, keys):
-        self._up.append((time.perf_counter() + self._delay, keys.encode()))
+        self._up.append((time.perf_counter() + self._delay, keys.encode(errors="surrogateescape")))
         self._deliver_keys()
 
     def _deliver_keys(self):

@@ -109,15 +109,12 @@ class RemoteDriver(DriverBase):
 
     @override
     def run_input_thread(self) -> None:
-        while True:
-            try:
-                return super().run_input_thread()
-            except UnicodeDecodeError:  # a key from a terminal that isn't in UTF-8
-                self.loop.call_soon_threadsafe(self.ask_for_pixel_size)
-            except OSError:
-                return self._hang_up()
-            except MemoryError as error:
-                return self.crash(error)
+        try:
+            super().run_input_thread()
+        except OSError:
+            self._hang_up()
+        except MemoryError as error:
+            self.crash(error)
 
     # ---- Starting and stopping ----
 

@@ -5,9 +5,11 @@ reports one whose original has gone.
 """
 
 import asyncio
+import codecs
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import rich.cells
@@ -28,6 +30,7 @@ from typing_extensions import override
 from bpelab.support.display import char_width
 from bpelab.support.limits import explain_shortage
 from bpelab_tui.terminal.painter import Patch
+from bpelab_tui.terminal.pastes import Pasted, PasteFinder
 
 # Clicks with the wheel, drags, and coordinates of any size. Reports of every motion, which Textual
 # asks for, would fill a slow link.
@@ -79,8 +82,33 @@ def _has_cell_size(cells: Sequence[int] | None, pixels: Sequence[int] | None) ->
     return cells is not None and pixels is not None and all(cells) and all(pixels)
 
 
+def _lenient_decoder(encoding: str) -> Callable[[], codecs.IncrementalDecoder]:
+    """Make decoders that keep a stray byte, where Textual's would lose all that was read."""
+    return partial(codecs.getincrementaldecoder(encoding), "surrogateescape")
+
+
 class _Parser(XTermParser):
-    """Textual's input parser, which would divide a click's place by a pixel size of 0."""
+    """Textual's input parser, without two of its faults.
+
+    It would take what follows an ESC in a paste for keys, and divide a click's place by a pixel
+    size of 0.
+    """
+
+    def __init__(self, debug: bool = False) -> None:
+        super().__init__(debug)
+        self._pastes = PasteFinder()
+
+    @override
+    def feed(self, data: str) -> Iterable[Message]:
+        if not data:  # the end of the input
+            yield from super().feed(data)
+        for part in self._pastes.divide(data):
+            if isinstance(part, Pasted):
+                yield events.Paste(part.text)
+                continue
+            for message in super().feed(part):
+                if not isinstance(message, events.Paste):  # of the brackets, and so empty
+                    yield message
 
     @override
     def parse_mouse_code(self, code: str) -> Message | None:
@@ -94,6 +122,7 @@ class DriverBase(LinuxDriver):
     def __init__(self, app: "AppBase", **settings: Any) -> None:
         super().__init__(app, **settings)
         linux_driver.XTermParser = _Parser  # type: ignore[attr-defined]
+        linux_driver.getincrementaldecoder = _lenient_decoder  # type: ignore[attr-defined, assignment]
         self._crash = app.crash
         self._wants_pixels = False  # whether the parser reads the mouse's place as pixels
 
@@ -126,11 +155,6 @@ class DriverBase(LinuxDriver):
         self._mouse = not self._mouse
         self._enable_mouse_support()
         return self._mouse
-
-    def ask_for_pixel_size(self) -> None:
-        """Have the terminal report its size again, for a new parser to turn pixels into cells."""
-        if self._in_band_window_resize:
-            self._enable_in_band_window_resize()
 
     @override
     def process_message(self, message: Message) -> None:
