@@ -6,7 +6,7 @@ from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.models import MergeModel
 from bpelab.schemes.pipeline.pre_tokenizers import ByteLevel
 from bpelab.schemes.pipeline.token_text import TokenTexts
-from bpelab_tui.wording.tokens import boundary_words, origin_words, shown_token
+from bpelab_tui.wording.tokens import boundary_words, origin_words, shown_text, shown_token
 
 VOCAB = {"a": 0, "b": 1, "Ġ": 2, "Ġa": 3, "Ġab": 4}
 PIPELINE = Pipeline(
@@ -30,3 +30,9 @@ def test_each_token_says_how_it_was_made_and_why_it_starts_there():
         ("a base token, which needs no merge", "no merge joins it to the token before"),
         ("an added token, found in the text as it stands", "an added token is set apart here"),
     ]
+
+
+def test_no_two_texts_of_tokens_look_alike():
+    texts = ["\n", "\\n", "\xa0", "\udca0", "\\xa0", " ", "␣", "\x04"]
+    shown = [r"\n", r"\\n", r"\u00a0", r"\xa0", r"\\xa0", "␣", r"\u2423", r"\x04"]
+    assert list(map(shown_text, texts)) == shown

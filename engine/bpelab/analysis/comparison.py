@@ -1,10 +1,11 @@
 """How two merge tables differ."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bpelab.codes import Codes, ranks_of
+from bpelab.codes import Codes, Pair, ranks_of
 from bpelab.segmenter import plain_kernel
 from bpelab.tokenizer import Tokenizer
 from bpelab.words import WordCounts, counts_of, packed, ranked
@@ -24,6 +25,7 @@ class Comparison:
     reordered: int  # the fewest of them that must move to put both tables in one order
     diverges_at: int | None
     same_convention: bool
+    ranks_in_b: Sequence[int | None] = ()  # of each merge of A
 
 
 class ChangedWord(NamedTuple):
@@ -61,9 +63,29 @@ def _first_difference(a: Codes, b: Codes) -> int | None:
     return None if len(a) == len(b) else min(len(a), len(b))
 
 
+def _as_hex(text: str) -> str:
+    """Write a text as hex digits, since codes can't hold a byte that is part of a character."""
+    return text.encode(errors="surrogateescape").hex()
+
+
+def _as_text(tokenizer: Tokenizer) -> Codes:
+    """The merges by their text, so that `Ġ t` and `▁ t` are the same."""
+
+    def read(pair: Pair) -> Pair:
+        left, right = tokenizer.alphabet.readable(pair)
+        return _as_hex(left), _as_hex(right)
+
+    return Codes(tuple(map(read, tokenizer.codes.merges)))
+
+
 def compare(first: Tokenizer, second: Tokenizer) -> Comparison:
-    """Compare two tokenisers' merges: A is the first, and B the second."""
+    """Compare two tokenisers' merges: A is the first, and B the second.
+
+    If only one of them spells bytes, their merges are compared by the text that they stand for.
+    """
     a, b = first.codes, second.codes
+    if first.alphabet.is_text != second.alphabet.is_text:
+        a, b = _as_text(first), _as_text(second)
     in_a, in_b = ranks_of(a), ranks_of(b)
     shared = sorted((rank, in_b[pair]) for pair, rank in in_a.items() if pair in in_b)
     moved = [(rank_a, rank_b) for rank_a, rank_b in shared if rank_a != rank_b]
@@ -75,6 +97,7 @@ def compare(first: Tokenizer, second: Tokenizer) -> Comparison:
         reordered=len(shared) - _longest_rising([rank for _, rank in shared]),
         diverges_at=_first_difference(a, b),
         same_convention=first.alphabet == second.alphabet,
+        ranks_in_b=list(map(in_b.get, a.merges)),
     )
 
 

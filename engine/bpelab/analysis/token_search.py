@@ -9,7 +9,7 @@ from bpelab.analysis.queries import Query
 from bpelab.codes import Codes, Pair
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.token_text import TokenTexts
-from bpelab.support.display import visible
+from bpelab.support.display import visible_token
 
 _ID = re.compile("[0-9]{1,10}")
 _SHOWN_SPACE = "␣"
@@ -53,10 +53,11 @@ class TokenIndex:
         spaced = sought.replace(_SHOWN_SPACE, " ")
         rows = zip(self.ids, self._searched, strict=True)
         if "\\" in sought or spaced != sought:  # it may be typed as it is shown, like `␣\n`
+            shown = sought.replace(" ", _SHOWN_SPACE)
             found = [
                 number
                 for number, row in rows
-                if sought in row or spaced in visible(row[: row.rindex("\0")])
+                if sought in row or shown in visible_token(row[: row.rindex("\0")])
             ]
         else:
             found = [number for number, row in rows if sought in row]

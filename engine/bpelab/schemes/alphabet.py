@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from bpelab.codes import END, Convention, Pair
 from bpelab.schemes.notation import Unit
-from bpelab.support.display import visible_symbol
+from bpelab.support.display import visible_symbol, visible_token
 
 Halves = tuple[Unit, Unit]
 
@@ -185,6 +185,11 @@ class EncodedAlphabet(Alphabet):
     def unit_texts(self, word: str, symbols: Sequence[str]) -> list[str]:
         """The text of each symbol, with any space that stands before the word."""
         return list(map(self.text, symbols))
+
+    def show(self, *symbols: str) -> str:
+        """The symbols' texts, written as tokens are, with spaces between."""
+        texts = (self.text(symbol) + (END if self.ends_word(symbol) else "") for symbol in symbols)
+        return " ".join(map(visible_token, texts))
 
     def readable(self, symbols: Sequence[str]) -> Sequence[str]:
         """The symbols' texts, with spaces and word ends marked."""

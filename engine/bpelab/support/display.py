@@ -58,6 +58,8 @@ def is_invisible(char: str) -> bool:
 def _escape(char: str) -> str:
     if "\udc80" <= char <= "\udcff":  # a byte that wasn't text
         return f"\\x{ord(char) - 0xDC00:02x}"
+    if "\x80" <= char <= "\xff":  # which must not look like such a byte
+        return f"\\u{ord(char):04x}"
     return ascii(char)[1:-1]
 
 
@@ -74,6 +76,15 @@ def visible_symbol(text: str) -> str:
     if shown and unicodedata.category(shown[0]).startswith("M"):
         return f"◌{shown}"
     return shown
+
+
+def visible_token(text: str) -> str:
+    r"""Make a token's text visible, so that no two look alike.
+
+    A space is `␣`, and so that sign itself is `\u2423`. A backslash is doubled, to tell the two
+    characters `\\n` from the line end `\n`.
+    """
+    return visible_symbol(text.replace("\\", "\\\\").replace("␣", "\\u2423").replace(" ", "␣"))
 
 
 def enumerated(items: Sequence[str]) -> str:

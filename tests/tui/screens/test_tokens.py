@@ -238,3 +238,86 @@ def test_a_file_whose_steps_have_changed_is_no_longer_the_saved_tokenisers():
         resumed = opened("saved")
     assert resumed.active == replace(workspace.active, path=None)
     assert "[CLS]" in resumed.tokenizer.pipeline.ids
+
+
+async def test_learning_past_a_tokenizers_merges_says_that_its_ids_go_and_can_be_undone():
+    async with using(lowercasing(), put("text", "dog dog cat\n"), size=LARGE) as user:
+        await user.press("1", "right", "right")
+        assert "no longer those of tokenizer.json, and have no ids" in user.messages
+        assert len(user.workspace.undo_stack) == 1
+        await user.press("u", "3")
+        assert "Tokens · 9" in user.pane("#tokens")
+        await user.press("1", "left", "enter", "down", "enter")
+        assert user.workspace.tokenizer.pipeline is None
+        while user.workspace.undo_stack:
+            await user.press("u")
+        assert user.workspace.active.name == "tokenizer.json"
+
+
+async def test_text_that_the_pattern_drops_is_named():
+    async with using(ranks(), size=LARGE, pattern="[0-9]+") as user:
+        await paste(user, "a 20中a")
+        assert "It drops 4 characters: a ␣ 中" in user.pane("#token-test")
+        assert user.rows("#detail")[1:3] == ["start no token comes before", "end no token follows"]
+        await paste(user, "2024")
+        assert "drops" not in user.pane("#token-test")
+
+
+async def test_what_a_normalizer_changes_or_words_are_cut_at_is_not_called_dropped():
+    async with using(lowercasing(), size=LARGE) as user:
+        await paste(user, "CAT \n[CLS] cat")
+        assert "3 tokens" in user.pane("#token-test")
+        assert "drops" not in user.pane("#token-test")
+
+
+async def test_a_long_paste_shows_its_start_and_both_counts_on_a_small_terminal():
+    async with with_ranks(size=(80, 24)) as user:
+        await paste(user, "first\n" + "a\n" * 5000)
+        assert "Text · 10,006 tokens · 10,006 bytes" in user.pane("#token-test")
+        assert user.rows("#token-test")[0] == "first↵"
+
+
+async def test_a_long_special_token_is_listed_whole_on_a_small_terminal():
+    special = "<|reserved_special_token_12|>"
+    async with using(lowercasing(special=special)) as user:
+        assert user.rows("#tokens")[0] == "id token merge or kind"
+        await user.press("end")
+        assert user.rows("#tokens")[-1] == f"8 {special}"
+
+
+async def test_a_paste_is_the_test_word_of_a_table_without_ids():
+    async with using(put("codes", "#version: 0.2\nl o\n"), size=LARGE) as user:
+        await paste(user, "low\rlot")
+        assert "lo@@ w lo@@ t" in user.pane("#test")
+
+
+async def test_an_export_that_can_only_fail_is_refused_before_its_form():
+    async with with_ranks() as user:
+        await user.press("e")
+        assert "`bpelab convert` writes it" in user.messages
+        assert "Export" not in user.text
+
+
+async def test_a_byte_level_table_is_compared_with_pieces_by_text():
+    spelled = ("codes", put("merges.txt", "#version: 0.2\nĠ t\nh e\nĠt he\nĠ Ã©\nĠ é\n"))
+    pieces = json.loads(Path(lowercasing()).read_text())
+    merges = [["▁", "t"], ["▁", "é"], ["h", "e"]]
+    vocab = ["[UNK]", "▁", "t", "é", "h", "e", *map("".join, merges)]
+    pieces["added_tokens"] = []
+    pieces["pre_tokenizer"] = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always"}
+    pieces["model"] = {
+        "type": "BPE",
+        "vocab": {token: id for id, token in enumerate(vocab)},
+        "merges": merges,
+    }
+    async with using(spelled, put("pieces.json", json.dumps(pieces)), size=LARGE) as user:
+        in_b = [row.split()[-1] for row in user.rows("#table")[1:]]
+        assert in_b == ["=", "3", "none", "2", "none"]  # the last is the byte E9, and not é
+        assert "diverge at merge 2: A has h e, B has ␣ é" in user.rows("#summary")
+
+
+async def test_a_backslash_is_found_as_it_is_shown():
+    async with with_ranks() as user:
+        await user.press("/")
+        await user.type("\\\\")
+        assert listed(user) == [92]

@@ -24,12 +24,15 @@ class FilterForm(Form[Query]):
         of_tokens: bool = False,
     ) -> None:
         self._query = query
+        self._of_tokens = of_tokens
         self._final = Choice(_YES_OR_NO, query.final)
         self._digits = Choice(_YES_OR_NO, query.digits)
         self._script = Choice({"any": "", **{name: name for name in scripts}}, query.script)
         self._shortest = Field(str(query.min_length or ""), "any length")
         self._longest = Field(str(query.max_length or ""), "any length")
-        self._finding = Choice({"any or none": "", **findings}, query.finding)
+        self._finding = Choice(
+            {"any" if of_tokens else "any or none": "", **findings}, query.finding
+        )
         common: dict[str, Field | Choice[Any]] = {
             "has digits": self._digits,
             "script": self._script,
@@ -44,7 +47,8 @@ class FilterForm(Form[Query]):
 
     @override
     def note(self) -> str:
-        return "← → change a choice. Lengths count the result's characters."
+        whose = "token" if self._of_tokens else "result"
+        return f"← → change a choice. Lengths count the {whose}'s characters."
 
     @override
     def answer(self) -> Query:

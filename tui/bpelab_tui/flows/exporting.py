@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from bpelab.errors import BpeError, Cancelled
 from bpelab.io.shell import short_path
+from bpelab.schemes.base import Task
 from bpelab.support.display import enumerated, plural
 from bpelab.workbench.export import NamedProgress, export
 from bpelab.workbench.export_paths import export_paths
@@ -52,7 +53,11 @@ async def _settled_workspace(app: SessionApp) -> Workspace:
 
 async def ask_and_export(app: SessionApp) -> None:
     """Ask what to export, and export it."""
-    plan = await ask(app, ExportForm(await _settled_workspace(app)))
+    workspace = await _settled_workspace(app)
+    if workspace.tokenizer.pipeline and not workspace.tokenizer.can(Task.WRITE):
+        raise BpeError("This tokeniser can't be exported as codes. `bpelab convert` writes it.")
+    workspace.tokenizer.require(Task.WRITE)
+    plan = await ask(app, ExportForm(workspace))
     if plan and await _may_overwrite(app, app.session.workspace, plan):
         await _export(app, plan)
 

@@ -156,13 +156,20 @@ class Session:
         self._set(self._with_progress())
 
     def _with_progress(self) -> Workspace:
-        """Return the workspace with the engine's newest state. The user is told of a lost pin."""
+        """Return the workspace with the engine's newest state. The user is told of what is lost."""
         workspace = self._workspace
         if self.state is EngineState.READY:
             now = self.engine.snapshot
             active = workspace.active
             if now.codes is not active.codes or now.cursor != active.cursor:
                 workspace = workspace.with_merges(now.codes, now.cursor, now.chosen)
+                if self._workspace.tokenizer.pipeline and not workspace.tokenizer.pipeline:
+                    workspace = with_undo_to(workspace, checkpoint(self._workspace))
+                    self._listener.tell(
+                        f"These merges are no longer those of {active.name}, and have no ids. "
+                        "On Learn, u undoes that.",
+                        False,
+                    )
             if len(workspace.active.pins) < len(active.pins):
                 self._listener.tell(
                     "A pin went with the merges that were replaced; u undoes.", False
@@ -224,11 +231,14 @@ class Session:
 
         async def merge() -> None:
             before = checkpoint(self._workspace)
+            undo_stack = self._workspace.undo_stack
             await self._run(self.engine.merge(pair))
             old = before.tokenizer
             new = self._workspace.active
             has_replaced = old.cursor < len(old.codes) or old.cursor in new.chosen
-            if self.state is EngineState.READY and new.codes is not old.codes and has_replaced:
+            is_undoable = self._workspace.undo_stack is not undo_stack
+            is_changed = self.state is EngineState.READY and new.codes is not old.codes
+            if is_changed and has_replaced and not is_undoable:
                 self._set(with_undo_to(self._workspace, before))
 
         self._move_engine(merge)

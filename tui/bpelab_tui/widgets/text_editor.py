@@ -271,6 +271,11 @@ class TextEditor(Widget, can_focus=True):
         self._lay_out()
         self.post_message(self.Changed(self.value, is_cut=fitting != text))
 
+    def replace_all(self, text: str) -> None:
+        """Put a text in the place of the whole, and show it from its start."""
+        self._replace(0, len(self.value), text)
+        self._move_to(0)
+
     def action_insert(self, text: str) -> None:
         """Put a text in at the cursor."""
         self._replace(self._cursor, self._cursor, text)

@@ -14,7 +14,7 @@ TOKEN_GROUPS: dict[audit.Kind, str] = {
     "missing-non-utf8-byte": "missing, but never part of UTF-8",
     "skipped-ids": "skipped in the numbering",
     "unreachable": "unreachable: merging never makes them",
-    "blocked": "unreachable: their text never gets to the model",
+    "blocked": "blocked: their text never gets to the model",
     "lookup-only": "reached only by whole-word lookup",
     "partial-character": "hold part of a character",
     "unused": "unused on the corpus",

@@ -57,11 +57,12 @@ def summary_rows(tokenizer: Tokenizer, summary: Summary) -> list[tuple[str, str]
     """The summary as (label, text); the text is safe to show."""
     codes = tokenizer.codes
     alphabet = tokenizer.alphabet
+    letters = plural(summary.alphabet, alphabet.letter_noun)
     rows = [
         ("format", codes.format or "learned here"),
         ("words", alphabet.description),
         ("size", plural(len(codes), "merge")),
-        ("alphabet", plural(summary.alphabet, alphabet.letter_noun)),
+        ("alphabet", f"{letters} in the merges" if tokenizer.pipeline else letters),
     ]
     if not codes:
         return rows

@@ -3,7 +3,7 @@
 from bpelab.encoding.ids.explanation import ExplainedToken
 from bpelab.kernels.python.ids import Symbol
 from bpelab.schemes.pipeline.token_text import TokenTexts
-from bpelab.support.display import plural, visible_symbol
+from bpelab.support.display import plural, visible_token
 
 _ORIGINS = {
     "letter": "a base token, which needs no merge",
@@ -21,7 +21,7 @@ _BOUNDARIES = {
 
 def shown_text(text: str) -> str:
     r"""Text as it is safe on a terminal: a space is ␣, and part of a character is like \xe4."""
-    return visible_symbol(text.replace(" ", "␣"))
+    return visible_token(text)
 
 
 def shown_token(texts: TokenTexts, spelling: str) -> str:

@@ -10,6 +10,7 @@ from bpelab.analysis.merge_search import MergeIndex, TreeNode
 from bpelab.analysis.queries import Query
 from bpelab.encoding.trace import Trace
 from bpelab.formats.tokenizers.ranked_codes import RANKED_FORMATS
+from bpelab.tokenizer import Tokenizer
 from bpelab.workspace.model import Workspace
 
 _MOST_TREE_ROWS = 300
@@ -24,11 +25,13 @@ def inputs_of(workspace: Workspace) -> tuple[object, ...]:
     return tuple(inputs)
 
 
-def inspect_workspace(workspace: Workspace) -> Inspection:
-    """Inspect the active tokeniser, with all the languages and the compared tokeniser.
+def has_own_merges(tokenizer: Tokenizer) -> bool:
+    """Whether its merges are its file's. Those that were recovered from ranks aren't checked."""
+    return tokenizer.codes.format not in RANKED_FORMATS
 
-    Merges that were recovered from ranks are not the file's, so they aren't checked.
-    """
+
+def inspect_workspace(workspace: Workspace) -> Inspection:
+    """Inspect the active tokeniser, with all the languages and the compared tokeniser."""
     tokenizer = workspace.tokenizer
     vocabularies = [each.given_units for each in workspace.languages if each.given_units]
     return inspect(
@@ -36,7 +39,7 @@ def inspect_workspace(workspace: Workspace) -> Inspection:
         workspace.training_words,
         vocabularies,
         workspace.compared_tokenizer,
-        checks_merges=tokenizer.codes.format not in RANKED_FORMATS,
+        checks_merges=has_own_merges(tokenizer),
     )
 
 

@@ -8,13 +8,11 @@ from typing import NamedTuple
 from bpelab.analysis.health import KINDS, USUAL
 from bpelab.analysis.inspection import MOVED, ONLY_HERE, Inspection
 from bpelab.analysis.queries import Query
-from bpelab.codes import ranks_of
 from bpelab.support.display import plural, visible_symbol
 from bpelab.tokenizer import Tokenizer
 from bpelab.workspace.model import Workspace
-from bpelab.workspace.open_tokenizer import OpenTokenizer
 from bpelab_tui.screens import trace_rows
-from bpelab_tui.screens.inspect.model import Detail
+from bpelab_tui.screens.inspect.model import Detail, has_own_merges
 from bpelab_tui.screens.trace_rows import symbol_line
 from bpelab_tui.widgets.spans import (
     Line,
@@ -88,13 +86,12 @@ def _other_rank_cell(rank: int, other_rank: int | None) -> Span:
 class TableColumns:
     """Draws the table of merges. Numbers keep their width, and the symbols share the rest."""
 
-    def __init__(
-        self, tokenizer: Tokenizer, inspection: Inspection | None, other: OpenTokenizer | None
-    ) -> None:
+    def __init__(self, tokenizer: Tokenizer, inspection: Inspection | None) -> None:
         codes = tokenizer.codes
         self._tokenizer = tokenizer
         self._inspection = inspection
-        self._other_ranks = ranks_of(other.codes) if other and inspection else None
+        comparison = inspection.comparison if inspection else None
+        self._other_ranks = comparison.ranks_in_b if comparison else None
         self._rank_width = max(len("rank"), len(f"{len(codes):,}"))
         self._numbers: list[_NumberColumn] = []
         if inspection and inspection.usage and inspection.usage.kept:
@@ -131,7 +128,7 @@ class TableColumns:
         is_odd = any(finding.kind not in USUAL for finding in findings)
         numbers = [right(f"{each.values[rank]:,}", each.width, "dim") for each in self._numbers]
         if self._other_ranks is not None:
-            numbers.insert(0, _other_rank_cell(rank, self._other_ranks.get(pair)))
+            numbers.insert(0, _other_rank_cell(rank, self._other_ranks[rank]))
         symbols = [symbol_line([symbol], self._tokenizer) for symbol in (*pair, "".join(pair))]
         number = right(f"{rank + 1:,}", self._rank_width, "dim")
         mark = ("! " if is_odd else "  ", "warn bold")
@@ -269,7 +266,8 @@ def overview_rows(
     format, *others = labelled_rows(summary_rows(workspace.tokenizer, inspection.summary), width)
     comparison = _comparison_rows(workspace, inspection, width)
     findings = on_tokens + _health_rows(inspection, width)
-    findings = findings or [LinkedLine([("no findings", "good")])]
+    if not findings and has_own_merges(workspace.tokenizer):
+        findings = [LinkedLine([("no findings", "good")])]
     return [*comparison, *unlinked(format), *findings, *unlinked([*chain(*others)])]
 
 

@@ -27,6 +27,7 @@ from bpelab_tui.screens.inspect import rows as inspect_rows
 from bpelab_tui.screens.inspect.model import MergeList, detail_of, inputs_of, inspect_workspace
 from bpelab_tui.screens.inspect.rows import Link, LinkedLine
 from bpelab_tui.tasks import Latest
+from bpelab_tui.widgets.inputs import one_row
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.spans import Line
 from bpelab_tui.widgets.text_editor import LONGEST_TEXT, TextEditor, pasted_text
@@ -268,7 +269,7 @@ class InspectScreen(WorkbenchScreen):
         self._listed = wanted
         size = f"{len(ranks):,} of {total:,}" if len(ranks) < total else f"{total:,}"
         self.table.label(f"Merges · {size}", inspect_rows.describe_query(wanted.query))
-        columns = inspect_rows.TableColumns(tokenizer, wanted.inspection, self.workspace.compared)
+        columns = inspect_rows.TableColumns(tokenizer, wanted.inspection)
 
         def row(index: int, width: int) -> Line:
             return columns.row(ranks[index], width)
@@ -366,10 +367,13 @@ class InspectScreen(WorkbenchScreen):
 
     def on_paste(self, event: events.Paste) -> None:
         """Take a text that is pasted outside any input as the test text."""
-        if self._has_ids and event.text:
+        if not event.text:
+            return
+        if self._has_ids:
             self.go_to(self.token_box.flow)
-            self.token_box.editor.select_all()
-            self.token_box.editor.action_insert(pasted_text(event.text))
+            self.token_box.editor.replace_all(pasted_text(event.text))
+        else:
+            self.set_test_text(one_row(event.text))
 
     @override
     def action_test(self) -> None:

@@ -16,12 +16,14 @@ from bpelab_tui.screens.inspect.token_model import MERGE_EDGE, WORD_EDGE, TextTr
 from bpelab_tui.tasks import Latest
 from bpelab_tui.widgets.spans import Line, fit, paragraph, wrap
 from bpelab_tui.widgets.token_box import TokenBox
-from bpelab_tui.wording.tokens import shown_token
+from bpelab_tui.wording.tokens import shown_text, shown_token
 
 _LEGEND = f"{WORD_EDGE} cut before merging · {MERGE_EDGE} no merge"
 _WORKING = "Test text · working…"
 _LONG_TEXT = 2000  # characters; a longer text's tokens take a noticeable time
 _TYPING_PAUSE_SECONDS = 0.25  # a long text is encoded only when typing rests this long
+_MOST_DROPPED = 12  # distinct characters that are named
+_TITLE_MARGINS = 4
 _COMPARED_LINES = 3
 _COMPARED_TOKENS = 500  # more than those lines can hold
 
@@ -50,6 +52,13 @@ def _setting_notes(workspace: Workspace, trier: TextTrier) -> list[str]:
     if added:
         notes.append(f"Not counted: the template's {' and '.join(added)}.")
     return notes
+
+
+def _dropped_note(tried: TriedText) -> str:
+    names = list(map(shown_text, tried.dropped))
+    if len(names) > _MOST_DROPPED:
+        names[_MOST_DROPPED:] = ["…"]
+    return f"It drops {plural(tried.dropped.total(), 'character')}: {' '.join(names)}"
 
 
 def _compared_lines(other: Tokenizer, text: str, tried: TriedText | None, width: int) -> list[Line]:
@@ -156,6 +165,8 @@ class TextTester:
             lines = []
             if tried.error:
                 lines += paragraph(f"This text can't be encoded: {tried.error}.", room, "bad")
+            if tried.dropped:
+                lines += paragraph(_dropped_note(tried), room, "warn")
             for note in _setting_notes(workspace, trier):
                 lines += paragraph(note, room, "dim")
             if other and tried.text:
@@ -171,4 +182,6 @@ class TextTester:
         if not tried.error:
             heading.append(plural(len(tried.tokens), "token"))
         heading.append(plural(len(tried.text.encode()), "byte"))
+        if len(" · ".join(heading)) > self._box.size.width - _TITLE_MARGINS > 0:
+            heading[0] = "Text"
         self._box.label(" · ".join(heading), _LEGEND if tried.tokens else "")

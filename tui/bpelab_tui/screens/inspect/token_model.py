@@ -1,10 +1,12 @@
 """What Inspect asks about a tokeniser with ids. It runs on threads."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from bpelab.analysis.token_search import TokenIndex
 from bpelab.codes import Codes, Pair
+from bpelab.encoding.ids.dropped_text import DropFinder
 from bpelab.encoding.ids.explanation import ExplainedToken, Explainer
 from bpelab.encoding.ids.token_trees import TokenTrees
 from bpelab.errors import BpeError
@@ -29,6 +31,7 @@ class TriedText:
     tokens: list[ExplainedToken]
     tiles: list[Tile]
     error: str = ""
+    dropped: Counter[str] = field(default_factory=Counter)  # characters that no token stands for
 
 
 class TextTrier:
@@ -38,6 +41,7 @@ class TextTrier:
         self.pipeline = pipeline
         self.texts = TokenTexts(pipeline)
         self._explainer = Explainer(pipeline)
+        self._drops = DropFinder(pipeline)
         self._tile = lru_cache(_CACHED_TOKENS)(self._make_tile)
 
     def _make_tile(self, number: int, spelling: str, edge: str) -> Tile:
@@ -59,7 +63,7 @@ class TextTrier:
             )
             for token in tokens
         ]
-        return TriedText(text, tokens, tiles)
+        return TriedText(text, tokens, tiles, dropped=self._drops.dropped(text, tokens))
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,23 @@ def _symbols(spellings: Sequence[str], texts: TokenTexts) -> str:
     return " ".join(shown_token(texts, spelling) for spelling in spellings)
 
 
+def _join_columns(columns: Sequence[tuple[Line, int]], crowds_out: bool) -> Line:
+    """Set cells side by side. With `crowds_out`, a long first one takes the second's room.
+
+    The second then shows only if all of it still fits.
+    """
+    (first, first_size), (second, second_size), *others = columns
+    both = first_size + second_size
+    if crowds_out and width_of(first) >= first_size:
+        joined = [*first, (" ", ""), *second]
+        columns = [(joined if width_of(joined) < both else first, both), *others]
+    *inner, (last, last_size) = columns
+    line: Line = []
+    for cell, size in inner:
+        line += [*fit(cell, max(0, size - 1)), (" ", "")]
+    return [*line, *fit(last, max(0, last_size))]
+
+
 class TokenColumns:
     """Draws the list of tokens. Numbers keep their width, and the texts share the rest."""
 
@@ -63,24 +80,29 @@ class TokenColumns:
         if facts.use is not None:
             self._use_width = 1 + max(len("use"), len(f"{facts.greatest_use:,}"))
 
+    def _room(self, width: int) -> int:
+        """The cells that the numbers leave."""
+        return width - self._id_width - _MARK_WIDTH - self._use_width
+
     def _lay_out(self, start: Line, cells: Sequence[Line], use: str, width: int) -> Line:
         """Join the id, the token's text, spelling, kind and merge, and its use."""
         text, spelling, kind, merge = cells
-        room = width - self._id_width - _MARK_WIDTH - self._use_width
+        room = self._room(width)
         if room < _ROOM_FOR_ALL_COLUMNS:
             columns = [(text, room // 2), (merge or kind, room - room // 2)]
+            crowds_out = not merge
         else:
             third, spare = divmod(room - _KIND_WIDTH, 3)
             columns = [(text, third), (spelling, third), (kind, _KIND_WIDTH)]
             columns.append((merge, third + spare))
-        line = list(start)
-        for cell, size in columns:
-            line += [*fit(cell, max(0, size - 1)), (" ", "")]
+            crowds_out = True
+        line = [*start, *_join_columns(columns, crowds_out)]
         return [*line, right(use, self._use_width, "dim")] if self._use_width else line
 
     def header(self, width: int) -> Line:
         """Draw the columns' names."""
-        names = [[(name, "dim")] for name in ("token", "spelling", "kind", "merge")]
+        merge = "merge" if self._room(width) >= _ROOM_FOR_ALL_COLUMNS else "merge or kind"
+        names = [[(name, "dim")] for name in ("token", "spelling", "kind", merge)]
         return self._lay_out([right("id", self._id_width, "dim"), ("  ", "")], names, "use", width)
 
     def row(self, number: int, width: int) -> Line:
@@ -155,12 +177,12 @@ def place_lines(tried: TriedText, place: int, texts: TokenTexts, width: int) -> 
     token = tried.tokens[place]
     following = tried.tokens[place + 1 : place + 2]
     if not following:
-        end = "the text ends here"
+        end = "no token follows" if tried.dropped else "the text ends here"
     elif following[0].boundary == "merges":
         end = "no merge joins it to the next token"
     else:
         end = boundary_words(following[0])
-    start = boundary_words(token)
+    start = "no token comes before" if tried.dropped and not place else boundary_words(token)
     rows = [("both ends", end)] if start == end else [("start", start), ("end", end)]
     is_partial = not is_whole_text(texts.text(token.spelling))
     if is_partial and (whole := _whole_characters(tried, place, texts)):
