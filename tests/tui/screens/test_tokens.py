@@ -247,6 +247,7 @@ async def test_learning_past_a_tokenizers_merges_says_that_its_ids_go_and_can_be
         assert len(user.workspace.undo_stack) == 1
         await user.press("u", "3")
         assert "Tokens · 9" in user.pane("#tokens")
+        assert "3 characters in no merge" in user.pane("#summary")
         await user.press("1", "left", "enter", "down", "enter")
         assert user.workspace.tokenizer.pipeline is None
         while user.workspace.undo_stack:
