@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from bpelab.kernels.python.ids import WordMerger
 from tests.conftest import C, put
 from tests.toy_tokenizers import BYTES, PIECES
 
@@ -122,3 +123,13 @@ def test_nothing_reaches_the_terminal_as_an_escape(cli):
 
 def test_a_word_that_is_too_long_is_refused(cli):
     assert cli("explain", "-c", "bytes.json", "a" * 2001).refused("too long")
+
+
+@pytest.mark.parametrize("name", ["bytes.json", "pieces.json"])
+def test_a_word_that_is_too_long_is_not_merged_first(cli, monkeypatch, name):
+    monkeypatch.setattr(WordMerger, "symbols", lambda *_, **__: pytest.fail("it was merged"))
+    assert cli("explain", "-c", name, "cat " + "a" * 2001).refused("too long")
+
+
+def test_a_long_line_of_short_words_is_traced_without_a_pre_tokenizer(cli):
+    assert [word["ids"] for word in words(cli, "pieces.json", *["cat"] * 600)] == [[10]] * 600

@@ -114,16 +114,22 @@ class WordTracer:
         for number, word in enumerate(self._spelled_words(document, special)):
             tokens = tokens_of.get(number, [])
             runs = self._cut_at_spaces(tokens)
-            starts = [0, *(m.end() for m in re.finditer("[^ ](?= )", self._with_spaces(word)))]
-            if len(runs) == len(starts):
-                parts = (word[start:end] for start, end in pairwise([*starts, len(word)]))
+            parts = self._parts_at_spaces(word)
+            if len(runs) == len(parts):
                 yield from zip(parts, runs, strict=True)
             else:
                 yield word, tokens
 
-    def _with_spaces(self, spelling: str) -> str:
-        """The spelling with a space for each letter that stands for one."""
-        return "".join(" " if self.texts.text(letter) == " " else letter for letter in spelling)
+    def unmerged_words(self, document: str, special: bool) -> Iterator[str]:
+        """Yield the words' spellings without merging. Each lies within one of the `words`."""
+        for word in self._spelled_words(document, special):
+            yield from self._parts_at_spaces(word)
+
+    def _parts_at_spaces(self, spelling: str) -> list[str]:
+        """The spelling, cut before each run of letters that stand for a space."""
+        spaces = {ord(letter): " " for letter in set(spelling) if self.texts.text(letter) == " "}
+        cuts = (match.end() for match in re.finditer("[^ ](?= )", spelling.translate(spaces)))
+        return [spelling[start:end] for start, end in pairwise([0, *cuts, len(spelling)])]
 
     def _spelled_words(self, document: str, special: bool) -> Iterator[str]:
         for part in self._divider.divide(document, special):

@@ -35,11 +35,16 @@ class _Report:
         self._tracer = tracer
         self._text = text
         self._normalized = tracer.normalized(text, special)
+        self._refuse_long(tracer.unmerged_words(text, special), longest_word)
         words = list(tracer.words(text, special))
-        if any(len(tracer.texts.text(word)) > longest_word for word, _ in words):
-            raise BpeError(f"a word of more than {longest_word:,} characters is too long to trace")
+        # A token that spans a space makes one word of several.
+        self._refuse_long((word for word, _ in words), longest_word)
         self._traces = [tracer.trace(word, tokens) for word, tokens in words]
         self.tokens = [token for trace in self._traces for token in trace.tokens]
+
+    def _refuse_long(self, words: Iterable[str], longest_word: int) -> None:
+        if any(len(self._tracer.texts.text(word)) > longest_word for word in words):
+            raise BpeError(f"a word of more than {longest_word:,} characters is too long to trace")
 
     def shown(self, spellings: Iterable[str]) -> str:
         """Symbols as people read them, with a space between each two."""
