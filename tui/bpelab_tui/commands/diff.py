@@ -69,6 +69,24 @@ def _lists(a: Tokenizer, b: Tokenizer, found: Comparison, limit: int) -> Iterato
             yield from ["", f"{title}:", *columns(rows, "><", "  ")]
 
 
+def _other_differences(a: Tokenizer, b: Tokenizer) -> list[str]:
+    """What differs between two tokenisers with ids, apart from their merges."""
+    first, second = a.pipeline, b.pipeline
+    if first is None or second is None:
+        return []
+    parts = {
+        "added tokens": (first.added_tokens, second.added_tokens),
+        "normalizers": (first.normalizers, second.normalizers),
+        "pre-tokenizers": (first.pre_tokenizers, second.pre_tokenizers),
+        "templates": (first.template, second.template),
+    }
+    differences = [name for name, (in_a, in_b) in parts.items() if in_a != in_b]
+    shared = first.ids.keys() & second.ids.keys()
+    if renumbered := sum(first.ids[token] != second.ids[token] for token in shared):
+        differences.append(f"the ids of {plural(renumbered, 'shared token')}")
+    return differences
+
+
 def run(options: argparse.Namespace) -> None:
     """Print the comparison."""
     formats = options.codes_format or [None]
@@ -80,6 +98,8 @@ def run(options: argparse.Namespace) -> None:
     for path, tokenizer in ((options.a, a), (options.b, b)):
         if words and (note := approximation_note(tokenizer)):
             warn(f"{path}: {note}")
+    if differences := _other_differences(a, b):
+        warn(f"only the merges are compared, but the files also differ in {', '.join(differences)}")
     found = compare(a, b)
     changes = changed_words(a, b, words, options.limit) if words else None
     if options.json:
