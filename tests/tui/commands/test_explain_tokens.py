@@ -1,6 +1,7 @@
 """`explain` on tokenisers with ids."""
 
 import json
+from base64 import b64encode
 
 import pytest
 
@@ -119,6 +120,13 @@ def test_exact_reads_a_file_that_marks_the_inside_of_a_word(cli):
 def test_nothing_reaches_the_terminal_as_an_escape(cli):
     for flags in ([], ["--json"]):
         assert "\x1b" not in cli("explain", "-c", "bytes.json", "\x1b[2J", *flags).out
+
+
+def test_text_that_the_pattern_drops_is_shown(cli):
+    put("ranks.tiktoken", "".join(f"{b64encode(bytes([n])).decode()} {n}\n" for n in range(256)))
+    explain = ("explain", "-c", "ranks.tiktoken", "--pattern", "[a-z]+")
+    assert "  dropped by the pattern: 1 é" in cli(*explain, "a 11 é b").out.splitlines()
+    assert "dropped" not in cli(*explain, "a b").out
 
 
 def test_a_word_that_is_too_long_is_refused(cli):

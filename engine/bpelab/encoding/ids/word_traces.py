@@ -16,6 +16,7 @@ from bpelab.kernels.python.ids import Symbol
 from bpelab.schemes.pipeline.added_tokens import AddedToken
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.models import MergeModel, Model, RankModel
+from bpelab.schemes.pipeline.pre_tokenizers import Split
 from bpelab.schemes.pipeline.token_text import TokenTexts
 
 
@@ -99,6 +100,18 @@ class WordTracer:
         """The document after the normalizers."""
         parts = self._divider.divide(document, special)
         return "".join(p.content if isinstance(p, AddedToken) else p.text for p in parts)
+
+    def removed(self, document: str, special: bool) -> str:
+        """The distinct characters that a pattern takes out of the document, but for whitespace."""
+        divided = self._divider.divide(document, special)
+        parts = [part for part in divided if not isinstance(part, AddedToken)]
+        removed: Counter[str] = Counter()
+        for step in self.pipeline.pre_tokenizers:
+            before = "".join(part.text for part in parts)
+            parts = [smaller for part in parts for smaller in step.apply(part)]
+            if isinstance(step, Split):
+                removed += Counter(before) - Counter("".join(part.text for part in parts))
+        return "".join(letter for letter in removed if not letter.isspace())
 
     def bare(self, spelling: str) -> str:
         """A token without the marks for a word's inside and end."""

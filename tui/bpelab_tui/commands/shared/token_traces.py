@@ -39,6 +39,7 @@ class _Report:
         words = list(tracer.words(text, special))
         # A token that spans a space makes one word of several.
         self._refuse_long((word for word, _ in words), longest_word)
+        self._removed = tracer.removed(text, special)
         self._traces = [tracer.trace(word, tokens) for word, tokens in words]
         self.tokens = [token for trace in self._traces for token in trace.tokens]
 
@@ -60,6 +61,8 @@ class _Report:
         yield self._text
         if self._normalized != self._text:
             yield f"  normalised: {shown_text(self._normalized)}"
+        if self._removed:
+            yield f"  dropped by the pattern: {' '.join(map(shown_text, self._removed))}"
         for trace in self._traces:
             yield from self._lines_of(trace)
         yield f"  = {self.segmented}"
