@@ -36,6 +36,7 @@ def test_a_pasted_prompt_and_its_chosen_token(snap_compare, native, size):
         await user.until("Tokens · 265")
         await user.press("end")
         pilot.app.post_message(Paste("2024 the\r\t中 xyz"))
+        await user.settle()
         await user.press("right", "right")
 
     assert snap_compare(make_app(ranks(), pattern="llama3"), terminal_size=size, run_before=act)

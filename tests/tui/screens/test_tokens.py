@@ -21,6 +21,13 @@ from tests.tui.screens.small_tokenizers import lowercasing, ranks
 LARGE = (140, 40)
 
 
+@pytest.fixture(autouse=True)
+def lasting_toasts(monkeypatch):
+    """Keep every toast, which on a slow machine could expire before a test reads it."""
+    monkeypatch.setattr("bpelab_tui.terminal.app._CONFIRMATION_SECONDS", 3600)
+    monkeypatch.setattr("bpelab_tui.terminal.app._PROBLEM_SECONDS", 3600)
+
+
 def with_ranks(*others, size=LARGE):
     return using(ranks(), *others, size=size, pattern="llama3")
 

@@ -317,7 +317,7 @@ FAULTS = [
     ("a.jsonl", GOOD + '{"text": null}\n', "line 3: 'text' is null"),
     ("a.jsonl", GOOD + '{"text": "\\ud83d"}\n', r"line 3: the text holds \ud83d"),
     ("a.jsonl", GOOD.encode() + b'{"text": "\xe9"}\n', "line 3: byte 11 (0xE9)"),
-    ("a.jsonl", GOOD + "[" * 100_000, "line 3: the JSON is nested"),
+    ("a.jsonl", GOOD + "[" * 200_000, "line 3: the JSON is nested"),
     ("a.jsonl", '{"body": "a"}\n', "--field picks from 'body'"),
     ("a.json", '[{"text": "a"}]', "not JSON Lines"),
     ("a.csv", 'id,text\n1,"a\nb"\n2,c,d\n', "line 4: the row has 3 columns, but the first has 2"),
