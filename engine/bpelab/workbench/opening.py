@@ -1,5 +1,6 @@
 """From the files that someone names to a workspace."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -11,11 +12,21 @@ from bpelab.formats.codes_files import parse_table, parse_table_as
 from bpelab.formats.sniff import TABLES, Kind
 from bpelab.formats.vocabularies.vocabulary import parse_vocabulary
 from bpelab.io.stamps import stamps_of
+from bpelab.io.stream import open_stream
 from bpelab.schemes.base import Task
 from bpelab.training.log import UNSPACED_HINT
 from bpelab.words import looks_unspaced, ranked, slices
 from bpelab.workbench.corpus_loader import CorpusLoader
-from bpelab.workbench.roles import TEXTBOOK, OpenFile, Request, Role, open_item, role_of
+from bpelab.workbench.roles import (
+    TEXTBOOK,
+    OpenFile,
+    Request,
+    Role,
+    is_parallel_sample,
+    open_item,
+    role_of,
+)
+from bpelab.workbench.samples import language_paths
 from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
@@ -48,6 +59,7 @@ class _Contents:
     corpora: list[Corpus] = field(default_factory=list)
     vocabularies: list[GivenVocabulary] = field(default_factory=list)
     held_out: list[Corpus] = field(default_factory=list)
+    sample_languages: list[Language] = field(default_factory=list)  # which come whole
 
 
 def _read_tokenizer(file: OpenFile, request: Request, files: list[OpenFile]) -> OpenTokenizer:
@@ -125,6 +137,21 @@ def _read(
     return contents
 
 
+def _read_parallel_samples(request: Request, loader: CorpusLoader) -> list[Language]:
+    """Read each language of the request's parallel samples, with its held-out text."""
+
+    def corpus(path: str) -> Corpus:
+        with open_stream(path) as stream:
+            return loader.load(os.path.basename(path), stream, [path], False, None)
+
+    languages = []
+    for name in (value for role, value in request.items if is_parallel_sample(role, value)):
+        pairs = zip(language_paths(name, "train"), language_paths(name, "dev"), strict=True)
+        for training, held_out in pairs:
+            languages.append(Language(corpus(training), held_out=HeldOut((corpus(held_out),))))
+    return languages
+
+
 def _give_out(
     languages: list[Language],
     parts: Sequence[T],
@@ -169,7 +196,7 @@ def _with_languages(workspace: Workspace, contents: _Contents) -> Workspace:
         give=lambda language, vocabulary: replace(language, vocabulary=vocabulary),
     )
     _give_held_out(languages, contents.held_out, workspace.place.language)
-    return replace(workspace, languages=tuple(languages))
+    return replace(workspace, languages=(*languages, *contents.sample_languages))
 
 
 def _with_tokenizers(workspace: Workspace, added: list[OpenTokenizer]) -> Workspace:
@@ -225,7 +252,8 @@ def _with_contents(base: Workspace, contents: _Contents) -> Workspace:
     workspace = replace(workspace, place=place, is_learning=workspace.active.is_blank)
     if contents.tokenizers:
         workspace = with_tokens_in_view(workspace)
-    return workspace.with_fitting_pace() if contents.corpora else workspace
+    has_new_text = contents.corpora or contents.sample_languages
+    return workspace.with_fitting_pace() if has_new_text else workspace
 
 
 def _blank_workspace(request: Request) -> Workspace:
@@ -253,6 +281,7 @@ def open_workspace(
         files = [
             open_item(role, value, replace(request, field=request.field_of(place)), stack)
             for place, (role, value) in enumerate(request.items)
+            if not is_parallel_sample(role, value)
         ]
         for file in files:
             if file.kind is Kind.WORKSPACE and file.role == "auto":
@@ -260,7 +289,9 @@ def open_workspace(
                     raise BpeError("a saved workspace is opened by itself", file.stream.name)
                 return _resume_file(file, loader)
         start = base or _blank_workspace(request)
-        workspace = _with_contents(start, _read(files, start, request, loader))
+        contents = _read(files, start, request, loader)
+    contents.sample_languages = _read_parallel_samples(request, loader)
+    workspace = _with_contents(start, contents)
     if base is None and request.items == TEXTBOOK:
         place = replace(workspace.place, test_text=_TEXTBOOK_TEST_WORD)
         return replace(workspace, place=place, is_learning=False)

@@ -27,7 +27,7 @@ from bpelab.io.inputs import expand
 from bpelab.io.stream import STDIN, Stream, open_stream
 from bpelab.training.learner import LearningLimits
 from bpelab.workbench.corpus_loader import refuse_vocabulary
-from bpelab.workbench.samples import sample_path
+from bpelab.workbench.samples import SAMPLES, sample_path
 
 Role = Literal["auto", "corpus", "counts", "codes", "vocabulary", "held-out", "sample", "typed"]
 
@@ -119,6 +119,11 @@ def open_item(role: Role, value: str, request: Request, stack: ExitStack) -> Ope
     elif role == "held-out" and not request.dict_input:
         refuse_vocabulary(stream, kind, request.separator)
     return OpenFile(role, name, kind, stream, paths if is_file else [], request.field)
+
+
+def is_parallel_sample(role: Role, value: str) -> bool:
+    """Whether an item is a sample of several languages."""
+    return role == "sample" and bool(SAMPLES[value].languages)
 
 
 def _role_of_counts(file: OpenFile, separator: str) -> Role:

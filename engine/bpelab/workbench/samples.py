@@ -2,14 +2,15 @@
 
 import os
 import sys
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Sample(NamedTuple):
-    """A corpus in `sample_data/`."""
+    """A corpus in `sample_data/`. One with `languages` is a folder, with two files for each."""
 
     file: str
     description: str
+    languages: tuple[str, ...] = ()
 
 
 SAMPLES = {
@@ -19,6 +20,12 @@ SAMPLES = {
     "austen": Sample("austen.counts", "word counts of Jane Austen's six novels"),
     "jieba": Sample("jieba.counts", "counts of the commonest Chinese words"),
     "turkish": Sample("turkish.counts", "word counts of a Turkish software manual"),
+    "parallel": Sample(
+        "parallel",
+        "one story in eight languages, with held-out lines; written for bpelab by a language "
+        "model, and not checked by native speakers",
+        ("en", "de", "sw", "ru", "ar", "hi", "ta", "zh"),
+    ),
 }
 
 
@@ -29,3 +36,9 @@ def sample_path(name: str) -> str:
         for root in sys.modules["bpelab"].__path__
     ]
     return next(filter(os.path.exists, paths), paths[0])
+
+
+def language_paths(name: str, part: Literal["train", "dev"]) -> list[str]:
+    """Return the training or the held-out file of each language of a parallel sample."""
+    folder = sample_path(name)
+    return [os.path.join(folder, f"{part}.{language}") for language in SAMPLES[name].languages]

@@ -81,9 +81,11 @@ def _request(options: argparse.Namespace) -> "Request":
     from bpelab.workbench.roles import TEXTBOOK, Request
 
     items: list[tuple[Role, str]] = [("auto", path) for path in options.files]
-    if options.sample:
-        items.append(("sample", options.sample))
-    items += [(role, path) for name, role in _ROLES.items() for path in getattr(options, name)]
+    flagged = [(role, path) for name, role in _ROLES.items() for path in getattr(options, name)]
+    samples: list[tuple[Role, str]] = [("sample", options.sample)] if options.sample else []
+    # A parallel sample is no one file: it comes last, so that each file has its item's place.
+    is_parallel = options.sample and SAMPLES[options.sample].languages
+    items += [*flagged, *samples] if is_parallel else [*samples, *flagged]
     if options.resume and items:
         raise argparse.ArgumentTypeError("--resume takes no files")
     convention = Convention.TEXTBOOK if options.textbook else Convention.ATTACHED
