@@ -132,6 +132,11 @@ def relabelled(
     return _filled(empty, codes.merges, codes.frequencies)
 
 
+def with_merges(codes: Codes, merges: tuple[Pair, ...], frequencies: tuple[int, ...] = ()) -> Codes:
+    """Return codes of the same kind with other merges, which a learner made and needn't check."""
+    return _filled(replace(codes.cut(0), _dialect=_for_other_merges(codes)), merges, frequencies)
+
+
 def with_pipeline(codes: Codes, pipeline: object, refusal: str = "") -> Codes:
     """Return the same codes with their whole tokeniser, or with the reason why they have none."""
     dialect = replace(codes._dialect, pipeline=pipeline, refusal=refusal)

@@ -74,13 +74,13 @@ class Workspace:
 
     @property
     def tokenizer(self) -> Tokenizer:
-        """The active tokeniser as analyses take it, with all its merges."""
-        return Tokenizer.of(self.active.codes, self.separator)
+        """The active tokeniser as analyses take it: see `OpenTokenizer.tokenizer`."""
+        return self.active.tokenizer(self.separator, self.is_learning)
 
     @property
     def compared_tokenizer(self) -> Tokenizer | None:
         """The compared tokeniser as analyses take it."""
-        return Tokenizer.of(self.compared.codes, self.separator) if self.compared else None
+        return self.compared.tokenizer(self.separator) if self.compared else None
 
     @property
     def language(self) -> Language | None:
@@ -97,7 +97,7 @@ class Workspace:
         """A name for each tokeniser, no two alike."""
         return distinct_names(
             [
-                (tokenizer.name or "learned here", [tokenizer.path] if tokenizer.path else [])
+                (tokenizer.label or "learned here", [tokenizer.path] if tokenizer.path else [])
                 for tokenizer in self.tokenizers
             ]
         )
@@ -105,7 +105,7 @@ class Workspace:
     @property
     def title(self) -> str:
         """The active tokeniser's file and the languages, in one line."""
-        return " + ".join(filter(None, [self.active.name, *self.language_names]))
+        return " + ".join(filter(None, [self.active.label, *self.language_names]))
 
     @property
     def training_words(self) -> list[WordCounts]:
@@ -126,7 +126,8 @@ class Workspace:
     def input_paths(self) -> tuple[str, ...]:
         """The files that were opened, sorted."""
         paths = [path for source in self.sources for path in source.paths]
-        paths += [tokenizer.path for tokenizer in self.tokenizers if tokenizer.path]
+        opened = [tokenizer.base or tokenizer for tokenizer in self.tokenizers]
+        paths += [tokenizer.path for tokenizer in opened if tokenizer.path]
         return tuple(sorted(paths))
 
     @property

@@ -1,9 +1,21 @@
 """A tokeniser in a workspace: its merges, how many are in force, and where it came from."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from bpelab.codes import Codes
+from bpelab.codes import SEPARATOR, Codes
+from bpelab.schemes.trainers.tables import empty_table, whole_table
+from bpelab.support.memo import Memo
+from bpelab.tokenizer import Tokenizer
+from bpelab.words import WordCounts
 from bpelab.workspace.languages import Threshold
+
+if TYPE_CHECKING:
+    from bpelab.schemes.trainers.base import Start, Trainer
+
+_STILL_LEARNING = "it is still being learned"
+_NOT_BEGUN = "learning has not begun, so it has no alphabet yet"
 
 
 @dataclass(frozen=True)
@@ -27,8 +39,59 @@ class Exported:
 
 
 @dataclass(frozen=True)
+class Training:
+    """How a tokeniser with ids is learned here: its trainer, and the alphabet that it began with."""
+
+    trainer: "Trainer"
+    base: "OpenTokenizer | None" = None  # the tokeniser that is extended, as it was opened
+    # A few words that give the trainer the same alphabet, and so the same ids, as the texts did.
+    # There are none until the texts have been counted.
+    seed: WordCounts | None = None
+
+    @cached_property
+    def start(self) -> "Start | None":
+        """The trainer with its alphabet, once that is settled."""
+        return None if self.seed is None else self.trainer.start(self.seed)
+
+    @property
+    def base_codes(self) -> Codes | None:
+        """The merges of the tokeniser that is extended."""
+        return self.base.codes if self.base else None
+
+    @cached_property
+    def _with_ids(self) -> Memo[Codes]:
+        start = self.start
+        base = self.base_codes
+
+        def table(learned: Codes, cursor: int) -> Codes:
+            in_force = learned.cut(cursor)
+            if start is None:
+                return base or whole_table(base, in_force, None, _NOT_BEGUN)
+            return whole_table(base, in_force, start.pipeline(in_force.merges))
+
+        return Memo(table)
+
+    @cached_property
+    def _without_ids(self) -> Memo[Codes]:
+        base = self.base_codes
+        return Memo(
+            lambda codes, cursor: whole_table(base, codes.cut(cursor), None, _STILL_LEARNING)
+        )
+
+    def table(self, learned: Codes, cursor: int, is_learning: bool = False) -> Codes:
+        """Return the base's merges and the first `cursor` learned ones, with their ids.
+
+        The ids take a while to work out, and so are left out while `is_learning`.
+        """
+        return (self._without_ids if is_learning else self._with_ids)(learned, cursor)
+
+
+@dataclass(frozen=True)
 class OpenTokenizer:
-    """A tokeniser that is open, of whose merges the first `cursor` are in force."""
+    """A tokeniser that is open, of whose merges the first `cursor` are in force.
+
+    With a `training`, its `codes` are only the merges that were learned here.
+    """
 
     codes: Codes = field(default_factory=Codes)
     cursor: int = 0
@@ -40,11 +103,37 @@ class OpenTokenizer:
     exported: Exported | None = None
     pins: tuple[Pin, ...] = ()
     pattern: str | None = None  # the pre-tokenizer's pattern for that file, if the user named it
+    training: Training | None = None  # if it has ids, and is learned or extended here
+
+    @classmethod
+    def to_train(cls, training: Training) -> "OpenTokenizer":
+        """A tokeniser with ids that has learned no merge yet."""
+        return cls(empty_table(training.trainer, training.base_codes), training=training)
+
+    @property
+    def base(self) -> "OpenTokenizer | None":
+        """The tokeniser that this one extends, as it was opened."""
+        return self.training.base if self.training else None
 
     @property
     def is_blank(self) -> bool:
         """Whether nothing has been opened or learned."""
-        return not (self.codes or self.name)
+        return not (self.codes or self.name or self.base)
+
+    @property
+    def label(self) -> str:
+        """The name of its file, or of the file that it extends. It is empty if there is none."""
+        return f"{self.base.name} extended" if self.base else self.name
+
+    def tokenizer(self, separator: str = SEPARATOR, is_learning: bool = False) -> Tokenizer:
+        """The tokeniser as analyses take it.
+
+        One with a `training` has the merges in force, and their ids unless it `is_learning`. Any
+        other has all its merges. The codes are the same object for as long as nothing changes.
+        """
+        if self.training is None:
+            return Tokenizer.of(self.codes, separator)
+        return Tokenizer.of(self.training.table(self.codes, self.cursor, is_learning), separator)
 
     def with_cursor(self, cursor: int) -> "OpenTokenizer":
         """Put the first `cursor` merges in force, or as many as there are."""
@@ -76,11 +165,15 @@ class OpenTokenizer:
         """
         if codes is self.codes:
             return self.with_cursor(cursor)
-        return OpenTokenizer(
-            codes,
-            cursor,
-            chosen,
+        return replace(
+            self,
+            codes=codes,
+            cursor=cursor,
+            chosen=chosen,
+            name="",
+            path=None,
+            read_as=None,
+            pattern=None,
             learned_on=self.learned_on if self.shared_merges(codes) else languages,
-            exported=self.exported,
             pins=self.pins_valid_for(codes),
         )
