@@ -40,7 +40,7 @@ class Exported:
 
 @dataclass(frozen=True)
 class Training:
-    """How a tokeniser with ids is learned here: its trainer, and the alphabet that it began with."""
+    """How a tokeniser with ids is learned here: its trainer, and the alphabet that it has."""
 
     trainer: "Trainer"
     base: "OpenTokenizer | None" = None  # the tokeniser that is extended, as it was opened
