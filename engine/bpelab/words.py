@@ -1,5 +1,6 @@
 """A corpus reduced to its distinct words and their counts."""
 
+from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -111,6 +112,24 @@ def combine(parts: Iterable[WordCounts]) -> WordCounts:
         counter.add_counts(*packed(part), position)
         position += len(part)
     return WordCounts(*counter.result())
+
+
+def concatenated(parts: Iterable[WordCounts]) -> WordCounts:
+    """Put word lists one after another. A word that several have is then listed several times."""
+    lists = [packed(part) for part in parts]
+    return WordCounts(b"".join(words for words, _ in lists), b"".join(n for _, n in lists))
+
+
+def multiplied(words: WordCounts, factor: int) -> WordCounts:
+    """Return the word counts of the text repeated `factor` times."""
+    if factor == 1:
+        return words
+    return WordCounts(words._words, array("q", (n * factor for n in counts_of(words))).tobytes())
+
+
+def running_characters(words: WordCounts) -> int:
+    """Return the length of all the running words together."""
+    return sum(len(word) * count for part in slices(words, _SLICE_BYTES) for word, count in part)
 
 
 def frequent(words: WordCounts, min_count: int) -> WordCounts:

@@ -92,25 +92,59 @@ void bind_counter(nb::module_& module) {
     });
 }
 
+LearnRules learn_rules(nb::handle given) {
+    using Ties = LearnRules::Ties;
+    LearnRules rules;
+    if (given.is_none()) return rules;
+    const std::string ties = nb::cast<std::string>(given.attr("ties"));
+    if (ties == "least") rules.ties = Ties::least;
+    if (ties == "lowest ids") rules.ties = Ties::lowest_ids;
+    if (ties == "shortest") rules.ties = Ties::shortest;
+    const nb::object tokens = given.attr("tokens");
+    for (nb::handle token : tokens) rules.ids.emplace(utf8(token), u32(rules.ids.size()));
+    rules.is_segmented = nb::cast<bool>(given.attr("is_segmented"));
+    if (const nb::object allows = given.attr("allows"); !allows.is_none())
+        rules.allows = [allows](Text text) { return static_cast<bool>(nb::bool_(allows(to_str(text)))); };
+    return rules;
+}
+
+// A learner that calls back into Python keeps the GIL: taking it for each call could wait on every one.
+template <class Work>
+auto choosing(const Learner& learner, Work work) {
+    return learner.asks_caller() ? work() : without_gil(work);
+}
+
 void bind_learner(nb::module_& module) {
     const nb::call_guard<nb::gil_scoped_release> released;
     nb::class_<Learner>(module, "Learner")
-        .def(nb::init<std::string, Count, bool>())
+        .def(
+            "__init__",
+            [](Learner* self, std::string end, Count floor, bool undoable, nb::handle rules) {
+                new (self) Learner(std::move(end), floor, undoable, learn_rules(rules));
+            },
+            nb::arg("end"), nb::arg("floor"), nb::arg("undoable"), nb::arg("rules") = nb::none())
         .def("add",
              [](Learner& self, nb::handle words, nb::handle counts) {
                  with_word_list(words, counts, [&](WordList list) { self.add(list); });
              })
         .def("learn",
              [](Learner& self, size_t limit, Count min_frequency, size_t budget) {
-                 return to_python(without_gil([&] { return self.learn(limit, min_frequency, budget); }));
+                 return to_python(choosing(self, [&] { return self.learn(limit, min_frequency, budget); }));
              })
-        .def("replay", &Learner::replay, released)
+        .def("best_count", [](Learner& self) { return choosing(self, [&] { return self.best_count(); }); })
+        .def("replay",
+             [](Learner& self, const std::vector<std::pair<Text, Text>>& merges, size_t budget) {
+                 return choosing(self, [&] { return self.replay(merges, budget); });
+             })
         .def("undo", &Learner::undo, released)
         .def("top",
-             [](const Learner& self, size_t limit, Text containing) {
-                 return to_python(without_gil([&] { return self.top(limit, containing); }));
+             [](Learner& self, size_t limit, Text containing) {
+                 return to_python(choosing(self, [&] { return self.top(limit, containing); }));
              })
-        .def("holders", &Learner::holders, released)
+        .def("holders",
+             [](Learner& self, Text left, Text right) {
+                 return choosing(self, [&] { return self.holders(left, right); });
+             })
         .def("symbols", &Learner::symbols)
         .def("alphabet", &Learner::alphabet)
         .def_prop_ro("tokens", &Learner::tokens);

@@ -4,8 +4,8 @@ namespace bpelab {
 
 constexpr size_t kLookAhead = 12;  // positions between a prefetch and its use
 
-Learner::Learner(std::string end, Count floor, bool undoable)
-    : end_(std::move(end)), floor_(floor), undoable_(undoable) {
+Learner::Learner(std::string end, Count floor, bool undoable, LearnRules rules)
+    : end_(std::move(end)), floor_(floor), undoable_(undoable), rules_(std::move(rules)) {
     new_symbol("", 1);
     cells_.push_back({kBoundary, kNone, 0});
 }
@@ -13,6 +13,8 @@ Learner::Learner(std::string end, Count floor, bool undoable)
 Learner::SymbolId Learner::new_symbol(std::string text, uint32_t length) {
     const SymbolId id = u32(texts_.size());
     if (!text.empty()) by_text_.get(text, id) = id;
+    const auto given = rules_.ids.find(text);
+    tie_ids_.push_back(given != rules_.ids.end() ? given->second : u32(rules_.ids.size() + steps_.size()));
     texts_.push_back(std::move(text));
     lengths_.push_back(length);
     newborn_by_left_.resize(texts_.size(), kNone);
@@ -27,6 +29,28 @@ Learner::SymbolId Learner::character(Text text, uint32_t code, bool final) {
     return by_code_[slot];
 }
 
+void Learner::lay_characters(Text word, uint32_t weight) {
+    for (size_t at = 0; at < word.size();) {
+        const size_t from = at;
+        const uint32_t code = next_char(word, at);
+        const bool final = at == word.size() && !end_.empty();
+        const SymbolId symbol = character(word.substr(from, at - from), code, final);
+        character_pairs_.prefetch(cells_[cells_.size() - 1].symbol, symbol);
+        cells_.push_back({symbol, kNone, weight});
+    }
+}
+
+// Each symbol between spaces takes one cell, as a character otherwise does.
+void Learner::lay_symbols(Text word, uint32_t weight) {
+    for (size_t at = 0; at < word.size(); ++at) {
+        const Text text = word.substr(at, word.find(' ', at) - at);
+        at += text.size();
+        if (text.empty()) continue;
+        const SymbolId* known = by_text_.find(text);
+        cells_.push_back({known ? *known : new_symbol(std::string(text), 1), kNone, weight});
+    }
+}
+
 // Lays the words out and counts their pairs. Until start(), Pair::first counts occurrences.
 void Learner::add(WordList list) {
     if (started_) throw std::logic_error("words must be added before the first merge");
@@ -36,13 +60,10 @@ void Learner::add(WordList list) {
         if (is_new) weights_.push_back(count);
         const size_t first = cells_.size();
         word_starts_.push_back(u32(first));
-        for (size_t at = 0; at < word.size();) {
-            const size_t from = at;
-            const uint32_t code = next_char(word, at);
-            const bool final = at == word.size() && !end_.empty();
-            const SymbolId symbol = character(word.substr(from, at - from), code, final);
-            character_pairs_.prefetch(cells_[cells_.size() - 1].symbol, symbol);
-            cells_.push_back({symbol, kNone, known->second});
+        if (rules_.is_segmented) {
+            lay_symbols(word, known->second);
+        } else {
+            lay_characters(word, known->second);
         }
         add_checked(tokens_, count, cells_.size() - first);
         for (size_t at = first; at + 1 < cells_.size(); ++at) {
@@ -79,6 +100,18 @@ bool Learner::reads_back_wrong(SymbolId left, SymbolId right) const {
            ends_with(texts_[left], end.substr(0, end.size() - tail.size()));
 }
 
+bool Learner::is_allowed(PairId pair) {
+    if (!rules_.is_segmented && !rules_.allows) return true;
+    if (pair >= verdicts_.size()) verdicts_.resize(pairs_.size(), Verdict::unasked);
+    if (verdicts_[pair] == Verdict::refused) return false;
+    const std::string joined = texts_[pairs_[pair].left] + texts_[pairs_[pair].right];
+    const SymbolId* existing = rules_.is_segmented ? by_text_.find(joined) : nullptr;
+    if (existing && *existing != kNone) return false;
+    if (verdicts_[pair] == Verdict::unasked)
+        verdicts_[pair] = !rules_.allows || rules_.allows(joined) ? Verdict::allowed : Verdict::refused;
+    return verdicts_[pair] == Verdict::allowed;
+}
+
 size_t Learner::end_of(PairId pair) const {
     return pair + 1 < pairs_.size() ? pairs_[pair + 1].first : positions_.size();
 }
@@ -95,16 +128,32 @@ Learner::PairId Learner::find_pair(Text left_text, Text right_text) const {
     return kNone;
 }
 
+Learner::PairId Learner::find_allowed_pair(Text left, Text right) {
+    const PairId pair = find_pair(left, right);
+    return pair != kNone && is_allowed(pair) ? pair : kNone;
+}
+
 CountedPair Learner::describe(PairId pair) const {
     return {texts_[pairs_[pair].left], texts_[pairs_[pair].right], pairs_[pair].count};
 }
 
 // ---- Choosing the next pair ----
 
+bool Learner::wins_tie(const Pair& a, const Pair& b) const {
+    using Ties = LearnRules::Ties;
+    if (rules_.ties == Ties::shortest) {
+        const uint32_t a_length = lengths_[a.left] + lengths_[a.right], b_length = lengths_[b.left] + lengths_[b.right];
+        if (a_length != b_length) return a_length < b_length;
+        if (a.left != b.left) return texts_[a.left] + texts_[a.right] < texts_[b.left] + texts_[b.right];
+    }
+    // The left symbols decide, unless they are the same.
+    const SymbolId ours = a.left != b.left ? a.left : a.right, theirs = a.left != b.left ? b.left : b.right;
+    if (rules_.ties == Ties::lowest_ids) return tie_ids_[ours] < tie_ids_[theirs];
+    return rules_.ties == Ties::greatest ? texts_[ours] > texts_[theirs] : texts_[ours] < texts_[theirs];
+}
+
 bool Learner::ranks_below(Candidate a, Candidate b) const {
-    if (a.count != b.count) return a.count < b.count;
-    const Pair &x = pairs_[a.pair], &y = pairs_[b.pair];
-    return x.left != y.left ? texts_[x.left] < texts_[y.left] : texts_[x.right] < texts_[y.right];
+    return a.count != b.count ? a.count < b.count : wins_tie(pairs_[b.pair], pairs_[a.pair]);
 }
 
 void Learner::offer(PairId pair) {
@@ -130,10 +179,11 @@ Learner::PairId Learner::best() {
     while (!heap_.empty() || refill_heap()) {
         if (heap_.empty()) continue;
         const Candidate candidate = heap_.front();
-        if (candidate.count == pairs_[candidate.pair].count) return candidate.pair;
+        const bool is_right = candidate.count == pairs_[candidate.pair].count;
+        if (is_right && is_allowed(candidate.pair)) return candidate.pair;
         std::pop_heap(heap_.begin(), heap_.end(), heap_order());
         heap_.pop_back();
-        offer(candidate.pair);
+        if (!is_right) offer(candidate.pair);
     }
     return kNone;
 }
@@ -227,12 +277,18 @@ std::vector<CountedPair> Learner::learn(size_t limit, Count min_frequency, size_
     return learned;
 }
 
+Count Learner::best_count() {
+    start();
+    const PairId pair = best();
+    return pair == kNone ? 0 : Count{pairs_[pair].count};
+}
+
 std::vector<Count> Learner::replay(const std::vector<std::pair<Text, Text>>& merges, size_t budget) {
     start();
     std::vector<Count> counts;
     for (size_t work = 0; counts.size() < merges.size() && work <= budget;) {
         const auto& [left, right] = merges[counts.size()];
-        const PairId pair = find_pair(left, right);
+        const PairId pair = find_allowed_pair(left, right);
         counts.push_back(pair == kNone ? 0 : Count{pairs_[pair].count});
         work += merge(counts.back() > 0 ? pair : kNone);
     }
@@ -263,10 +319,12 @@ size_t Learner::undo_one() {
     }
     if (step.first_pair < pairs_.size()) positions_.resize(pairs_[step.first_pair].first);
     pairs_.resize(step.first_pair);
+    verdicts_.resize(std::min(verdicts_.size(), pairs_.size()));
     changes_.resize(step.first_change);
     if (SymbolId* id = by_text_.find(texts_.back())) *id = kNone;
     texts_.pop_back();
     lengths_.pop_back();
+    tie_ids_.pop_back();
     steps_.pop_back();
     return work + 1;
 }
@@ -282,7 +340,7 @@ size_t Learner::undo(size_t limit, size_t budget) {
 
 // ---- Queries ----
 
-std::vector<CountedPair> Learner::top(size_t limit, Text containing) const {
+std::vector<CountedPair> Learner::top(size_t limit, Text containing) {
     const auto ranks_above = [this](Candidate a, Candidate b) { return ranks_below(b, a); };
     std::vector<Candidate> kept;  // a heap with the weakest on top
     std::string spelled;
@@ -294,6 +352,7 @@ std::vector<CountedPair> Learner::top(size_t limit, Text containing) const {
             if (containing.find(' ') != Text::npos) spelled += ' ';
             if (spelled.append(texts_[pairs_[id].right]).find(containing) == Text::npos) continue;
         }
+        if (!is_allowed(id)) continue;
         kept.push_back(candidate);
         std::push_heap(kept.begin(), kept.end(), ranks_above);
         if (kept.size() > limit) {
@@ -310,7 +369,7 @@ std::vector<CountedPair> Learner::top(size_t limit, Text containing) const {
 std::vector<uint32_t> Learner::holders(Text left, Text right) {
     start();
     std::vector<uint32_t> words;
-    const PairId pair = find_pair(left, right);
+    const PairId pair = find_allowed_pair(left, right);
     if (pair == kNone) return words;
     const Position* after = word_starts_.begin();
     for (size_t i = pairs_[pair].first, end = end_of(pair); i < end; ++i) {

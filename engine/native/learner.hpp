@@ -1,6 +1,7 @@
 // The learn kernel; its definition is bpelab/kernels/python/learn.py.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -15,25 +16,36 @@ struct CountedPair {
     Count count;
 };
 
+// Where trainers differ in the choice of the next merge: see bpelab/kernels/learn_rules.py.
+struct LearnRules {
+    enum class Ties { greatest, least, lowest_ids, shortest };
+    Ties ties = Ties::greatest;
+    std::unordered_map<std::string, uint32_t> ids;
+    std::function<bool(Text)> allows;
+    bool is_segmented = false;
+};
+
 // The invariant that shapes everything here: a stretch of text whose ends no merge has crossed
 // is segmented alike wherever it stands. So all occurrences of a symbol appear in one merge,
 // and all occurrences of a pair appear with its younger symbol. After that its count only falls.
 class Learner {
 public:
     // Pairs born with a count under `floor` can never reach it, and are not kept.
-    Learner(std::string end, Count floor, bool undoable);
+    Learner(std::string end, Count floor, bool undoable, LearnRules rules);
 
     void add(WordList list);
     // `budget` bounds the positions visited, and so the time; at least one step is always made.
     std::vector<CountedPair> learn(size_t limit, Count min_frequency, size_t budget);
     std::vector<Count> replay(const std::vector<std::pair<Text, Text>>& merges, size_t budget);
     size_t undo(size_t limit, size_t budget);
+    Count best_count();
 
-    std::vector<CountedPair> top(size_t limit, Text containing) const;
+    std::vector<CountedPair> top(size_t limit, Text containing);
     std::vector<uint32_t> holders(Text left, Text right);
     std::vector<std::string> symbols(size_t word) const;
     std::vector<std::string> alphabet() const;
     Count tokens() const { return tokens_; }
+    bool asks_caller() const { return rules_.allows != nullptr; }
 
 private:
     using SymbolId = uint32_t;
@@ -78,6 +90,7 @@ private:
         Position position;
         PairId before, after;
     };
+    enum class Verdict : uint8_t { unasked, allowed, refused };
     // Merge i made symbol alphabet_size_ + i, and the pairs from first_pair on.
     struct Step {
         PairId pair, first_pair;
@@ -86,13 +99,18 @@ private:
 
     SymbolId new_symbol(std::string text, uint32_t length);
     SymbolId character(Text text, uint32_t code, bool final);
+    void lay_characters(Text word, uint32_t weight);
+    void lay_symbols(Text word, uint32_t weight);
     void start();
+    bool is_allowed(PairId pair);
     bool reads_back_wrong(SymbolId left, SymbolId right) const;
     PairId find_pair(Text left, Text right) const;
+    PairId find_allowed_pair(Text left, Text right);
     size_t end_of(PairId pair) const;
     Position previous(Position at) const { return at - lengths_[cells_[at - 1].symbol]; }
     CountedPair describe(PairId pair) const;
 
+    bool wins_tie(const Pair& a, const Pair& b) const;
     bool ranks_below(Candidate a, Candidate b) const;
     auto heap_order() const {
         return [this](Candidate a, Candidate b) { return ranks_below(a, b); };
@@ -110,6 +128,7 @@ private:
     const std::string end_;
     const Count floor_;
     const bool undoable_;
+    const LearnRules rules_;
     bool started_ = false;
     Count tokens_ = 0;
 
@@ -120,6 +139,7 @@ private:
 
     std::vector<std::string> texts_;
     std::vector<uint32_t> lengths_;  // in cells
+    std::vector<uint32_t> tie_ids_;  // for Ties::lowest_ids
     TextTable<SymbolId> by_text_;    // kNone once its merge is undone
     std::vector<SymbolId> by_code_;  // at 2 * code point + is final
     size_t alphabet_size_ = 0;
@@ -127,6 +147,7 @@ private:
     Buffer<Pair> pairs_;
     Buffer<Position> positions_;
     PairTable character_pairs_{2};
+    std::vector<Verdict> verdicts_;  // of rules_.allows, by pair
 
     // The heap holds every pair whose count is at least heap_floor_, and is refilled when empty.
     std::vector<Candidate> heap_;

@@ -2,9 +2,10 @@
 
 import argparse
 
-from bpelab.codes import Codes
+from bpelab.codes import END, Codes
 from bpelab.compat import _command
 from bpelab.training.log import learn_with_log
+from bpelab.training.plan import LearningPlan
 from bpelab.words import WordCounts
 
 
@@ -21,7 +22,7 @@ def add_learning_flags(parser: argparse.ArgumentParser) -> None:
 def learn_with(options: argparse.Namespace, words: WordCounts) -> Codes:
     """Learn as those flags say, with subword-nmt's log on standard error."""
     return learn_with_log(
-        words,
+        LearningPlan([words], END),
         Codes(),
         options.symbols,
         options.min_frequency,

@@ -21,7 +21,12 @@ class LearnRules(NamedTuple):
     # symbol that a word starts as is among them. A new symbol that is not takes the next id.
     tokens: Sequence[str] = ()
     # Whether a merge may make this symbol. It must always give the same answer for the same text.
-    # It is asked only of pairs that come near the top, so it need not be quick.
+    # It is asked only of pairs that come near the top, so it need not be quick. It must not refer
+    # to whatever holds the learner: the garbage collector can't see that a native one holds it.
     allows: Callable[[str], bool] | None = None
     # Words start as the symbols that SYMBOL_SEPARATOR divides them into, and not as characters.
+    # Two pairs can then spell the same text, so no merge may make a symbol that there is already.
     is_segmented: bool = False
+
+
+SUBWORD_NMT_RULES = LearnRules()

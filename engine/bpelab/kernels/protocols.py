@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from array import array
 
     from bpelab.kernels.id_rules import IdRules
+    from bpelab.kernels.learn_rules import LearnRules
 
 Pair = tuple[str, str]
 CountedPair = tuple[str, str, int]  # left symbol, right symbol, count
@@ -60,7 +61,7 @@ class Counter(Protocol):
 class Learner(Protocol):
     """Holds words as symbols, and merges pairs of them.
 
-    The best pair has the highest count; of pairs that tie, the greatest (left, right) wins.
+    The best pair has the highest count; its `LearnRules` decide between pairs that tie.
     A `budget` bounds the positions that a call visits, and so its time. A call may therefore stop
     early, but always makes one step if there is one to make.
     """
@@ -77,6 +78,9 @@ class Learner(Protocol):
 
         Return the merges, each with the count that it had.
         """
+
+    def best_count(self) -> int:
+        """Return the count of the best pair. If that is under the floor, the result may be 0."""
 
     def replay(self, merges: Sequence[Pair], budget: int, /) -> list[int]:
         """Make the given merges in order, and return the count of each one that was made."""
@@ -196,11 +200,14 @@ class Kernels(Protocol):
     def format_ids(self, ids: "array[int]", ends: "array[int]", /) -> bytes:
         """Return a line for each document of an `IdEncoder`'s result, with spaces between ids."""
 
-    def Learner(self, end: str, floor: int, undoable: bool, /) -> Learner:
+    def Learner(
+        self, end: str, floor: int, undoable: bool, rules: "LearnRules" = ..., /
+    ) -> Learner:
         """Make a learner with no words.
 
         `end` is the marker that joins each word's last character, or "". Pairs with a count under
-        `floor` need not be kept. Only an `undoable` learner can take merges back.
+        `floor` need not be kept. Only an `undoable` learner can take merges back. The `rules` are
+        subword-nmt's by default.
         """
 
     def Segmenter(

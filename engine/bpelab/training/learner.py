@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from sys import intern
 
-from bpelab import kernels
 from bpelab.codes import Codes, Convention, ranks_of
 from bpelab.errors import BpeError
 from bpelab.kernels import CountedPair
@@ -13,12 +12,12 @@ from bpelab.schemes.alphabet import Alphabet
 from bpelab.schemes.base import Task
 from bpelab.support.arguments import check_type, whole_number, wrong_type
 from bpelab.tokenizer import Tokenizer
-from bpelab.words import MAX_COUNT, WordCounts, packed, slices
+from bpelab.training.plan import LearningPlan
+from bpelab.training.slices import slice_budget
+from bpelab.words import MAX_COUNT, WordCounts
 
 MERGES_PER_CALL = 2000  # the most that a kernel is asked for at once
 _REPLAYS_PER_CALL = 500
-_NATIVE_BUDGET = 150_000
-_PYTHON_BUDGET = 3_000
 
 
 @dataclass(frozen=True)
@@ -34,11 +33,6 @@ class LearningLimits:
         return min(max(self.min_frequency, 1), MAX_COUNT)
 
 
-def slice_budget() -> int:
-    """How many positions the kernels in use visit in about 10 ms."""
-    return _NATIVE_BUDGET if kernels.active_name() == "native" else _PYTHON_BUDGET
-
-
 def learning_alphabet(codes: Codes) -> Alphabet:
     """The alphabet in which to learn on from these codes. Those that can't be are refused."""
     tokenizer = Tokenizer.of(codes)
@@ -46,33 +40,18 @@ def learning_alphabet(codes: Codes) -> Alphabet:
     return tokenizer.alphabet
 
 
-def feed(learner: kernels.Learner, words: WordCounts) -> Iterator[float]:
-    """Add the words a slice at a time, yielding the share that is done."""
-    done = 0
-    for batch in slices(words, 2 * slice_budget()):
-        try:
-            learner.add(*packed(batch))
-        except OverflowError as error:
-            reason = f"too much to learn from ({error}); --min-word-count drops rare words"
-            raise BpeError(reason) from error
-        done += len(batch)
-        yield done / len(words)
-
-
 class Learning:
     """One run of learning, from nothing or on from the table `base`."""
 
-    def __init__(self, words: WordCounts, min_frequency: int, base: Codes) -> None:
+    def __init__(self, plan: LearningPlan, min_frequency: int, base: Codes) -> None:
         self.alphabet = learning_alphabet(base)
         self._base = base
-        self._min_frequency = LearningLimits(min_frequency=min_frequency).least_count
+        self._min_frequency = plan.least_count(min_frequency)
         self._merges = list(base.merges)
         self._frequencies = array("q")
         # The base's merges are made however rare they are here, so no pair may be dropped.
         floor = 1 if base else self._min_frequency
-        self._learner = kernels.active().Learner(self.alphabet.end, floor, False)
-        for _ in feed(self._learner, words):
-            pass
+        self._learner = plan.batch_learner(min_frequency, floor)
         while (done := len(self._frequencies)) < len(base):
             ahead = base.merges[done : done + _REPLAYS_PER_CALL]
             self._frequencies.extend(self._learner.replay(ahead, slice_budget()))
@@ -132,7 +111,8 @@ def learn(
     counts = words if isinstance(words, WordCounts) else WordCounts.of(words)
     symbols = whole_number(symbols, "symbols")
     min_frequency = whole_number(min_frequency, "min_frequency")
-    learning = Learning(counts, min_frequency, starting_table(extend, convention, "extend"))
+    base = starting_table(extend, convention, "extend")
+    learning = Learning(LearningPlan([counts], learning_alphabet(base).end), min_frequency, base)
     for _ in learning.run(symbols):
         pass
     return learning.finish()

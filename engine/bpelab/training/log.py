@@ -6,7 +6,8 @@ from bpelab.codes import Codes
 from bpelab.errors import warn
 from bpelab.io.stream import Progress
 from bpelab.training.learner import Learning
-from bpelab.words import WordCounts, looks_unspaced
+from bpelab.training.plan import LearningPlan
+from bpelab.words import looks_unspaced
 
 UNSPACED_HINT = (
     "most of the text is in very long words. BPE here works inside words, so Chinese, Japanese "
@@ -15,7 +16,7 @@ UNSPACED_HINT = (
 
 
 def learn_with_log(
-    words: WordCounts,
+    plan: LearningPlan,
     base: Codes,
     symbols: int,
     min_frequency: int,
@@ -30,11 +31,12 @@ def learn_with_log(
 
     `is_text` is False for an input that is known to be something else, such as CSV.
     """
+    words = plan.words
     if not words:
         warn("the input has no words, so no merges are learned")
     elif is_text and looks_unspaced(words):
         warn(UNSPACED_HINT)
-    learning = Learning(words, min_frequency, base)
+    learning = Learning(plan, min_frequency, base)
     if total_symbols:
         letters = learning.letters()
         final = sum(map(learning.alphabet.ends_word, letters))

@@ -12,7 +12,8 @@ from bpelab.codes import Codes, Pair
 from bpelab.errors import BpeError
 from bpelab.schemes.alphabet import Alphabet
 from bpelab.support.memo import Memo
-from bpelab.training.learner import MERGES_PER_CALL, LearningLimits, feed, slice_budget
+from bpelab.training.learner import MERGES_PER_CALL, LearningLimits
+from bpelab.training.slices import feed, slice_budget
 from bpelab.words import WordCounts, containing, counts_of, ranked
 
 _MOST_TERMS = 40  # of the sum that makes up a pair's count

@@ -2,8 +2,8 @@
 
 from typing_extensions import override
 
-from bpelab.formats.tokenizers.pattern_choice import chosen_pattern
 from bpelab.schemes.patterns import NAMED_PATTERNS
+from bpelab.schemes.patterns.choice import chosen_pattern
 from bpelab.support.display import enumerated
 from bpelab_tui.dialogs.form import Form
 from bpelab_tui.widgets.inputs import Field

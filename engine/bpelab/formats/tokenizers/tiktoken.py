@@ -17,13 +17,13 @@ from bpelab.formats.rows import (
     unexpected,
 )
 from bpelab.formats.tokenizers.known_ranks import KnownRanks, recognise
-from bpelab.formats.tokenizers.pattern_choice import chosen_pattern
 from bpelab.formats.tokenizers.ranked_codes import ranked_codes
 from bpelab.formats.tokenizers.ranked_pipeline import ranked_pipeline, spelled_tokens
 from bpelab.formats.tokenizers.ranked_tokens import MAX_TOKENS
 from bpelab.io.stream import Stream
 from bpelab.kernels.id_rules import MAX_ID
 from bpelab.schemes.patterns import NAMED_PATTERNS
+from bpelab.schemes.patterns.choice import chosen_pattern
 from bpelab.schemes.pipeline.added_tokens import AddedToken
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.normalizers import NFC

@@ -21,9 +21,9 @@ from bpelab.formats.tokenizers.model_settings import (
     unapplied_settings,
     with_added_tokens,
 )
-from bpelab.formats.tokenizers.pattern_choice import chosen_pattern
 from bpelab.schemes.byte_level import CHARACTER_CLASS, from_bytes, to_bytes
 from bpelab.schemes.patterns import NAMED_PATTERNS
+from bpelab.schemes.patterns.choice import chosen_pattern
 from bpelab.schemes.pipeline import decoders
 from bpelab.schemes.pipeline.definition import Pipeline, PreTokenizer, Template
 from bpelab.schemes.pipeline.models import MergeModel, TokenId

@@ -57,6 +57,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from bpelab.kernels.learn_rules import SUBWORD_NMT_RULES, SYMBOL_SEPARATOR, LearnRules
 from bpelab.kernels.protocols import CountedPair, Pair
 from bpelab.kernels.rules import unpack
 
@@ -64,8 +65,9 @@ from bpelab.kernels.rules import unpack
 _KEY_END = b"\xff"
 _INVERTED_BYTES = bytes(max(0, 254 - byte) for byte in range(256))
 
-# The negated count, `_descending` of each symbol, and the pair: the best pair sorts first.
-_HeapEntry = tuple[int, bytes, bytes, Pair]
+_TieKey = tuple[bytes | str | int, ...]
+# The negated count, what decides a tie, and the pair: the best pair sorts first.
+_HeapEntry = tuple[int, _TieKey, Pair]
 
 
 def _descending(symbol: str) -> bytes:
@@ -84,12 +86,19 @@ class _Merge(NamedTuple):
 class Learner:
     """Learns merges on a row of cells, as drawn above. See `protocols.Learner`."""
 
-    def __init__(self, end: str, floor: int, undoable: bool) -> None:
+    def __init__(
+        self, end: str, floor: int, undoable: bool, rules: LearnRules = SUBWORD_NMT_RULES
+    ) -> None:
         self.tokens = 0
+        self._rules = rules
         self._end = end
         self._floor = max(floor, 1)
         self._alphabet: dict[str, None] = {}  # an ordered set
+        self._made: set[str] = set()  # the symbols that merges have made
         self._history: list[_Merge] | None = [] if undoable else None
+        self._given_ids = {token: number for number, token in enumerate(rules.tokens)}
+        self._later_ids: dict[str, int] = {}  # of the symbols that merges made
+        self._merges = 0
 
         # The cells, which start with an empty one.
         self._symbols = [""]
@@ -101,22 +110,25 @@ class Learner:
         self._counts: defaultdict[Pair, int] = defaultdict(int)
         self._positions: defaultdict[Pair, list[int]] = defaultdict(list)
         self._heap: list[_HeapEntry] | None = None  # built when the best pair is asked for
-        self._sort_key = cache(_descending)
+        self._descending = cache(_descending)
 
     def add(self, words: bytes, counts: bytes) -> None:
         """Give each word of a word list its cells, and count its pairs."""
         for word, count in unpack(words, counts):
-            symbols = [*word[:-1], word[-1] + self._end]
+            if self._rules.is_segmented:
+                symbols = [symbol for symbol in word.split(SYMBOL_SEPARATOR) if symbol]
+            else:
+                symbols = [*word[:-1], word[-1] + self._end]
             start = len(self._symbols)
             for position, pair in enumerate(pairwise(symbols), start):
                 self._counts[pair] += count
                 self._positions[pair].append(position)
             self._word_starts.append(start)
             self._symbols += [*symbols, ""]
-            self._weights += [count] * (len(word) + 1)
-            self._lengths += [1] * (len(word) + 1)
+            self._weights += [count] * (len(symbols) + 1)
+            self._lengths += [1] * (len(symbols) + 1)
             self._alphabet.update(dict.fromkeys(symbols))
-            self.tokens += count * len(word)
+            self.tokens += count * len(symbols)
 
     def learn(self, limit: int, min_frequency: int, budget: int) -> list[CountedPair]:
         """Merge the best pair up to `limit` times; return the merges with their counts."""
@@ -141,19 +153,37 @@ class Learner:
             for pair in self._counts:
                 self._push(pair)
         while self._heap:
-            negated_count, _, _, pair = self._heap[0]
-            if -negated_count == self._counts[pair]:
+            negated_count, _, pair = self._heap[0]
+            is_right = -negated_count == self._counts[pair]
+            if is_right and self._is_allowed(pair):
                 return pair
             heapq.heappop(self._heap)
-            self._push(pair)
+            if not is_right:
+                self._push(pair)
         return None
 
     def _push(self, pair: Pair) -> None:
-        """Put the pair on the heap with its present count, if it could be learned."""
-        count = self._counts[pair]
-        if self._heap is not None and count >= self._floor and self._is_allowed(pair):
-            left, right = pair
-            heapq.heappush(self._heap, (-count, self._sort_key(left), self._sort_key(right), pair))
+        """Put the pair on the heap with its present count, if that reaches the floor."""
+        if self._heap is not None and self._counts[pair] >= self._floor:
+            heapq.heappush(self._heap, self._entry(pair))
+
+    def _entry(self, pair: Pair) -> _HeapEntry:
+        return -self._counts[pair], self._tie_key(*pair), pair
+
+    def _tie_key(self, left: str, right: str) -> _TieKey:
+        """Return what decides between pairs with the same count. The least key wins."""
+        match self._rules.ties:
+            case "greatest":
+                return self._descending(left), self._descending(right)
+            case "least":
+                return left, right
+            case "lowest ids":
+                return self._id_of(left), self._id_of(right)
+            case "shortest":
+                return len(left + right), left + right
+
+    def _id_of(self, symbol: str) -> int:
+        return self._given_ids.get(symbol, self._later_ids.get(symbol, len(self._given_ids)))
 
     def _is_allowed(self, pair: Pair) -> bool:
         """Whether the pair may be merged.
@@ -161,6 +191,11 @@ class Learner:
         Joining `</w` and `>` inside a word would make a symbol that a codes file shows as final.
         """
         left, right = pair
+        joined = left + right
+        if self._rules.is_segmented and (joined in self._alphabet or joined in self._made):
+            return False
+        if self._rules.allows and not self._rules.allows(joined):
+            return False
         if not self._end or right.endswith(self._end):
             return True
         joined_tail = left[-len(self._end) :] + right
@@ -206,6 +241,10 @@ class Learner:
             symbols[right_at] = ""
             lengths[at] = lengths[after_at - 1] = after_at - at
             joins.append((at, right_at))
+        self._merges += 1
+        if joins:
+            self._made.add(joined)
+            self._later_ids[joined] = len(self._given_ids) + self._merges
         for new_pair in new_pairs:
             self._push(new_pair)
         if self._history is not None:
@@ -214,13 +253,20 @@ class Learner:
 
     # That is all of learning. The rest lets a user step back and forth, and look around.
 
+    def best_count(self) -> int:
+        """Return the count of the pair that would be merged next, or 0 if there is none."""
+        pair = self._best_pair()
+        return self._counts[pair] if pair else 0
+
     def replay(self, merges: Sequence[Pair], budget: int) -> list[int]:
         """Make the given merges in order, and return the count of each one that was made."""
         counts: list[int] = []
         for pair in merges:
             if budget < 0:
                 break
-            counts.append(self._counts[pair] if self._is_allowed(pair) else 0)
+            counts.append(
+                self._counts[pair] if self._counts[pair] and self._is_allowed(pair) else 0
+            )
             budget -= self._merge(pair)
         return counts
 
@@ -256,6 +302,9 @@ class Learner:
             symbols[right_at] = right
             lengths[at] = lengths[right_at - 1] = right_at - at
             lengths[right_at] = lengths[after_at - 1] = after_at - right_at
+        self._merges -= 1
+        if merge.joins:
+            self._made.discard(left + right)
         for new_pair in merge.new_pairs:
             del counts[new_pair]
             del self._positions[new_pair]
@@ -264,11 +313,11 @@ class Learner:
         """Return up to `limit` pairs whose text holds `containing`, best first."""
         joint = " " if " " in containing else ""
         matches = (
-            (count, pair)
+            self._entry(pair)
             for pair, count in self._counts.items()
             if count and containing in joint.join(pair) and self._is_allowed(pair)
         )
-        return [(*pair, count) for count, pair in heapq.nlargest(limit, matches)]
+        return [(*pair, -negated) for negated, _, pair in heapq.nsmallest(limit, matches)]
 
     def holders(self, left: str, right: str) -> list[int]:
         """Return the index of the word for each occurrence of the pair, in ascending order."""

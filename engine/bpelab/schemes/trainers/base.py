@@ -24,11 +24,18 @@ class Start(Protocol):
     def tokens(self) -> Collection[str]:
         """The tokens that the vocabulary has with no merge learned: special ones and letters."""
 
+    @property
+    def seed(self) -> WordCounts:
+        """A few words from which the trainer starts with the same tokens, without the corpus."""
+
     def spell(self, words: WordCounts) -> WordCounts:
         """Return words of the trainer's reading as the learner takes them.
 
         They may be other words than `start` saw, such as one language's or held-out ones.
         """
+
+    def unspelled_tokens(self, words: WordCounts) -> int:
+        """Count the running tokens of these words that `spell` leaves out, such as unknown ones."""
 
     def pipeline(self, merges: Sequence[Pair]) -> Pipeline:
         """Return the whole tokeniser that has these learned merges."""

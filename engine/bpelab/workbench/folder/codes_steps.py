@@ -9,7 +9,8 @@ from bpelab.formats.vocabularies.vocabulary import parse_word_counts, render_cou
 from bpelab.io.stream import Stream
 from bpelab.schemes.base import Task
 from bpelab.tokenizer import Tokenizer
-from bpelab.training.learner import Learning, LearningLimits
+from bpelab.training.learner import Learning, LearningLimits, learning_alphabet
+from bpelab.training.plan import LearningPlan
 from bpelab.words import WordCounts, combine, ranked
 from bpelab.workbench.folder.layout import CODES
 from bpelab.workbench.folder.recipe import Recipe, format_options
@@ -25,7 +26,9 @@ def _is_learned(
 ) -> bool:
     """Whether learning from the words gives these codes. It stops at the first difference."""
     done = 0
-    for merges in Learning(words, min_frequency, Codes((), codes.convention)).run(len(codes)):
+    base = Codes((), codes.convention)
+    plan = LearningPlan([words], learning_alphabet(base).end)
+    for merges in Learning(plan, min_frequency, base).run(len(codes)):
         pairs = tuple((left, right) for left, right, _ in merges)
         if pairs != codes.merges[done : done + len(pairs)]:
             return False

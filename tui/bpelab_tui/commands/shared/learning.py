@@ -13,6 +13,7 @@ from bpelab.schemes.base import Task
 from bpelab.support.display import plural
 from bpelab.tokenizer import Tokenizer
 from bpelab.training.log import learn_with_log
+from bpelab.training.plan import LearningPlan
 from bpelab.words import WordCounts, frequent
 from bpelab_tui.commands.shared import flags
 from bpelab_tui.commands.shared.console import meter, say, say_raw
@@ -95,7 +96,7 @@ def learn_with(options: argparse.Namespace, words: WordCounts, base: Codes, is_t
         )
     with meter("learning", "merges", options.progress, not options.verbose) as progress:
         codes = learn_with_log(
-            kept,
+            LearningPlan([kept], Tokenizer.of(base).alphabet.end),
             base,
             options.symbols,
             options.min_frequency,

@@ -3,7 +3,8 @@
 import re
 
 from bpelab.errors import BpeError
-from bpelab.schemes.patterns import NAMED_PATTERNS, compile_pattern
+from bpelab.schemes.patterns.known import NAMED_PATTERNS, SPELLINGS, scanner_for
+from bpelab.schemes.patterns.pattern import compile_pattern
 
 # What the tokenisers that use the patterns are called.
 _OTHER_NAMES = {
@@ -20,8 +21,8 @@ _OTHER_NAMES = {
 _LOOKS_LIKE_A_NAME = r"\s*(\w[\w\s.,:/-]*)?"
 
 
-def chosen_pattern(choice: str) -> str:
-    """Return the regular expression that a user means, in tiktoken's syntax."""
+def _named_pattern(choice: str) -> str | None:
+    """Return the well-known pattern of this name, or None for a regular expression."""
     name = _OTHER_NAMES.get(choice, choice)
     if name in NAMED_PATTERNS:
         return NAMED_PATTERNS[name]
@@ -34,5 +35,25 @@ def chosen_pattern(choice: str) -> str:
             f"no pattern is named {choice!r}{hint}: --pattern takes "
             f"{', '.join(NAMED_PATTERNS)} or a regular expression"
         )
+    return None
+
+
+def chosen_pattern(choice: str) -> str:
+    """Return the regular expression that a user means, in tiktoken's syntax."""
+    if named := _named_pattern(choice):
+        return named
     compile_pattern(choice, "tiktoken")
     return choice
+
+
+def pattern_for_tokenizers(choice: str) -> str:
+    """Return the regular expression that a user means, in the syntax of tokenizers.
+
+    A well-known pattern keeps its meaning: cl100k's, pasted as it is, would not.
+    """
+    source = _named_pattern(choice) or choice
+    name = SPELLINGS.get(source)
+    if name and not scanner_for(source, "oniguruma"):
+        return next(other for other in SPELLINGS if scanner_for(other, "oniguruma") == name)
+    compile_pattern(source, "oniguruma")
+    return source
