@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from dataclasses import field as dataclass_field
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,10 +24,13 @@ from bpelab.io.stamps import stamps_of
 from bpelab.io.stream import Stream, open_each, open_stream
 from bpelab.storage.count_cache import CountCache, files_key, words_key
 from bpelab.words import WordCounts, combine
+from bpelab.workbench.kept_counts import KeptCounts
 from bpelab.workspace.languages import Corpus
 
 if TYPE_CHECKING:
     from distributed import Client
+
+    from bpelab.workbench.text_counter import TextCounter
 
 _KEPT_LINES = 500
 # Segmented text is restored here, and the figures for untokenised text are those of that text.
@@ -116,6 +120,13 @@ class CorpusLoader:
     client: "Client | None" = None
     progress: Callable[[str, int, int | None], None] = lambda name, done, total: None
     workers: int | None = None
+    kept: KeptCounts = dataclass_field(default_factory=KeptCounts, compare=False)
+
+    def text_counter(self, separator: str) -> "TextCounter":
+        """Return a counter for tokenisers with ids. It remembers what this loader's others do."""
+        from bpelab.workbench.text_counter import TextCounter  # codes files never need it
+
+        return TextCounter(self.cache, separator, self.client, self.workers, self.kept)
 
     def _read_options(self, corpus: Corpus) -> ReadOptions:
         separator_to_undo = self.separator if corpus.was_segmented else None

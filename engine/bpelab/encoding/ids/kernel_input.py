@@ -34,7 +34,7 @@ class _SharedSteps(NamedTuple):
     spells_bytes: bool
 
 
-def _as_cut(step: PreTokenizer) -> WordCut | None:
+def as_cut(step: PreTokenizer) -> WordCut | None:
     """The kernel's cut that does all that this step does, if there is one."""
     if isinstance(step, Digits) and step.individual_digits:
         return WordCut("around", characters("numerals"))
@@ -58,7 +58,7 @@ def _share_out(pre_tokenizers: Sequence[PreTokenizer]) -> _SharedSteps:
         if speller.add_prefix_space:
             add_space = replace(speller, use_regex=False).unspelled
             return _SharedSteps([*(step.apply for step in steps), add_space], cuts, True)
-    while steps and (cut := _as_cut(steps[-1])):
+    while steps and (cut := as_cut(steps[-1])):
         cuts.insert(0, cut)
         steps.pop()
     if steps and isinstance(last := steps[-1], Metaspace) and last.split:

@@ -8,7 +8,7 @@ from bpelab.schemes.pipeline.models import PieceModel
 from bpelab.schemes.pipeline.step import Segment
 
 
-def _user_defined_pieces(pipeline: Pipeline) -> dict[str, AddedToken]:
+def user_defined_pieces(pipeline: Pipeline) -> dict[str, AddedToken]:
     """SentencePiece's user-defined pieces, which it finds in the normalised text."""
     if not isinstance(pipeline.model, PieceModel):
         return {}
@@ -22,14 +22,16 @@ def _user_defined_pieces(pipeline: Pipeline) -> dict[str, AddedToken]:
 class DocumentDivider:
     """Cuts out a pipeline's added tokens, and normalises the text between them."""
 
-    def __init__(self, pipeline: Pipeline) -> None:
+    def __init__(self, pipeline: Pipeline, pieces: Sequence[AddedToken] = ()) -> None:
+        """`pieces` are user-defined pieces beside those of the pipeline's model."""
         self._pipeline = pipeline
         # Of two tokens that are found by the same text, a special one or else the first wins.
         tokens = [token for token in reversed(pipeline.added_tokens) if token.matches_text]
         tokens.sort(key=lambda token: token.special)
         normalized = {pipeline.spelling_of(token): token for token in tokens if token.normalized}
         self.in_raw_text = TokenFinder({t.content: t for t in tokens if not t.normalized})
-        self.in_normalized_text = TokenFinder(normalized | _user_defined_pieces(pipeline))
+        normalized |= user_defined_pieces(pipeline) | {piece.content: piece for piece in pieces}
+        self.in_normalized_text = TokenFinder(normalized)
 
     def divide(self, document: str, special: bool = True) -> Iterator[Segment | AddedToken]:
         """Yield the added tokens and the segments between them, in order."""
