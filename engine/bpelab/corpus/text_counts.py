@@ -55,7 +55,7 @@ def id_counts(model: Model, counts: TextCounts) -> Counter[int]:
     import numpy as np
 
     ids, ends = WordEncoder(model).encode(word_texts(counts.words))
-    lengths = np.diff(np.asarray(ends, np.int64), prepend=0)
+    lengths = np.diff(np.frombuffer(ends, np.int64), prepend=0).astype(np.intp)
     used, places = np.unique(np.asarray(ids), return_inverse=True)
     totals = np.zeros(len(used), np.int64)
     np.add.at(totals, places, np.repeat(np.asarray(counts_of(counts.words)), lengths))
@@ -147,4 +147,6 @@ def count_text(
     restore: str | None = None,
 ) -> TextCounts:
     """Count the words of files, folders or globs."""
-    return count_text_streams(open_each(expand(inputs), options.encoding), reading, options, restore)
+    return count_text_streams(
+        open_each(expand(inputs), options.encoding), reading, options, restore
+    )

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from distributed import Client
 
 
-
 def _no_progress(done: int, total: int | None) -> None:
     """Do nothing."""
 
