@@ -24,6 +24,20 @@ class Gauge(NamedTuple):
         return self.learner.tokens + self.unspelled_tokens
 
 
+class Standing(NamedTuple):
+    """Where the languages stand. Both fields are empty if no text is measured."""
+
+    lengths: tuple[int, ...] = ()
+    turns: tuple[int, ...] = ()  # under parity, the language whose turn each merge was
+
+
+def standing_of(learner: kernels.Learner) -> Standing:
+    """Return where the languages of any learner stand."""
+    if isinstance(learner, _Languages):
+        return Standing(learner.lengths, tuple(learner.turns))
+    return Standing()
+
+
 class _Languages:
     """Keeps several learners in step: every merge is made in all, and taken back in all."""
 

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from sys import intern
+from typing import TYPE_CHECKING
 
 from bpelab.codes import Codes, Convention, ranks_of
 from bpelab.errors import BpeError
@@ -15,6 +16,9 @@ from bpelab.tokenizer import Tokenizer
 from bpelab.training.plan import LearningPlan
 from bpelab.training.slices import slice_budget
 from bpelab.words import MAX_COUNT, WordCounts
+
+if TYPE_CHECKING:
+    from bpelab.training.languages import Standing
 
 MERGES_PER_CALL = 2000  # the most that a kernel is asked for at once
 _REPLAYS_PER_CALL = 500
@@ -76,6 +80,12 @@ class Learning:
             self._merges += [(intern(left), intern(right)) for left, right, _ in merges]
             self._frequencies.fromlist([count for _, _, count in merges])
             yield merges
+
+    def standing(self) -> "Standing":
+        """Where the plan's measured texts stand."""
+        from bpelab.training.languages import standing_of
+
+        return standing_of(self._learner)
 
     def finish(self) -> Codes:
         """End the run, and return the base's merges and the learned ones."""

@@ -1,6 +1,7 @@
 """Learning with subword-nmt's messages, which scripts read from its standard error."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from bpelab.codes import Codes
 from bpelab.errors import warn
@@ -8,6 +9,9 @@ from bpelab.io.stream import Progress
 from bpelab.training.learner import Learning
 from bpelab.training.plan import LearningPlan
 from bpelab.words import looks_unspaced
+
+if TYPE_CHECKING:
+    from bpelab.training.languages import Standing
 
 UNSPACED_HINT = (
     "most of the text is in very long words. BPE here works inside words, so Chinese, Japanese "
@@ -26,6 +30,7 @@ def learn_with_log(
     say: Callable[[str], None],
     progress: Progress | None = None,
     is_text: bool = True,
+    say_standing: Callable[["Standing"], None] | None = None,
 ) -> Codes:
     """Learn on from `base`, and `say` what subword-nmt would.
 
@@ -61,4 +66,6 @@ def learn_with_log(
         else:
             cause = "every word is one symbol"
         say(f"learned {done:,} of {symbols:,} merges: {cause}")
+    if say_standing:
+        say_standing(learning.standing())
     return learning.finish()

@@ -1,12 +1,12 @@
 """Learning a tokeniser with ids in one run, up to a size."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from bpelab.codes import Pair
 from bpelab.errors import BpeError
 from bpelab.kernels import CountedPair
-from bpelab.training.languages import JointLearner, ParityLearner
+from bpelab.training.languages import Standing, standing_of
 from bpelab.training.learner import MERGES_PER_CALL
 from bpelab.training.plan import LearningPlan
 from bpelab.training.slices import slice_budget
@@ -17,8 +17,7 @@ class Learned(NamedTuple):
 
     merges: list[Pair]
     new_tokens: int  # fewer than the merges, if one spells a special token
-    lengths: tuple[int, ...]  # of the plan's measured texts
-    turns: Sequence[int]  # under parity, the language that chose each merge
+    standing: Standing
 
 
 def room_for_merges(vocab_size: int, tokens: Collection[str]) -> int:
@@ -54,6 +53,4 @@ def learn_tokens(
         added += sum(left + right not in existing for left, right, _ in learned)
         if on_merges:
             on_merges(learned)
-    if isinstance(learner, JointLearner | ParityLearner):
-        return Learned(merges, added, learner.lengths, learner.turns)
-    return Learned(merges, added, (), ())
+    return Learned(merges, added, standing_of(learner))

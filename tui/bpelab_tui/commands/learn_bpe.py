@@ -1,4 +1,4 @@
-"""Learn merges from text, and write them as a codes file."""
+"""Learn merges from text, and write them as a codes file or as a tokenizer with ids."""
 
 import argparse
 
@@ -13,27 +13,35 @@ from bpelab.io.inputs import expand
 from bpelab.io.stream import open_each
 from bpelab.words import WordCounts, combine
 from bpelab_tui.commands import Parser
-from bpelab_tui.commands.shared import flags, learning
+from bpelab_tui.commands.shared import balancing, flags, learning, scheme_flags
+from bpelab_tui.commands.shared.scheme_flags import refuse_flags
+from bpelab_tui.commands.shared.tokenizer_output import add_form
 
-EXAMPLE = "bpelab learn-bpe -s 32000 < train.tok > codes"
+EXAMPLE = """\
+bpelab learn-bpe -s 32000 < train.tok > codes
+bpelab learn-bpe --scheme byte-level --vocab-size 32000 -i raw.txt -o tokenizer.json"""
+
+_FLAGS_FOR_IDS = "--vocab-size --pattern --special-tokens --to"
 
 
 def add_arguments(parser: Parser) -> None:
     """Add the arguments of `learn-bpe`."""
     parser.inherited_flags = f"{learning.LEARNING_FLAGS} --dict-input"
     flags.add_input(parser)
-    flags.add_output(parser, "the codes")
+    flags.add_output(parser, "the codes or the tokenizer")
     parser.add_argument("--dict-input", action="store_true", help="the input is `word count` lines")
     learning.add_learning(parser)
+    add_form(scheme_flags.add_scheme(parser))
+    parser.set_defaults(symbols=None, min_frequency=None)  # their defaults depend on the scheme
 
 
-def _read_word_lists(options: argparse.Namespace) -> WordCounts:
+def _read_word_lists(inputs: list[str], options: argparse.Namespace) -> WordCounts:
     """Add up the word-count lists, with a warning if one seems to be a vocabulary."""
     from bpelab.formats.vocabularies.vocabulary import parse_word_counts
 
     lists = []
     vocabularies = []
-    for stream in as_text(open_each(expand(options.input), options.encoding), options.field):
+    for stream in as_text(open_each(expand(inputs), options.encoding), options.field):
         if word_list_kind(stream.peek(HEAD_BYTES), SEPARATOR) is CorpusKind.VOCABULARY:
             vocabularies.append(stream.name)
         lists.append(parse_word_counts(stream))
@@ -42,17 +50,47 @@ def _read_word_lists(options: argparse.Namespace) -> WordCounts:
     return combine(lists)
 
 
-def run(options: argparse.Namespace) -> None:
-    """Count the input, learn, and write the codes."""
+def _learn_codes(options: argparse.Namespace) -> None:
+    """Count the input, learn, and write subword-nmt's codes."""
+    if options.symbols is None:
+        options.symbols = learning.USUAL_SYMBOLS
+    if options.min_frequency is None:
+        options.min_frequency = learning.USUAL_MIN_FREQUENCY
+    languages = balancing.language_inputs(options)
     base = learning.starting_codes(options)
     with writing(options.output) as write:
-        if options.dict_input:
-            words = _read_word_lists(options)
-            is_text = True
-        else:
-            with flags.cluster(options) as client:
-                counts = flags.count_inputs(options.input, options, client)
-            words = counts.words
-            is_text = learning.warn_of_kinds(options, counts.heads, SEPARATOR)
-        codes = learning.learn_with(options, words, base, is_text)
+        with flags.cluster(options) as client:
+            dev_texts = learning.count_dev_texts(options, client)
+            if options.dict_input:
+                texts = [_read_word_lists(inputs, options) for inputs in languages]
+                is_text = True
+            else:
+                counted = [flags.count_inputs(inputs, options, client) for inputs in languages]
+                texts = [counts.words for counts in counted]
+                heads = [head for counts in counted for head in counts.heads]
+                is_text = learning.warn_of_kinds(options, heads, SEPARATOR)
+        codes = learning.learn_with(options, texts, dev_texts, base, is_text)
         write(merge_list.render(codes).encode())
+
+
+def _check_flags_for_ids(options: argparse.Namespace) -> None:
+    """Refuse the flags that mean nothing for a tokeniser with ids."""
+    refuse_flags(options, "--textbook --columns --dict-input", "is for subword-nmt's codes")
+    refuse_flags(options, "--total-symbols", "is for subword-nmt's codes: use --vocab-size")
+    if options.vocab_size is not None:
+        refuse_flags(options, "--symbols", "counts merges, and --vocab-size tokens: give one")
+    if (options.symbols or 0) < 0:
+        raise argparse.ArgumentTypeError("--symbols can't be negative")
+
+
+def run(options: argparse.Namespace) -> None:
+    """Learn codes, or a tokeniser with ids."""
+    if options.scheme in (None, scheme_flags.SUBWORD_NMT):
+        refuse_flags(options, _FLAGS_FOR_IDS, "needs --scheme byte-level or --scheme sentencepiece")
+        _learn_codes(options)
+        return
+    from bpelab_tui.commands.shared import new_tokenizer
+
+    _check_flags_for_ids(options)
+    refuse_flags(options, "--codes-format", "is for --extend")
+    new_tokenizer.run(options)

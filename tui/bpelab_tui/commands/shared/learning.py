@@ -2,6 +2,8 @@
 
 import argparse
 from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 from bpelab.codes import Codes, Convention
 from bpelab.corpus.counting import Head
@@ -12,12 +14,18 @@ from bpelab.io.stream import name_of
 from bpelab.schemes.base import Task
 from bpelab.support.display import plural
 from bpelab.tokenizer import Tokenizer
+from bpelab.training.balance import NO_BALANCE
 from bpelab.training.log import learn_with_log
 from bpelab.training.plan import LearningPlan
-from bpelab.words import WordCounts, frequent
-from bpelab_tui.commands.shared import flags
+from bpelab.words import WordCounts, combine, frequent
+from bpelab_tui.commands.shared import balancing, flags
 from bpelab_tui.commands.shared.console import meter, say, say_raw
 
+if TYPE_CHECKING:
+    from distributed import Client
+
+USUAL_SYMBOLS = 10_000
+USUAL_MIN_FREQUENCY = 2
 # Those that subword-nmt's two commands share.
 LEARNING_FLAGS = (
     "--input --output --symbols --min-frequency --total-symbols --num-workers --verbose --help"
@@ -27,11 +35,18 @@ LEARNING_FLAGS = (
 def add_learning(parser: argparse.ArgumentParser) -> None:
     """Add the flags that say how much to learn, and from what."""
     add = parser.add_argument
-    add("--symbols", "-s", type=int, default=10_000, metavar="N", help="merges (default: 10000)")
+    add(
+        "--symbols",
+        "-s",
+        type=int,
+        default=USUAL_SYMBOLS,
+        metavar="N",
+        help="merges (default: 10000)",
+    )
     add(
         "--min-frequency",
         type=int,
-        default=2,
+        default=USUAL_MIN_FREQUENCY,
         metavar="N",
         help="stop when no pair occurs N times (default: 2)",
     )
@@ -48,6 +63,7 @@ def add_learning(parser: argparse.ArgumentParser) -> None:
         help="save memory by dropping words rarer than N first; the codes may then differ",
     )
     flags.add_reading(parser)
+    balancing.add_balance(parser)
 
 
 def starting_codes(options: argparse.Namespace) -> Codes:
@@ -86,17 +102,45 @@ def warn_of_kinds(options: argparse.Namespace, heads: Sequence[Head], separator:
     return kinds <= {CorpusKind.UNTOKENISED}
 
 
-def learn_with(options: argparse.Namespace, words: WordCounts, base: Codes, is_text: bool) -> Codes:
-    """Learn on from `base` as the options say, with subword-nmt's log on standard error."""
-    kept = frequent(words, options.min_word_count) if options.min_word_count > 1 else words
-    if dropped := len(words) - len(kept):
+def without_rare_words(options: argparse.Namespace, texts: list[WordCounts]) -> list[WordCounts]:
+    """Drop from each text the words that --min-word-count rules out, with a warning."""
+    if options.min_word_count <= 1:
+        return texts
+    kept = [frequent(words, options.min_word_count) for words in texts]
+    distinct = sum(map(len, texts))
+    if dropped := distinct - sum(map(len, kept)):
         warn(
-            f"dropped {dropped:,} of {plural(len(words), 'distinct word')} as too rare, "
+            f"dropped {dropped:,} of {plural(distinct, 'distinct word')} as too rare, "
             "so the codes may differ from those of the whole text"
         )
+    return kept
+
+
+def count_dev_texts(options: argparse.Namespace, client: "Client | None") -> list[WordCounts]:
+    """Count the dev texts of --parity."""
+    counted = [flags.count_inputs(path, options, client) for path in options.parity or ()]
+    balancing.check_dev_texts(options, [(len(text.words), text.lines) for text in counted])
+    return [text.words for text in counted]
+
+
+def learn_with(
+    options: argparse.Namespace,
+    texts: list[WordCounts],
+    dev_texts: list[WordCounts],
+    base: Codes,
+    is_text: bool,
+) -> Codes:
+    """Learn on from `base` as the options say, with subword-nmt's log on standard error."""
+    balance = balancing.balance_of(options)
+    if balance == NO_BALANCE:
+        texts = [combine(texts)]
+    end = Tokenizer.of(base).alphabet.end
+    kept = without_rare_words(options, texts)
+    plan = LearningPlan(kept, end, balance=balance, measured=dev_texts)
+    balancing.say_weights(options, plan)
     with meter("learning", "merges", options.progress, not options.verbose) as progress:
         codes = learn_with_log(
-            LearningPlan([kept], Tokenizer.of(base).alphabet.end),
+            plan,
             base,
             options.symbols,
             options.min_frequency,
@@ -105,10 +149,12 @@ def learn_with(options: argparse.Namespace, words: WordCounts, base: Codes, is_t
             say=say_raw,
             progress=progress,
             is_text=is_text,
+            say_standing=partial(balancing.say_standing, options) if dev_texts else None,
         )
     if options.extend:
         from bpelab.analysis.comparison import changed_words
 
+        words = combine(texts)
         changes = changed_words(Tokenizer.of(base), Tokenizer.of(codes), words, 0)
         say(
             f"added {plural(len(codes) - len(base), 'merge')} to {len(base):,}: {changes.words:,} "

@@ -1,0 +1,64 @@
+"""The flags that choose a scheme to learn, and the trainer that they make."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from bpelab_tui.commands.shared import flags
+
+if TYPE_CHECKING:
+    from bpelab.schemes.trainers.base import Trainer
+
+SUBWORD_NMT = "subword-nmt"
+# The sizes that the reference trainers aim at if they are given none.
+USUAL_SIZES = {"byte-level": 30_000, "sentencepiece": 8_000}
+
+
+def add_scheme(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    """Add --scheme and the flags of byte-level learning. Return their group."""
+    group = parser.add_argument_group("tokenizers with ids, from raw text")
+    add = group.add_argument
+    add(
+        "--scheme",
+        choices=(SUBWORD_NMT, *USUAL_SIZES),
+        metavar="NAME",
+        help="subword-nmt (the default), byte-level or sentencepiece",
+    )
+    add(
+        "--vocab-size",
+        type=flags.count,
+        metavar="N",
+        help="tokens in all, with the alphabet and special tokens (default: 30000 for byte-level, "
+        "8000 for sentencepiece)",
+    )
+    add(
+        "--pattern",
+        type=flags.text,
+        metavar="NAME|REGEX",
+        help="how byte-level text is split: gpt2 (the default), cl100k, o200k, llama3, qwen2, "
+        "tekken or a regular expression",
+    )
+    add(
+        "--special-tokens",
+        nargs="+",
+        action="extend",
+        type=flags.text,
+        metavar="TOKEN",
+        help="tokens such as '<|endoftext|>', which get the first ids",
+    )
+    return group
+
+
+def refuse_flags(options: argparse.Namespace, names: str, reason: str) -> None:
+    """Refuse the first of these flags, which are separated by spaces, that was given."""
+    for flag in names.split():
+        value = getattr(options, flag.removeprefix("--").replace("-", "_"))
+        if value is not None and value is not False:
+            raise argparse.ArgumentTypeError(f"{flag} {reason}")
+
+
+def trainer_of(options: argparse.Namespace) -> "Trainer":
+    """Return the trainer of a scheme with ids."""
+    from bpelab.schemes.trainers.byte_level import ByteLevelTrainer
+
+    pattern = "gpt2" if options.pattern is None else options.pattern
+    return ByteLevelTrainer(pattern, tuple(options.special_tokens or ()))
