@@ -23,9 +23,11 @@ bpelab_tui.app._FIRST_FRAME_SECONDS = 3600
 
 # Of these packages, a start may import the listed modules and no others.
 ALLOWED = {
-    "bpelab.schemes": "alphabet base notation pre_tokenizers registry subword_nmt",
+    "bpelab.schemes": "alphabet base notation pre_tokenizers registry subword_nmt trainers",
+    "bpelab.schemes.trainers": "tables",
     "bpelab.formats": "byte_level_guess codes_files merge_list merge_rows registry "
-    "model_folders row_shapes rows sniff vocabularies",
+    "model_folders row_shapes rows saving sniff vocabularies",
+    "bpelab.formats.saving": "forms",
     "bpelab.formats.vocabularies": "count_lists unit_guess vocabulary vocabulary_writer",
     "bpelab.encoding": "trace vocabulary_filter",
     "bpelab.analysis": "queries subwords",
