@@ -55,7 +55,7 @@ def _in_one_form(steps: Iterable[PreTokenizer]) -> Iterator[PreTokenizer]:
             yield step
 
 
-def _space_of(pipeline: Pipeline) -> str:
+def space_of(pipeline: Pipeline) -> str:
     """The character that the model gets for a space, if it gets one at all."""
     for step in reversed(pipeline.normalizers + pipeline.pre_tokenizers):
         if isinstance(step, Metaspace):
@@ -77,7 +77,7 @@ def _safe_cut(pipeline: Pipeline) -> SpaceCut | None:
     last_step = pipeline.pre_tokenizers[-1] if pipeline.pre_tokenizers else None
     if isinstance(last_step, Metaspace) and last_step.split:
         return None
-    space = _space_of(pipeline)
+    space = space_of(pipeline)
     rules = model.rules()
     has_special_ends = rules.whole_word_first or rules.prefix or rules.suffix
     if has_special_ends or space not in rules.ids or space in (rules.unknown or ""):
