@@ -1,11 +1,12 @@
 """Learning a tokeniser with ids in one run, up to a size."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from bpelab.codes import Pair
 from bpelab.errors import BpeError
 from bpelab.kernels import CountedPair
+from bpelab.schemes.trainers.base import FillingStart
 from bpelab.training.languages import Standing, standing_of
 from bpelab.training.learner import MERGES_PER_CALL
 from bpelab.training.plan import LearningPlan
@@ -18,6 +19,7 @@ class Learned(NamedTuple):
     merges: list[Pair]
     new_tokens: int  # fewer than the merges, if one spells a special token
     standing: Standing
+    spare: int = 0  # how many merges at the end only fill the size, with a count of 0
 
 
 def room_for_merges(vocab_size: int, tokens: Collection[str]) -> int:
@@ -53,4 +55,9 @@ def learn_tokens(
         added += sum(left + right not in existing for left, right, _ in learned)
         if on_merges:
             on_merges(learned)
-    return Learned(merges, added, standing_of(learner))
+    spare: Sequence[Pair] = ()
+    if added < wanted and min_frequency <= 1 and isinstance(plan.start, FillingStart):
+        spare = plan.start.spare_merges(plan.start.spell(plan.words), merges)[: wanted - added]
+        merges += spare
+        added += len(spare)
+    return Learned(merges, added, standing_of(learner), len(spare))

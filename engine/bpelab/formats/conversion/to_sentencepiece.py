@@ -13,7 +13,7 @@ from bpelab.formats.writers.sentencepiece import render
 from bpelab.schemes.pipeline.character_map import PieceNormalizer, Precompiled
 from bpelab.schemes.pipeline.definition import Pipeline, Template
 from bpelab.schemes.pipeline.models import MergeModel, Piece, PieceKind, PieceModel
-from bpelab.schemes.pipeline.piece_decoder import PieceDecoder
+from bpelab.schemes.pipeline.piece_decoder import UNKNOWN_SURFACE, PieceDecoder
 from bpelab.schemes.pipeline.pre_tokenizers import Metaspace, Split
 from bpelab.schemes.pipeline.step import Sought
 from bpelab.schemes.sentencepiece import PIECE_SPACE
@@ -21,7 +21,6 @@ from bpelab.support.display import enumerated, plural
 
 _CANT = "the ids can't be kept"
 _BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
-_UNKNOWN_SURFACE = " \u2047 "
 
 
 def _without_pre_tokenizers(source: Pipeline, model: MergeModel) -> Pipeline:
@@ -145,7 +144,7 @@ def convert(source: Pipeline) -> bytes:
     decoder = PieceDecoder(
         tuple(pieces.texts_of("control")),
         pieces.texts_of("unknown")[0],
-        _UNKNOWN_SURFACE,
+        UNKNOWN_SURFACE,
         pieces.byte_fallback,
         normalizer.add_dummy_prefix,
         normalizer.remove_extra_whitespaces,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bpelab.codes import Codes, Dialect
 from bpelab.errors import BpeError
 from bpelab.formats.rows import excerpt
+from bpelab.formats.tokenizers.piece_specs import read_spec
 from bpelab.formats.tokenizers.protobuf_fields import Garbled, fields_of
 from bpelab.formats.tokenizers.ranked_codes import ranked_codes
 from bpelab.formats.tokenizers.ranked_tokens import LONGEST_TOKEN, MAX_TOKENS
@@ -16,7 +17,7 @@ from bpelab.io.stream import Stream
 from bpelab.schemes.pipeline.character_map import PieceNormalizer, character_map
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.models import Piece, PieceKind, PieceModel
-from bpelab.schemes.pipeline.piece_decoder import PieceDecoder
+from bpelab.schemes.pipeline.piece_decoder import UNKNOWN_SURFACE, PieceDecoder
 
 MAX_MODEL_BYTES = 32 << 20  # 260,000 pieces take 5 MB
 _MOST_PIECE_FIELDS = 8
@@ -53,7 +54,6 @@ _PIECE_KINDS: dict[int, PieceKind] = {
 _UNIGRAM = 1
 _BPE = 2
 _OTHER_MODELS = {_UNIGRAM: "unigram", 3: "word", 4: "character"}
-_USUAL_UNKNOWN_SURFACE = " \u2047 "
 
 _Spec = dict[int, int | bytes]  # settings, by the number of their field
 
@@ -160,12 +160,13 @@ def _normalizer(spec: _Spec, protected: list[str], as_suffix: bool) -> PieceNorm
 
 
 def _pipeline(file: _ModelFile) -> Pipeline:
-    model = PieceModel(file.pieces, _flag(file.trainer, _BYTE_FALLBACK, False))
+    spec = read_spec(file.trainer, file.normalizer)
+    model = PieceModel(file.pieces, _flag(file.trainer, _BYTE_FALLBACK, False), spec)
     _check(model)
     as_suffix = _flag(file.trainer, _WHITESPACE_AS_SUFFIX, False)
     normalizer = _normalizer(file.normalizer, model.texts_of("user-defined"), as_suffix)
     has_denormalizer = bool(_bytes(file.denormalizer, _CHARACTER_MAP))
-    surface = _bytes(file.trainer, _UNKNOWN_SURFACE, _USUAL_UNKNOWN_SURFACE.encode())
+    surface = _bytes(file.trainer, _UNKNOWN_SURFACE, UNKNOWN_SURFACE.encode())
     decoder = PieceDecoder(
         tuple(model.texts_of("control")),
         model.texts_of("unknown")[0],

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from bpelab.errors import BpeError
+from bpelab.formats.tokenizers.piece_specs import trainer_fields
 from bpelab.formats.tokenizers.protobuf_fields import Value, message
 from bpelab.schemes.pipeline.character_map import PieceNormalizer
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.models import Piece, PieceModel
 from bpelab.schemes.pipeline.piece_decoder import PieceDecoder
+from bpelab.schemes.pipeline.piece_spec import PieceConstraints, PieceSpec
 
 _BPE = 2
 _KINDS = {"normal": 1, "unknown": 2, "control": 3, "user-defined": 4, "unused": 5, "byte": 6}
@@ -21,11 +23,10 @@ def _piece(piece: Piece) -> bytes:
     return message(fields)
 
 
-def _normalizer_spec(normalizer: PieceNormalizer) -> bytes:
-    name = "user_defined" if normalizer.character_map else "identity"
+def _normalizer_spec(normalizer: PieceNormalizer, name: str = "") -> bytes:
     return message(
         [
-            (1, name),
+            (1, name or ("user_defined" if normalizer.character_map else "identity")),
             (2, normalizer.character_map),
             (3, normalizer.add_dummy_prefix),
             (4, normalizer.remove_extra_whitespaces),
@@ -34,30 +35,38 @@ def _normalizer_spec(normalizer: PieceNormalizer) -> bytes:
     )
 
 
-def _roles(model: PieceModel) -> Iterator[tuple[int, Value]]:
-    """Yield the fields that name the pieces for a text's start and end, and for padding."""
-    controls = {p.text: number for number, p in enumerate(model.pieces) if p.kind == "control"}
-    roles = [
-        (41, 46, ["<s>", "<bos>"]),
-        (42, 47, ["</s>", "<eos>"]),
-        (43, 48, ["<pad>"]),
-    ]
-    for id_field, piece_field, names in roles:
-        name = next((name for name in names if name in controls), names[0])
-        yield id_field, controls.get(name, _NO_ID)
-        yield piece_field, name
+def _guessed_spec(model: PieceModel, normalizer: PieceNormalizer) -> PieceSpec:
+    """The settings for a model that has none. Gemma's names for the start and end are known."""
+    controls = model.texts_of("control")
+    return PieceSpec(
+        PieceConstraints(treat_whitespace_as_suffix=normalizer.treat_whitespace_as_suffix),
+        bos_piece="<bos>" if "<bos>" in controls and "<s>" not in controls else "<s>",
+        eos_piece="<eos>" if "<eos>" in controls and "</s>" not in controls else "</s>",
+    )
 
 
-def _trainer_spec(model: PieceModel, normalizer: PieceNormalizer, decoder: PieceDecoder) -> bytes:
+def _reserved(model: PieceModel, spec: PieceSpec) -> Iterator[tuple[int, Value]]:
+    """Yield the symbols, and the ids of the pieces for a text's start and end and for padding."""
+    roles = {41: spec.bos_piece, 42: spec.eos_piece, 43: spec.pad_piece}
+    controls = model.texts_of("control")
+    user_defined = model.texts_of("user-defined")
+    ids = model.vocab
+    for field, text in roles.items():
+        yield field, ids[text] if text in controls or text in user_defined else _NO_ID
+    yield from ((30, text) for text in controls if text not in roles.values())
+    yield from ((31, text) for text in user_defined)
+
+
+def _trainer_spec(model: PieceModel, spec: PieceSpec, decoder: PieceDecoder) -> bytes:
     fields: list[tuple[int, Value]] = [
         (3, _BPE),
         (4, len(model.pieces)),
-        (24, normalizer.treat_whitespace_as_suffix),
         (35, model.byte_fallback),
         (40, model.vocab[decoder.unknown_piece]),
         (44, decoder.unknown_surface),
         (45, decoder.unknown_piece),
-        *_roles(model),
+        *_reserved(model, spec),
+        *trainer_fields(spec),
     ]
     return message(sorted(fields, key=lambda field: field[0]))
 
@@ -67,8 +76,9 @@ def render(pipeline: Pipeline) -> bytes:
     match pipeline.model, pipeline.normalizers, pipeline.decoders:
         case PieceModel() as model, [PieceNormalizer() as normalizer], [PieceDecoder() as decoder]:
             fields: list[tuple[int, Value]] = [(1, _piece(piece)) for piece in model.pieces]
-            fields.append((2, _trainer_spec(model, normalizer, decoder)))
-            fields.append((3, _normalizer_spec(normalizer)))
+            spec = model.spec or _guessed_spec(model, normalizer)
+            fields.append((2, _trainer_spec(model, spec, decoder)))
+            fields.append((3, _normalizer_spec(normalizer, spec.normalization_rule_name)))
             if decoder.denormalizer:
                 fields.append((5, _normalizer_spec(decoder.denormalizer)))
             return message(fields)

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from bpelab.kernels.id_rules import MAX_ID, IdRules
+from bpelab.schemes.pipeline.piece_spec import PieceConstraints, PieceSpec
 from bpelab.schemes.pipeline.step import Step
 
 TokenId = Annotated[int, Meta(ge=0, le=MAX_ID)]
@@ -70,6 +71,12 @@ class PieceModel(Step, frozen=True, tag="SentencePiece"):
 
     pieces: tuple[Piece, ...]
     byte_fallback: bool = False
+    spec: PieceSpec | None = None  # a model that was converted from another format has none
+
+    @property
+    def constraints(self) -> PieceConstraints:
+        """What its trainer let a piece look like."""
+        return self.spec.constraints if self.spec else PieceConstraints()
 
     @property
     def vocab(self) -> dict[str, int]:

@@ -7,6 +7,8 @@ from bpelab.schemes.pipeline.character_map import PieceNormalizer
 from bpelab.schemes.pipeline.decoders import BaseDecoder, byte_of
 from bpelab.schemes.sentencepiece import PIECE_SPACE
 
+UNKNOWN_SURFACE = " \u2047 "  # what the unknown piece decodes as, unless a model says otherwise
+
 
 def _text_of_bytes(data: bytes) -> str:
     """Read UTF-8, with one U+FFFD for each byte that is not part of a character."""

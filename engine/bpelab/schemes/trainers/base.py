@@ -4,7 +4,7 @@ documents ─reading→ words ─spell→ symbols ─learn by the rules→ merge
 """
 
 from collections.abc import Collection, Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from bpelab.codes import Pair
 from bpelab.kernels.learn_rules import LearnRules
@@ -39,6 +39,14 @@ class Start(Protocol):
 
     def pipeline(self, merges: Sequence[Pair]) -> Pipeline:
         """Return the whole tokeniser that has these learned merges."""
+
+
+@runtime_checkable
+class FillingStart(Start, Protocol):
+    """A `Start` whose trainer goes on adding tokens after the text has run out of pairs."""
+
+    def spare_merges(self, words: WordCounts, merges: Sequence[Pair]) -> Sequence[Pair]:
+        """Return the merges that follow `merges`, which leave no pair in these spelled words."""
 
 
 class Trainer(Protocol):
