@@ -1,7 +1,8 @@
 """The tuning figures of a workspace's languages, worked out once for each."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from bpelab.analysis.joint import JointTuner
 from bpelab.analysis.tuner import Tuner
@@ -23,6 +24,16 @@ def _new_tuner(
     held_out: WordCounts | None,
 ) -> Tuner:
     return Tuner(Tokenizer.of(codes, separator), words, vocabulary, held_out)
+
+
+def usable_languages(workspace: Workspace, prepare: Callable[[int], object]) -> tuple[int, ...]:
+    """The places of the languages for which `prepare` raises no BpeError."""
+    usable = []
+    for index in range(len(workspace.languages)):
+        with suppress(BpeError):
+            prepare(index)
+            usable.append(index)
+    return tuple(usable)
 
 
 class Tuners:

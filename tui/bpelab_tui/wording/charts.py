@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from bpelab.analysis.curves import Curve
 from bpelab_tui.wording.scales import Scale, brief
 
+FREQUENCIES = "frequencies"  # the name of the chart of counts
 _STEEP_START = 1 / 16  # of the merges: length falls so fast here that it would flatten the rest
 _RANK_POINTS = 120
 
@@ -94,4 +95,4 @@ def frequency_chart(counts: Sequence[int]) -> Chart:
     places = {x.scale.value((step / _RANK_POINTS) ** 2) for step in range(_RANK_POINTS + 1)}
     points = tuple((place, counts[place]) for place in sorted(places) if place < len(counts))
     y = Axis("count before the filter", Scale(0, max(counts, default=1), is_log=True))
-    return Chart("frequencies", x, y, points)
+    return Chart(FREQUENCIES, x, y, points)

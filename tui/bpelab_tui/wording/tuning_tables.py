@@ -15,6 +15,14 @@ _MOST_THRESHOLDS = 4  # more than these are given as a range
 
 
 @dataclass(frozen=True)
+class TextTable:
+    """Headings and cells. The first column holds names, and the others numbers."""
+
+    headings: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
 class Row:
     """One row: its cells as text, and the figures that they were made from."""
 
@@ -28,6 +36,11 @@ class Table:
 
     headings: tuple[str, ...]
     rows: tuple[Row, ...]
+
+    @property
+    def text(self) -> TextTable:
+        """The table without its figures."""
+        return TextTable(self.headings, tuple(row.cells for row in self.rows))
 
 
 def _figure_cells(figures: Figures) -> tuple[str, ...]:

@@ -4,8 +4,7 @@ from functools import partial
 
 from bpelab.errors import BpeError
 from bpelab_tui.screens.base import WorkbenchScreen
-from bpelab_tui.screens.tune.model import TuneState, line_lengths
-from bpelab_tui.screens.tune.rows import Lengths
+from bpelab_tui.screens.tune.state import Lengths, TuneState
 
 _PROGRESS_SECONDS = 0.3
 _FIRST_LIMIT = 100  # tokens
@@ -36,13 +35,11 @@ class LineMeasure:
 
     async def _measure(self, now: TuneState, limit: int) -> None:
         screen = self._screen
-        in_thread = screen.app.tasks.in_thread
-        measure = partial(line_lengths, now, progress=self._note_progress)
+        measure = partial(now.line_lengths, self._note_progress)
         ticker = screen.set_interval(_PROGRESS_SECONDS, screen.redraw_header)
         try:
-            before = await in_thread(partial(measure, now.chosen.before))
-            after = await in_thread(partial(measure, now.chosen.after))
-            self.result = Lengths(now.chosen, limit, before, after)
+            before, after = await screen.app.tasks.in_thread(measure)
+            self.result = Lengths(now.lengths_key, limit, before, after)
         finally:
             ticker.stop()
             self.activity = ""

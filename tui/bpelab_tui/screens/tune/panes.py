@@ -8,27 +8,20 @@ from textual.containers import Horizontal, Vertical
 from textual.geometry import Size
 from textual.widget import Widget
 
-from bpelab.analysis.queries import Listing
 from bpelab.workbench.shell_command import NoCommand, ShellCommand
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import Pin
 from bpelab.workspace.places import TuneView
-from bpelab_tui.screens import trace_rows
 from bpelab_tui.screens.tune import rows as tune_rows
+from bpelab_tui.screens.tune import sliders
 from bpelab_tui.screens.tune.command_rows import fitted_command
-from bpelab_tui.screens.tune.model import Advice, Charts, TuneState
+from bpelab_tui.screens.tune.state import Charts, Lengths, TuneState
 from bpelab_tui.widgets.plot import Plot
 from bpelab_tui.widgets.rows import Rows
+from bpelab_tui.widgets.spans import LinesForWidth
 from bpelab_tui.widgets.text_block import TextBlock
 from bpelab_tui.widgets.word_box import WordBox
 from bpelab_tui.wording.charts import Chart
-from bpelab_tui.wording.tuning_tables import language_table
-
-LISTINGS: dict[Listing, tuple[str, str]] = {
-    "split": ("Split", "Nothing is split. Press → to raise the threshold."),
-    "rare": ("Still rare", "No unit in the output is rarer than the threshold."),
-    "unknown": ("Unknown", "No held-out unit is unknown. (--held-out or o adds a dev set.)"),
-}
 
 _ROOM_FOR_ALL = Size(132, 36)  # from here on, every pane shows at once
 _ROOM_FOR_FOUR_PLOTS = 30  # rows, on the overview
@@ -115,9 +108,9 @@ class Panes:
 
     def show_languages(self, state: TuneState, size: Size) -> None:
         """The table of languages. The top row is as high as that, or as the advice."""
-        table = language_table(state.names, state.figures)
-        lines = tune_rows.TableLines(table, tune_rows.unknown_marks(state))
-        self.languages.label("Languages", tune_rows.shared_summary(state))
+        table, marks, summary = state.language_table()
+        lines = tune_rows.TableLines(table, marks)
+        self.languages.label("Languages", summary)
         self.languages.show(len(table.rows), lines.row, lines.header)
         height = min(len(table.rows), size.height // _ROWS_PER_LANGUAGE + 1) + _TABLE_FRAME
         if shows_all(size) or view_of(state.workspace) == "pins":
@@ -137,43 +130,28 @@ class Panes:
             if setting in pins:
                 self.pins.select(pins.index(setting))
 
-    def show_advice(self, advice: Advice | None) -> None:
+    def show_advice(self, state: TuneState, advice: LinesForWidth | None) -> None:
         """The plain reading and the rules, or with None that they are on their way."""
-        self.advice.label("The curve, and the published rules")
-        if advice:
-            self.advice.show_lines(partial(tune_rows.advice_lines, advice))
-        else:
-            self.advice.show_lines(lambda width: [], "…")
+        self.advice.label(state.advice_heading)
+        self.advice.show_lines(advice or (lambda width: []), "…")
 
-    def show_effect(self, state: TuneState, lengths: tune_rows.Lengths | None) -> None:
+    def show_effect(self, state: TuneState, lengths: Lengths | None) -> None:
         """The chosen language's counts."""
         workspace = state.workspace
         name = workspace.language_names[workspace.place.language]
         self.effect.label(f"Effect on {name}" if len(workspace.languages) > 1 else "Effect")
-        self.effect.show_lines(partial(tune_rows.effect_lines, state, lengths))
+        length_rows = []
+        if lengths and lengths.key == state.lengths_key:
+            length_rows = tune_rows.length_effects(lengths)
+        self.effect.show_lines(partial(tune_rows.effect_lines, state.effects(length_rows)))
         _set_height(self.effect, self.effect.count + 2)
 
     def show_units(self, state: TuneState, examples: list[str]) -> None:
         """The chosen language's units, with example words for the selected one."""
-        place, chosen = state.workspace.place.tune, state.chosen
-        name, empty = LISTINGS[place.listing]
+        table, search = state.unit_table(), state.workspace.place.tune.search
         footing = f"in {', '.join(examples)}" if examples else "u: next list"
-        self.units.label(tune_rows.units_heading(name, chosen, place.search), footing)
-        tokenizer = chosen.tuner.tokenizer
-        self.units.show(
-            len(chosen.units),
-            lambda at, width: tune_rows.unit_row(chosen.units[at], place.listing, tokenizer, width),
-            partial(tune_rows.unit_header, place.listing),
-            "No unit holds that." if place.search else empty,
-        )
-
-    def show_test_word(self, state: TuneState) -> None:
-        """The test text, through the chosen language's filter."""
-        chosen, text = state.chosen, state.workspace.place.test_text
-        tokenizer, filter = chosen.tuner.tokenizer, chosen.curve.filter(chosen.threshold)
-        traces = trace_rows.traces_of(text, tokenizer, state.merges, filter)
-        layout = partial(trace_rows.chain_lines, traces, tokenizer, restores=False)
-        self.test_box.rows.show_lines(layout)
+        self.units.label(f"{table.heading} · /{search}" if search else table.heading, footing)
+        self.units.show(table.length, table.row, table.header, table.empty)
 
     def show_plots(self, state: TuneState, charts: Charts | None) -> None:
         """The charts from the user's first one on, or with None that they are on their way."""
@@ -181,15 +159,16 @@ class Panes:
             for plot in self.plots:
                 plot.show(None, "", None)
             return
-        workspace, threshold = state.workspace, state.chosen.threshold or 0
-        setting = state.merges if workspace.place.tune.slider == "merges" else threshold
+        workspace, shown_sliders = state.workspace, state.sliders()
+        threshold = shown_sliders["threshold"].value
+        setting = shown_sliders[sliders.chosen(workspace)].value
         shown: list[tuple[Chart | None, str, int]] = [
             (chart, charts.subject, setting) for chart in charts.charts
         ]
         passing = bisect_right(charts.counts, -threshold, key=lambda count: -count)
-        name = workspace.language_names[workspace.place.language] if charts.subject else ""
-        frequencies = charts.frequencies if charts.frequencies_at == state.merges else None
-        shown.append((frequencies, name, passing))
+        is_current = charts.frequencies_at == workspace.active.cursor
+        frequencies = charts.frequencies if is_current else None
+        shown.append((frequencies, charts.frequencies_subject, passing))
         for number, plot in enumerate(self.plots, workspace.place.tune.first_plot):
             plot.show(*shown[number % len(shown)])
 

@@ -1,20 +1,11 @@
 """The Tune screen's panes, as lines."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
-from bpelab.analysis.lengths import LineLengths
-from bpelab.analysis.queries import Listing
-from bpelab.analysis.unit_lists import UnitRow
-from bpelab.support.display import plural
-from bpelab.tokenizer import Tokenizer
-from bpelab_tui.screens.tune.model import Advice, Chosen, TuneState
-from bpelab_tui.widgets.spans import Line, fit, labelled, paragraph, right, width_of
-from bpelab_tui.wording import phrases, tuning
-from bpelab_tui.wording.approximation import approximation_note
-from bpelab_tui.wording.tuning_tables import Table
-from bpelab_tui.wording.workspaces import threshold
+from bpelab_tui.screens.tune.state import Effect, Lengths, TuneState
+from bpelab_tui.widgets.spans import Line, fit, paragraph, right, width_of
+from bpelab_tui.wording import tuning
+from bpelab_tui.wording.tuning_tables import TextTable
 
 _CHANGE_WIDTH = 8
 _LEAST_LABEL_WIDTH = 6
@@ -32,11 +23,11 @@ _PERCENTILE = 95
 class TableLines:
     """A table whose columns fit its cells. The names in the first column give way."""
 
-    def __init__(self, table: Table, marks: Sequence[str] = ()) -> None:
+    def __init__(self, table: TextTable, marks: Sequence[str] = ()) -> None:
         """`marks` has a mark, or an empty string, to follow each row's last figure."""
         self._table = table
         self._marks = marks
-        rows = [table.headings, *(row.cells for row in table.rows)]
+        rows = [table.headings, *table.rows]
         self._widths = [
             max(width_of([(cell, "")]) for cell in column) for column in zip(*rows, strict=True)
         ]
@@ -62,61 +53,25 @@ class TableLines:
         mark = self._marks[index] if index < len(self._marks) else ""
         if mark:
             roles[-1] = "warn"
-        return [*self._line(rows[index].cells, roles, width), (mark, "warn bold")]
+        return [*self._line(rows[index], roles, width), (mark, "warn bold")]
 
 
-def unknown_marks(state: TuneState) -> list[str]:
-    """A `!` for each language whose filter raises its unknown rate."""
-    pairs = zip(state.unfiltered.languages, state.figures.languages, strict=True)
-    return ["!" if tuning.raises_unknown(*pair) else "" for pair in pairs]
-
-
-def shared_summary(state: TuneState) -> str:
-    """The line under the languages: the shared types against the budget, and the common ones."""
-    types, budget = state.figures.shared.types, state.workspace.budget
+def types_summary(state: TuneState, types: int) -> str:
+    """The shared types, against the budget if there is one."""
+    budget = state.workspace.budget
     noun = "shared types" if len(state.members) > 1 else "types"
     if budget is None:
-        parts = [f"{types:,} {noun}"]
-    elif types > budget:
-        parts = [f"{types:,} {noun}, {types - budget:,} over the budget"]
-    else:
-        parts = [f"{types:,} of {budget:,} {noun}"]
-    if len(state.members) > 1:
-        parts.append(f"{state.figures.common_types:,} in every language")
-    return " · ".join(parts)
-
-
-def advice_lines(advice: Advice, width: int) -> list[Line]:
-    """The plain reading of the curve, and then each published rule."""
-    rules = [(f"{rule.name}:", tuning.rule_answer(rule)) for rule in advice.rules]
-    return [*paragraph(tuning.plain_reading(advice.last_merges), width), *labelled(rules, width)]
+        return f"{types:,} {noun}"
+    if types > budget:
+        return f"{types:,} {noun}, {types - budget:,} over the budget"
+    return f"{types:,} of {budget:,} {noun}"
 
 
 # ---- The chosen language ----
 
 
-@dataclass(frozen=True)
-class Lengths:
-    """Line lengths before and after, and the figures that they were measured at."""
-
-    of: Chosen
-    limit: int
-    before: LineLengths
-    after: LineLengths
-
-    def fit(self, now: Chosen) -> bool:
-        """Whether they are those of this setting."""
-        return (self.of.tuner, self.of.before, self.of.after) == (now.tuner, now.before, now.after)
-
-
-class _Effect(NamedTuple):
-    label: str
-    before: str
-    after: str
-    change: str = ""
-
-
-def _change(before: float, after: float) -> str:
+def change(before: float, after: float) -> str:
+    """How far a figure has moved; empty if it has not."""
     if before == after or not before:
         return ""
     share = after / before - 1
@@ -127,36 +82,16 @@ def _change(before: float, after: float) -> str:
     return text.replace("-", "−")
 
 
-def _effects(chosen: Chosen, is_pinned: bool, lengths: Lengths | None) -> list[_Effect]:
-    before, after = chosen.before, chosen.after
-    now = "filter off" if chosen.threshold is None else f"at {chosen.threshold:,}"
-    if is_pinned:
-        effects = [_Effect("pinned", f"{before.merges:,}/{threshold(before.threshold)}", now)]
-    else:
-        effects = [_Effect("", "no filter", now)]
-    for figure in tuning.FIGURES:
-        old, new = figure.show(before), figure.show(after)
-        if figure.field == "rare_units" and before.threshold is None:
-            old = ""
-        change = ""
-        if figure.field in ("types", "tokens"):
-            change = _change(getattr(before, figure.field), getattr(after, figure.field))
-        if new:
-            effects.append(_Effect(figure.label, old, new, change))
-    if lengths and lengths.fit(chosen):
-        sides = lengths.before, lengths.after
-        longest = (f"{side.percentile(_PERCENTILE):,}" for side in sides)
-        over = (tuning.percent(side.share_over(lengths.limit)) for side in sides)
-        effects.append(_Effect(f"{_PERCENTILE}% of lines", *longest))
-        effects.append(_Effect(f"over {lengths.limit:,}", *over))
-    if chosen.tuner.words is not None:
-        effects.append(_Effect("raw types", "", f"{len(chosen.tuner.words):,}"))
-    return effects
+def length_effects(lengths: Lengths) -> list[Effect]:
+    """The figures on the lengths of lines."""
+    sides = lengths.before, lengths.after
+    longest = (f"{side.percentile(_PERCENTILE):,}" for side in sides)
+    over = (tuning.percent(side.share_over(lengths.limit)) for side in sides)
+    return [Effect(f"{_PERCENTILE}% of lines", *longest), Effect(f"over {lengths.limit:,}", *over)]
 
 
-def effect_lines(state: TuneState, lengths: Lengths | None, width: int) -> list[Line]:
-    """The chosen language's figures, beside those with no filter or at the newest pin."""
-    effects = _effects(state.chosen, bool(state.workspace.pins), lengths)
+def effect_lines(effects: Sequence[Effect], width: int) -> list[Line]:
+    """The chosen language's figures, before and after. The first of them holds the headings."""
     before_width = max(len(effect.before) for effect in effects) + 1
     after_width = max(len(effect.after) for effect in effects) + 1
     room = width - before_width - after_width - _CHANGE_WIDTH
@@ -177,37 +112,27 @@ def effect_lines(state: TuneState, lengths: Lengths | None, width: int) -> list[
     return lines
 
 
-def units_heading(name: str, chosen: Chosen, search: str) -> str:
-    """The title of the list of units."""
-    setting = (
-        f"{name}, filter off" if chosen.threshold is None else f"{name} at {chosen.threshold:,}"
-    )
-    heading = f"{setting} · {plural(len(chosen.units), 'unit')}"
-    return f"{heading} · /{search}" if search else heading
-
-
 def _unit_width(width: int) -> int:
     """Two fifths of what the count leaves, within bounds."""
     return max(8, min(20, (width - _COUNT_WIDTH - 3) * 2 // 5))
 
 
-def unit_header(listing: Listing, width: int) -> Line:
+def unit_header(noun: str, has_parts: bool, width: int) -> Line:
     """The headings of the list of units."""
-    unit = fit([("unit", "dim")], _unit_width(width))
+    unit = fit([(noun, "dim")], _unit_width(width))
     line = [right("count", _COUNT_WIDTH, "dim"), ("   ", ""), *unit]
-    return [*line, ("   becomes", "dim")] if listing == "split" else line
+    return [*line, ("   becomes", "dim")] if has_parts else line
 
 
-def unit_row(row: UnitRow, listing: Listing, tokenizer: Tokenizer, width: int) -> Line:
+def unit_row(count: int, text: str, parts: str | None, is_changed: bool, width: int) -> Line:
     """A unit with its count and, if it is split, its parts. `•` marks one that just changed."""
-    role = "accent" if row.is_changed else ""
-    count = right(f"{row.count:,}", _COUNT_WIDTH, "dim")
-    line = [count, (" • " if row.is_changed else "   ", "accent")]
-    unit = [(phrases.units([row.unit], tokenizer), role)]
-    if listing != "split":
+    role = "accent" if is_changed else ""
+    line = [right(f"{count:,}", _COUNT_WIDTH, "dim"), (" • " if is_changed else "   ", "accent")]
+    unit = [(text, role)]
+    if parts is None:
         return [*line, *unit]
     unit = fit(unit, max(_unit_width(width), min(width_of(unit), width // 2)))
-    return [*line, *unit, (" → ", "dim"), (phrases.units(row.becomes, tokenizer), role)]
+    return [*line, *unit, (" → ", "dim"), (parts, role)]
 
 
 # ---- Notices ----
@@ -215,20 +140,10 @@ def unit_row(row: UnitRow, listing: Listing, tokenizer: Tokenizer, width: int) -
 
 def notice_lines(state: TuneState, width: int) -> list[Line]:
     """The warnings, and then what else may mislead."""
-    names, tuners = state.names, state.joint.tuners
-    warnings = []
-    if state.left_out:
-        warnings.append(f"No figures for {tuning.listed(state.left_out)}: choose it to see why.")
-    warnings += tuning.setting_warnings(names, state.unfiltered, state.figures)
-    for name, tuner in zip(names, tuners, strict=True):
-        if tuner.misfit:
-            text = tuning.misfit(tuner.misfit)
-            warnings.append(f"{name}: {text}" if len(names) > 1 else text)
-    if note := approximation_note(state.chosen.tuner.tokenizer):
-        warnings.append(note)
-    notes = [tuning.flattery(names, state.figures)]
-    if any(tuner.words is None and not tuner.misfit for tuner in tuners):
-        notes.insert(0, tuning.UNVERIFIED)
+    warnings, notes = state.notices()
+    names = enumerate(state.workspace.language_names)
+    if left_out := [name for index, name in names if index not in state.members]:
+        warnings = [f"No figures for {tuning.listed(left_out)}: choose it to see why.", *warnings]
     lines = [line for text in warnings for line in paragraph(f"! {text}", width - 2, "warn")]
-    lines += [line for text in filter(None, notes) for line in paragraph(text, width - 2, "dim")]
+    lines += [line for text in notes for line in paragraph(text, width - 2, "dim")]
     return [[(" ", ""), *line] for line in lines]

@@ -1,8 +1,6 @@
 """The Tune screen: hold an arrow key, and watch the exact result."""
 
-import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +10,8 @@ from textual.widget import Widget
 from textual.widgets import Input
 from typing_extensions import override
 
-from bpelab.errors import BpeError, Cancelled
+from bpelab.analysis.queries import Listing
+from bpelab.errors import BpeError
 from bpelab.support.display import plural
 from bpelab.workbench.shell_command import NoCommand
 from bpelab.workspace.open_tokenizer import Pin
@@ -20,11 +19,13 @@ from bpelab.workspace.places import SliderName, TunePlace, TuneView
 from bpelab_tui.flows.rereading import POLL_SECONDS, reread_changed
 from bpelab_tui.keys import bindings
 from bpelab_tui.screens.base import WorkbenchScreen
-from bpelab_tui.screens.tune import keys, model, size_search, sliders
+from bpelab_tui.screens.tune import keys, size_search, sliders
 from bpelab_tui.screens.tune.command_rows import no_command_text
+from bpelab_tui.screens.tune.extras import Extras
 from bpelab_tui.screens.tune.line_measure import LineMeasure
-from bpelab_tui.screens.tune.model import Advice, TuneModel, TuneState
-from bpelab_tui.screens.tune.panes import LISTINGS, Panes, shows_all, view_of
+from bpelab_tui.screens.tune.model import TuneModel
+from bpelab_tui.screens.tune.panes import Panes, shows_all, view_of
+from bpelab_tui.screens.tune.state import TuneState
 from bpelab_tui.state.session import EngineState, learning_obstacle
 from bpelab_tui.tasks import Latest
 from bpelab_tui.widgets.inputs import whole_number
@@ -33,11 +34,13 @@ from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.sliders import Sliders
 from bpelab_tui.widgets.word_box import WordBox
 from bpelab_tui.wording import workspaces as wording
+from bpelab_tui.wording.charts import FREQUENCIES
+from bpelab_tui.wording.scales import Scale
 
 _VIEWS: tuple[TuneView, ...] = ("overview", "details", "pins")
+_LISTINGS: tuple[Listing, ...] = ("split", "rare", "unknown")
 _ROWS_PER_NOTICE_LINE = 8  # of the screen's height
 _ROWS_PER_COMMAND_LINE = 6
-_FRAME_SECONDS = 0.03  # left to the figures' frame, which work on a thread would hold up
 
 
 class TuneScreen(WorkbenchScreen):
@@ -55,12 +58,9 @@ class TuneScreen(WorkbenchScreen):
         self.parts = Panes(self.test_box)
         self.model = TuneModel()
         self.now: TuneState | None = None
-        self._extras = Latest(self.app.tasks, self._update_extras)
+        self._extras = Extras(self.app.tasks, self.parts)
         self._command_checker = Latest(self.app.tasks, self._check_command)
         self._hidden: set[Widget] = set()
-        # The advice, after the joint tuner and the merge count that it is for.
-        self._advice: tuple[object, Advice] | None = None
-        self._examples: list[str] = []
         self._line_measure = LineMeasure(self)
         self._size_search = size_search.SizeSearch(self, self.model, self._set)
 
@@ -133,7 +133,7 @@ class TuneScreen(WorkbenchScreen):
         if reason := self._reason_to_wait():
             self._show_nothing(reason)
             return
-        if self.now is None or self.now.chosen.tuner.codes is not workspace.active.codes:
+        if self.now is None or self.now.workspace.active.codes is not workspace.active.codes:
             self._show_nothing("Working out the units…")
         try:
             now = await self.app.tasks.in_thread(partial(self.model.state, workspace))
@@ -141,15 +141,15 @@ class TuneScreen(WorkbenchScreen):
             hint = " (] goes to the next language.)" if len(workspace.languages) > 1 else ""
             self._show_nothing(f"{error.reason[:1].upper()}{error.reason[1:]}{hint}")
             return
-        if self.now is None or self.now.chosen.after != now.chosen.after:
+        if self.now is None or self.now.figures_key != now.figures_key:
             self.parts.units.select(0)
         self.now = now
         self.show_alone(None)
         self._show(now)
-        self._extras.request()
 
     def _show_nothing(self, reason: str) -> None:
         self.now = None
+        self._extras.show(None)
         self.show_alone(self.parts.effect)
         self.parts.show_nothing(reason)
         self.sliders.show([], 0)
@@ -159,47 +159,17 @@ class TuneScreen(WorkbenchScreen):
 
     def _show(self, now: TuneState) -> None:
         parts = self.parts
-        self.sliders.show(sliders.sliders_of(now), sliders.ORDER.index(self.place.slider))
+        shown = now.sliders()
+        self.sliders.show(list(shown.values()), list(shown).index(sliders.chosen(now.workspace)))
         parts.show_languages(now, self.size)
         parts.languages.select(self._language_row(now))
         parts.show_pins(now)
-        parts.show_advice(self._ready_advice(now))
         parts.show_effect(now, self._line_measure.result)
-        parts.show_units(now, self._examples)
         if self.test_box.rows in self.panes():
-            parts.show_test_word(now)
-        parts.show_plots(now, self.model.ready_charts(now))
+            self.test_box.rows.show_lines(now.test_lines())
+        self._extras.show(now)
         parts.show_notice(now, self._lines_for(_ROWS_PER_NOTICE_LINE))
         parts.show_command(now.command, self._lines_for(_ROWS_PER_COMMAND_LINE))
-
-    def _ready_advice(self, now: TuneState) -> Advice | None:
-        is_ready = self._advice is not None and self._advice[0] == (now.joint, now.merges)
-        return self._advice[1] if self._advice and is_ready else None
-
-    async def _update_extras(self) -> None:
-        """Fill in what may come a moment after the figures, and gives way to the next move."""
-        await asyncio.sleep(_FRAME_SECONDS)
-        now, in_thread = self.now, self.app.tasks.in_thread
-        if now is None:
-            return
-
-        def stop_if_past() -> None:
-            if self.now is None or self.model.charts_key(self.now) != self.model.charts_key(now):
-                raise Cancelled
-
-        if self.model.needs_charts(now):
-            with suppress(Cancelled):
-                await in_thread(partial(self.model.update_charts, now, stop_if_past))
-        if self.now is not now:
-            return
-        self.parts.show_plots(now, self.model.ready_charts(now))
-        examples = await in_thread(partial(model.example_words, now, self.parts.units.index))
-        if self.now is now:
-            self._examples = examples
-            self.parts.show_units(now, examples)
-        if self.now is now and self._ready_advice(now) is None:
-            self._advice = (now.joint, now.merges), await in_thread(partial(model.advice_for, now))
-            self.parts.show_advice(self._ready_advice(self.now or now))
 
     async def _check_command(self) -> None:
         """The files that the command names can change on disk while the setting stays."""
@@ -221,23 +191,30 @@ class TuneScreen(WorkbenchScreen):
         if self.workspace.languages and not self.session.is_learning:
             self.session.change(sliders.moved(self.workspace, slider, value))
 
+    def _chosen_slider(self) -> tuple[SliderName, Scale, int] | None:
+        """The chosen slider with its range and its value, if it is in view."""
+        now, workspace = self.now, self.workspace
+        name = sliders.chosen(workspace)
+        if now is None or not workspace.languages or name not in now.sliders():
+            return None
+        return name, now.sliders()[name].scale, now.slider_value(workspace, name)
+
     def action_move(self, steps: int) -> None:
         """Move the chosen slider by so many steps."""
-        if self.now and self.workspace.languages:
-            slider = self.place.slider
-            highest = int(sliders.scale_of(self.now, slider).high)
-            self._set(slider, min(sliders.value_of(self.workspace, slider) + steps, highest))
+        if chosen := self._chosen_slider():
+            name, scale, value = chosen
+            self._set(name, int(max(scale.low, min(value + steps, scale.high))))
 
     def action_leap(self, direction: int) -> None:
         """Move the chosen slider by a large step."""
-        if self.now and self.workspace.languages:
-            slider = self.place.slider
-            value = sliders.value_of(self.workspace, slider)
-            self.action_move(sliders.leap(sliders.scale_of(self.now, slider), value, direction))
+        if chosen := self._chosen_slider():
+            _, scale, value = chosen
+            self.action_move(sliders.leap(scale, value, direction))
 
     def on_sliders_set(self, event: Sliders.Set) -> None:
         """Follow the mouse on a slider."""
-        slider = sliders.ORDER[event.row]
+        names = sliders.names(self.workspace)
+        slider = names[min(event.row, len(names) - 1)]
         if event.value is None:
             self._move(replace(self.place, slider=slider))
         else:
@@ -245,16 +222,17 @@ class TuneScreen(WorkbenchScreen):
 
     def on_plot_pointed(self, event: Plot.Pointed) -> None:
         """Follow the mouse on a plot. Among the units, it picks the rarest that stays whole."""
-        axis = event.chart.x.label
-        if axis in sliders.ORDER:
-            self._set("merges" if axis == "merges" else "threshold", event.value)
-        else:
+        names = sliders.names(self.workspace)
+        if slider := next((name for name in names if name == event.chart.x.label), None):
+            self._set(slider, event.value)
+        elif event.chart.name == FREQUENCIES:
             _, count = min(event.chart.points, key=lambda point: abs(point[0] - event.value))
             self._set("threshold", int(count))
 
     def action_swap(self) -> None:
         """Choose the other slider."""
-        other: SliderName = "merges" if self.place.slider == "threshold" else "threshold"
+        names = sliders.names(self.workspace)
+        other = names[names.index(sliders.chosen(self.workspace)) - 1]
         self._move(replace(self.place, slider=other))
 
     def action_type_threshold(self) -> None:
@@ -372,8 +350,7 @@ class TuneScreen(WorkbenchScreen):
     def action_next_list(self) -> None:
         """List the next kind of units."""
         self._bring_details_into_view()
-        listings = list(LISTINGS)
-        following = listings[(listings.index(self.place.listing) + 1) % len(listings)]
+        following = _LISTINGS[(_LISTINGS.index(self.place.listing) + 1) % len(_LISTINGS)]
         self.parts.units.select(0)
         self._move(replace(self.place, listing=following))
 
@@ -427,9 +404,8 @@ class TuneScreen(WorkbenchScreen):
     def action_try_examples(self) -> None:
         """Put the selected unit's example words in the test box."""
         row = self.parts.units.index
-        if self.now and row < len(self.now.chosen.units):
-            text, _ = self.now.chosen.units[row].unit
-            self.set_test_text(" ".join(self._examples) or text)
+        if self.now and row < self.parts.units.count:
+            self.set_test_text(" ".join(self._extras.examples) or self.now.unit_text(row))
 
     def action_line_lengths(self) -> None:
         """Ask for a limit, and measure the lines against it."""

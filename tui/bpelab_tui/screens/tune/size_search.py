@@ -8,8 +8,9 @@ from bpelab.errors import BpeError
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.places import SliderName
 from bpelab_tui.screens.base import WorkbenchScreen
-from bpelab_tui.screens.tune import budget, sliders
+from bpelab_tui.screens.tune import sliders
 from bpelab_tui.screens.tune.model import TuneModel
+from bpelab_tui.screens.tune.state import Met
 
 _PATIENCE_SECONDS = 10.0  # that later keys wait for a search
 
@@ -54,11 +55,8 @@ class SizeSearch:
         self._screen.redraw_header()
         self._screen.app.tasks.spawn(self._meet(size, slider))
 
-    def _search(self, workspace: Workspace, size: int, slider: SliderName) -> budget.Met:
-        state = self._model.state(workspace)
-        if slider == "merges":
-            return budget.merges_meeting(size, state)
-        return budget.threshold_meeting(size, self._model.moved_tuner(state), state.merges)
+    def _search(self, workspace: Workspace, size: int, slider: SliderName) -> Met:
+        return self._model.state(workspace).meeting(size, slider)
 
     async def _meet(self, size: int, slider: SliderName) -> None:
         screen, workspace = self._screen, self._screen.workspace

@@ -1,0 +1,174 @@
+"""What the Tune screen asks of a setting, whichever kind of tokeniser it is for."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bpelab.analysis.lengths import LineLengths
+from bpelab.io.stream import Progress
+from bpelab.workbench.shell_command import NoCommand, ShellCommand
+from bpelab.workspace.model import Workspace
+from bpelab.workspace.places import SliderName
+from bpelab_tui.widgets.sliders import Slider
+from bpelab_tui.widgets.spans import Line, LinesForWidth
+from bpelab_tui.wording.charts import Chart
+from bpelab_tui.wording.tuning_tables import TextTable
+
+
+class LanguageTable(NamedTuple):
+    """The table of languages, with a mark or an empty string for each, and a line to go below."""
+
+    table: TextTable
+    marks: Sequence[str]
+    summary: str
+
+
+class Effect(NamedTuple):
+    """One figure of the chosen language, before and after."""
+
+    label: str
+    before: str
+    after: str
+    change: str = ""
+
+
+class UnitTable(NamedTuple):
+    """The list of units or tokens. Only the rows in view are made."""
+
+    heading: str
+    length: int
+    row: Callable[[int, int], Line]  # by its place, for a width
+    header: Callable[[int], Line]
+    empty: str  # what is said if there are no rows
+
+
+class Notices(NamedTuple):
+    """Warnings, and what else may mislead."""
+
+    warnings: list[str]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Charts:
+    """The charts for the chosen slider, and whose figures they show."""
+
+    charts: list[Chart]
+    subject: str
+    frequencies: Chart
+    frequencies_subject: str
+    counts: list[int]  # behind `frequencies`, from the commonest down
+    frequencies_at: int  # the merge count that those are for
+
+
+@dataclass(frozen=True)
+class Lengths:
+    """Line lengths before and after, and the `lengths_key` that they were measured at."""
+
+    key: object
+    limit: int
+    before: LineLengths
+    after: LineLengths
+
+
+@dataclass(frozen=True)
+class Met:
+    """The value that meets a size, and a remark if it leaves some of the size unused."""
+
+    value: int | None  # None for a threshold that is off
+    remark: str = ""
+
+
+class TuneState(ABC):
+    """The figures of a workspace's setting."""
+
+    workspace: Workspace
+    members: tuple[int, ...]  # the languages that have figures
+    pins: TextTable
+    command: ShellCommand | NoCommand
+    advice_heading: str
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the members."""
+        names = self.workspace.language_names
+        return [names[index] for index in self.members]
+
+    # ---- Quick enough for the event loop ----
+
+    @abstractmethod
+    def sliders(self) -> dict[SliderName, Slider]:
+        """The sliders, from the top."""
+
+    @abstractmethod
+    def slider_value(self, workspace: Workspace, slider: SliderName) -> int:
+        """Where a slider stands in a workspace, which may be a few keys ahead of this state."""
+
+    @abstractmethod
+    def language_table(self) -> LanguageTable:
+        """A row for each member and, if there are several, one for all of them."""
+
+    @abstractmethod
+    def effects(self, length_rows: Sequence[Effect]) -> list[Effect]:
+        """The headings and the chosen language's figures, with those on line lengths among them."""
+
+    @abstractmethod
+    def unit_table(self) -> UnitTable:
+        """The list that the user has chosen, as far as it matches the search."""
+
+    @abstractmethod
+    def unit_text(self, row: int) -> str:
+        """The text of the unit in this row of the list."""
+
+    @abstractmethod
+    def test_lines(self) -> LinesForWidth:
+        """The test text at this setting."""
+
+    @abstractmethod
+    def notices(self) -> Notices:
+        """What is said under the panes."""
+
+    # ---- Equal keys mean equal results, so that those needn't be worked out again ----
+
+    @property
+    @abstractmethod
+    def figures_key(self) -> object:
+        """All that the chosen language's figures depend on."""
+
+    @property
+    @abstractmethod
+    def lengths_key(self) -> object:
+        """The same, with all that the figures beside those depend on."""
+
+    @property
+    @abstractmethod
+    def charts_key(self) -> object:
+        """All that the charts depend on, besides how far the threshold axis must reach."""
+
+    @property
+    @abstractmethod
+    def advice_key(self) -> object:
+        """All that the advice depends on."""
+
+    # ---- For threads ----
+
+    @abstractmethod
+    def charts(self, between_points: Callable[[], None]) -> Charts:
+        """Work the charts out. `between_points` raises Cancelled if they are no longer wanted."""
+
+    @abstractmethod
+    def advice(self) -> LinesForWidth:
+        """A plain reading of the curve."""
+
+    @abstractmethod
+    def example_words(self, row: int) -> list[str]:
+        """The commonest words that hold the unit in this row of the list."""
+
+    @abstractmethod
+    def line_lengths(self, progress: Progress) -> tuple[LineLengths, LineLengths]:
+        """Measure the chosen language's lines before and after, by passes over its corpus."""
+
+    @abstractmethod
+    def meeting(self, size: int, slider: SliderName) -> Met:
+        """Search for the slider's value that keeps the types within `size`."""
