@@ -15,6 +15,7 @@ from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Languag
 from bpelab.workspace.model import Checkpoint, ExportPlan, FolderPlan, Workspace
 from bpelab.workspace.open_tokenizer import Exported, OpenTokenizer, Pin
 from bpelab.workspace.places import Place
+from bpelab.workspace.pruning import Pruning
 
 T = TypeVar("T")
 
@@ -103,6 +104,8 @@ def document_of(workspace: Workspace) -> schema.Document:
             learned_on=opened.learned_on,
             exported=_as(schema.Exported, opened.exported) if opened.exported else None,
             pins=tuple(_as(schema.Pin, pin) for pin in opened.pins),
+            pruning=_as(schema.Pruning, opened.pruning),
+            kept_tokens=opened.kept_tokens,
         )
 
     def checkpoint(step: Checkpoint) -> schema.Checkpoint:
@@ -126,6 +129,7 @@ def document_of(workspace: Workspace) -> schema.Document:
         folder_plan=_as(schema.FolderPlan, workspace.folder_plan),
         codes=(),
         budget=workspace.budget,
+        embedding_width=workspace.embedding_width,
     )
 
 
@@ -213,7 +217,12 @@ def workspace_of(document: schema.Document) -> Workspace:
     def tokenizer(saved: schema.Tokenizer) -> OpenTokenizer:
         codes = tables[_checked(saved.codes, tables, "merge table")]
         pins = [
-            Pin(min(pin.merges, len(codes)), pin.thresholds[: len(languages)]) for pin in saved.pins
+            Pin(
+                min(pin.merges, len(codes)),
+                pin.thresholds[: len(languages)],
+                _as(Pruning, pin.pruning),
+            )
+            for pin in saved.pins
         ]
         return OpenTokenizer(
             codes=codes,
@@ -226,6 +235,8 @@ def workspace_of(document: schema.Document) -> Workspace:
             learned_on=tuple(_checked(index, languages, "language") for index in saved.learned_on),
             exported=_as(Exported, saved.exported) if saved.exported else None,
             pins=tuple(pins),
+            pruning=_as(Pruning, saved.pruning),
+            kept_tokens=saved.kept_tokens,
         )
 
     def checkpoint(saved: schema.Checkpoint) -> Checkpoint:
@@ -247,6 +258,7 @@ def workspace_of(document: schema.Document) -> Workspace:
         limits=_as(LearningLimits, document.limits),
         separator=document.separator,
         budget=document.budget,
+        embedding_width=document.embedding_width,
         is_learning=document.is_learning,
         undo_stack=tuple(map(checkpoint, document.undo)),
         redo_stack=tuple(map(checkpoint, document.redo)),

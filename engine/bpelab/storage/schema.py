@@ -32,11 +32,20 @@ class Codes(Struct):
     refusal: str = ""
 
 
+class Pruning(Struct):
+    """How a tokeniser with ids is made smaller."""
+
+    rule: Literal["prune", "split"] | None = None
+    merges: Count | None = None
+    size: Count | None = None
+
+
 class Pin(Struct):
     """A setting that is kept to compare with."""
 
     merges: Count
     thresholds: tuple[Threshold, ...]
+    pruning: Pruning = field(default_factory=Pruning)
 
 
 class Exported(Struct):
@@ -58,6 +67,8 @@ class Tokenizer(Struct):
     learned_on: tuple[Count, ...]
     exported: Exported | None
     pins: tuple[Pin, ...]
+    pruning: Pruning = field(default_factory=Pruning)
+    kept_tokens: tuple[str, ...] = ()
     read_as: str | None = None
     pattern: str | None = None
 
@@ -202,3 +213,4 @@ class Document(Struct):
     folder_plan: FolderPlan = field(default_factory=FolderPlan)
     unfinished_folder: FolderPlan | None = None
     budget: Count | None = None
+    embedding_width: Count | None = None

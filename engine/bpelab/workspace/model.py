@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from bpelab.codes import SEPARATOR, Codes
+from bpelab.schemes.base import Task
 from bpelab.tokenizer import Tokenizer
 from bpelab.training.learner import LearningLimits
 from bpelab.words import WordCounts
@@ -10,6 +11,7 @@ from bpelab.workspace.languages import DEFAULT_THRESHOLD, Language, Source, Thre
 from bpelab.workspace.names import distinct_names
 from bpelab.workspace.open_tokenizer import OpenTokenizer, Pin
 from bpelab.workspace.places import Place
+from bpelab.workspace.pruning import IdRule, Pruning
 
 _FITTING_PACES = {50: 1, 2000: 30}  # merges a second, for fewer than so many distinct words
 
@@ -55,6 +57,7 @@ class Workspace:
     limits: LearningLimits = field(default_factory=LearningLimits)
     separator: str = SEPARATOR
     budget: int | None = None  # the most shared types that the model can afford
+    embedding_width: int | None = None  # of the model, to tell the parameters that pruning saves
     is_learning: bool = False  # playing, and not finished
     undo_stack: tuple[Checkpoint, ...] = ()  # the newest is last
     redo_stack: tuple[Checkpoint, ...] = ()
@@ -131,9 +134,25 @@ class Workspace:
         return tuple(sorted(paths))
 
     @property
+    def id_rule(self) -> IdRule | None:
+        """The rule by which the active tokeniser's ids are tuned; None if it is tuned as codes."""
+        tokenizer = self.tokenizer
+        if tokenizer.pipeline is None:
+            return None
+        is_codes = tokenizer.can(Task.TUNE)
+        return self.active.pruning.rule or (None if is_codes else "prune")
+
+    def _for_all_languages(self, thresholds: tuple[Threshold, ...]) -> tuple[Threshold, ...]:
+        """A threshold for each language. Pruning has only one, which is the first language's."""
+        if thresholds and self.id_rule == "prune":
+            return thresholds[:1] * len(self.languages)
+        return thresholds + (DEFAULT_THRESHOLD,) * (len(self.languages) - len(thresholds))
+
+    @property
     def setting(self) -> Pin:
         """The merge count and the thresholds that are in force."""
-        return Pin(self.active.cursor, tuple(language.threshold for language in self.languages))
+        thresholds = tuple(language.threshold for language in self.languages)
+        return Pin(self.active.cursor, self._for_all_languages(thresholds), self.active.pruning)
 
     def with_active(self, tokenizer: OpenTokenizer) -> "Workspace":
         """Replace the active tokeniser."""
@@ -160,7 +179,12 @@ class Workspace:
         """Put a merge count, and a threshold for each language, in force."""
         settings = zip(self.languages, setting.thresholds, strict=True)
         languages = tuple(replace(language, threshold=value) for language, value in settings)
-        return replace(self.with_cursor(setting.merges), languages=languages)
+        moved = self.with_cursor(setting.merges).with_pruning(setting.pruning)
+        return replace(moved, languages=languages)
+
+    def with_pruning(self, pruning: Pruning) -> "Workspace":
+        """Set how the active tokeniser's ids are made fewer."""
+        return self.with_active(replace(self.active, pruning=pruning))
 
     def with_fitting_pace(self) -> "Workspace":
         """The workspace at a pace that can be followed if its corpus is small, or else flat out."""
@@ -186,18 +210,25 @@ class Workspace:
         following = others[(others.index(self.compared_index) + 1) % len(others)]
         return replace(self, compared_index=following)
 
+    def _is_comparable(self, pin: Pin) -> bool:
+        """Whether a pin is for the rule in force and, where there are ids, for the same ones."""
+        if pin.pruning.rule != self.active.pruning.rule:
+            return False
+        return self.id_rule is None or pin.merges == self.active.cursor
+
     @property
     def pins(self) -> list[Pin]:
-        """The active tokeniser's pins. In each, a language that came later has its filter off."""
-        pins = []
-        for pin in self.active.pins:
-            missing = len(self.languages) - len(pin.thresholds)
-            pins.append(Pin(pin.merges, pin.thresholds + (DEFAULT_THRESHOLD,) * missing))
-        return pins
+        """The active tokeniser's pins. In each, a language that came later has its filter off.
+
+        Those for another rule are left out until that is in force again.
+        """
+        pins = filter(self._is_comparable, self.active.pins)
+        return [replace(pin, thresholds=self._for_all_languages(pin.thresholds)) for pin in pins]
 
     def with_pin_toggled(self) -> "Workspace":
         """Pin the setting in force, or unpin it if it is pinned."""
         pins = tuple(pin for pin in self.pins if pin != self.setting)
         if len(pins) == len(self.pins):
             pins = (*pins, self.setting)
-        return self.with_active(replace(self.active, pins=pins))
+        others = tuple(pin for pin in self.active.pins if not self._is_comparable(pin))
+        return self.with_active(replace(self.active, pins=others + pins))

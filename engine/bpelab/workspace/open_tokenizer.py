@@ -10,6 +10,7 @@ from bpelab.support.memo import Memo
 from bpelab.tokenizer import Tokenizer
 from bpelab.words import WordCounts
 from bpelab.workspace.languages import Threshold
+from bpelab.workspace.pruning import Pruning
 
 if TYPE_CHECKING:
     from bpelab.schemes.trainers.base import Start, Trainer
@@ -24,6 +25,7 @@ class Pin:
 
     merges: int
     thresholds: tuple[Threshold, ...]
+    pruning: Pruning = field(default_factory=Pruning)
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,8 @@ class OpenTokenizer:
     pins: tuple[Pin, ...] = ()
     pattern: str | None = None  # the pre-tokenizer's pattern for that file, if the user named it
     training: Training | None = None  # if it has ids, and is learned or extended here
+    pruning: Pruning = field(default_factory=Pruning)
+    kept_tokens: tuple[str, ...] = ()  # the spellings of those that the user won't have pruned
 
     @classmethod
     def to_train(cls, training: Training) -> "OpenTokenizer":
