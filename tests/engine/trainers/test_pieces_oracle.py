@@ -13,9 +13,8 @@ from bpelab.corpus.documents import DocumentOptions
 from bpelab.corpus.text_counts import count_text
 from bpelab.encoding.ids.encoder import Encoder
 from bpelab.errors import BpeError
-from bpelab.formats.tokenizers.sentencepiece import parse_pipeline
+from bpelab.formats.pipeline_files import read_pipeline
 from bpelab.formats.writers.sentencepiece import render
-from bpelab.io.stream import open_each
 from bpelab.schemes.pipeline.piece_spec import PieceConstraints, _script_ranges
 from bpelab.schemes.trainers.sentencepiece import PieceTrainer
 from bpelab.training.plan import LearningPlan
@@ -28,11 +27,10 @@ spm = pytest.importorskip("sentencepiece")
 MORE_THAN_ANY_TEXT_GIVES = 50_000
 RULES = ["nmt_nfkc", "nfkc", "nmt_nfkc_cf", "nfkc_cf", "identity"]
 FRAGMENTS = [
-    *"aaabbcAB", *"      ", *"0129１２", *".,-'", "aaaa", "abab", "the", "  ", "\t", "\r", "▁", "▁▁",
-    "é", "e\u0301", "\u0301", "ﬁ", "①", "ß", "İ", "¨", "Ａ", "\xa0", "\u3000", "\u200b", "\u200d",
-    "да", "中文", "かな", "カー", "ｶﾞ", "한", "\u1112\u1161", "कि", "٣", "😀", "\U0001b170", "\u1c90",
-    "<s>", "</s>", "<unk>", "<pad>", "<0x41>", "<2de>", "</w>", "<", ">", "\0", "\x1f", "\x1c", "\x85",
-    "\u2028", "\ufdd0", "\ufdd2", "\ufffd", "\\", "]", "^",
+    *"aaabbcAB      0129１２.,-'<>\\]^", "aaaa", "abab", "the", "  ", "▁", "▁▁", "é", "e\u0301",
+    *"\u0301ﬁ①ßİ¨Ａ\xa0\u3000\u200b\u200d한٣😀\U0001b170\u1c90", "да", "中文", "かな", "カー",
+    "ｶﾞ", "\u1112\u1161", "कि", "<s>", "</s>", "<unk>", "<pad>", "<0x41>", "<2de>", "</w>",
+    *"\t\r\0\x1f\x1c\x85\u2028\ufdd0\ufdd2\ufffd",
 ]  # fmt: skip
 SYMBOLS = [
     "<2de>",
@@ -53,8 +51,7 @@ SYMBOLS = [
 
 
 def read_model(data):
-    put("read.model", data)
-    return parse_pipeline(next(iter(open_each(["read.model"]))))
+    return read_pipeline(put("read.model", data))
 
 
 def their_model(paths, trainer, size, **more):
