@@ -85,6 +85,7 @@ def _check_flags_for_ids(options: argparse.Namespace) -> None:
 
 def run(options: argparse.Namespace) -> None:
     """Learn codes, or a tokeniser with ids."""
+    scheme_flags.check_piece_flags(options)
     if options.scheme in (None, scheme_flags.SUBWORD_NMT):
         refuse_flags(options, _FLAGS_FOR_IDS, "needs --scheme byte-level or --scheme sentencepiece")
         _learn_codes(options)

@@ -132,7 +132,6 @@ def convert(source: Pipeline) -> bytes:
     """The `.model` that gives the same ids."""
     model = source.model
     if isinstance(model, PieceModel):
-        warn("the trainer's settings are left out, and bos, eos and pad are told by their names")
         return render(source)
     if source.is_byte_level or not isinstance(model, MergeModel):
         raise BpeError(f"{_CANT}: SentencePiece merges characters, and this tokenizer merges bytes")

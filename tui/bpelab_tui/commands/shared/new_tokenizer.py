@@ -4,6 +4,7 @@ import argparse
 
 from bpelab.errors import warn
 from bpelab.formats.saving.output import plan_output
+from bpelab.schemes.trainers.sentencepiece import PieceTrainer
 from bpelab.support.display import plural
 from bpelab.training.sized_run import room_for_merges
 from bpelab.words import WordCounts
@@ -21,7 +22,9 @@ def run(options: argparse.Namespace) -> None:
         size = scheme_flags.USUAL_SIZES[options.scheme]
     # What can be refused without the text is refused before it is read.
     bare = trainer.start(WordCounts())
-    if size is not None and options.scheme == "byte-level":
+    if size is not None and isinstance(trainer, PieceTrainer):
+        trainer.check_size(size)  # the least size is known only with the alphabet
+    elif size is not None:
         room_for_merges(size, bare.tokens)
     inputs = balancing.language_inputs(options)
     protected = [*options.input, *(options.parity or ())]
@@ -32,6 +35,13 @@ def run(options: argparse.Namespace) -> None:
     wanted = options.symbols if size is None else room_for_merges(size, start.tokens)
     learned = training.learn_with_progress(options, plan, wanted)
     pipeline = start.pipeline(learned.merges)
+    if isinstance(trainer, PieceTrainer):
+        trainer.check_size(pipeline.vocab_size)
+    if learned.spare:
+        warn(
+            f"this text has pairs for only {pipeline.vocab_size - learned.spare:,} tokens: as in "
+            f"SentencePiece, pieces that it never uses fill {learned.spare:,} more"
+        )
     if learned.new_tokens < wanted:
         warn(
             f"this text reaches only {pipeline.vocab_size:,} tokens, not "

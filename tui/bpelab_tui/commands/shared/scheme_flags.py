@@ -3,18 +3,19 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared import flags, piece_flags
 
 if TYPE_CHECKING:
     from bpelab.schemes.trainers.base import Trainer
 
 SUBWORD_NMT = "subword-nmt"
+SENTENCEPIECE = "sentencepiece"
 # The sizes that the reference trainers aim at if they are given none.
-USUAL_SIZES = {"byte-level": 30_000, "sentencepiece": 8_000}
+USUAL_SIZES = {"byte-level": 30_000, SENTENCEPIECE: 8_000}
 
 
 def add_scheme(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
-    """Add --scheme and the flags of byte-level learning. Return their group."""
+    """Add --scheme and the flags of each scheme. Return the group of the general ones."""
     group = parser.add_argument_group("tokenizers with ids, from raw text")
     add = group.add_argument
     add(
@@ -45,6 +46,7 @@ def add_scheme(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
         metavar="TOKEN",
         help="tokens such as '<|endoftext|>', which get the first ids",
     )
+    piece_flags.add_piece_flags(parser)
     return group
 
 
@@ -56,8 +58,19 @@ def refuse_flags(options: argparse.Namespace, names: str, reason: str) -> None:
             raise argparse.ArgumentTypeError(f"{flag} {reason}")
 
 
+def check_piece_flags(options: argparse.Namespace) -> None:
+    """Refuse SentencePiece's options unless a new model of that scheme is learned."""
+    if options.scheme != SENTENCEPIECE:
+        piece_flags.refuse_piece_flags(options, f"needs --scheme {SENTENCEPIECE}")
+    if options.extend:
+        piece_flags.refuse_piece_flags(options, "can't change the model that --extend continues")
+
+
 def trainer_of(options: argparse.Namespace) -> "Trainer":
     """Return the trainer of a scheme with ids."""
+    if options.scheme == SENTENCEPIECE:
+        refuse_flags(options, "--pattern", "needs --scheme byte-level")
+        return piece_flags.piece_trainer(options)
     from bpelab.schemes.trainers.byte_level import ByteLevelTrainer
 
     pattern = "gpt2" if options.pattern is None else options.pattern

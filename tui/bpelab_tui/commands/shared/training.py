@@ -15,6 +15,7 @@ from bpelab.training.plan import LearningPlan
 from bpelab.training.sized_run import Learned, learn_tokens
 from bpelab_tui.commands.shared import balancing, flags, learning
 from bpelab_tui.commands.shared.console import meter, say
+from bpelab_tui.wording.skipped_lines import skipped_lines
 
 
 def count_texts(
@@ -44,6 +45,9 @@ def count_languages(
     """Count each language's inputs, after the dev texts, whose faults should be found early."""
     dev_inputs = [[path] for path in options.parity or ()]
     counted = count_texts(options, [*dev_inputs, *inputs], reading)
+    for paths, text in zip([*dev_inputs, *inputs], counted, strict=True):
+        for warning in skipped_lines(text, reading):
+            warn(f"{name_of(paths[0])}: {warning}" if len(paths) == 1 else warning)
     dev, training = counted[: len(dev_inputs)], counted[len(dev_inputs) :]
     balancing.check_dev_texts(options, [(len(text.words), text.documents) for text in dev])
     if not any(text.words for text in training):
