@@ -10,7 +10,7 @@ import re
 import pytest
 
 VARIABLE = "BPELAB_EXPECTED_SKIPS"
-_ORACLES = "fastBPE|pyonmttok|sentencepiece|tiktoken|tokenizers"
+_ORACLES = "fastBPE|pyonmttok|sentencepiece|tiktoken|tokenizers|transformers"
 
 # Each kind of skip, and a pattern that its reasons match.
 KINDS = {

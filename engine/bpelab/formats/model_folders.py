@@ -23,11 +23,11 @@ TOKENIZER_NAMES = (
     "*.tiktoken",
     *PAIRED_NAMES,
 )
-_SETTINGS_NAMES = ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
+SETTINGS_NAMES = ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
 # What is fetched from the Hub: the first group whose first file the model has, or else the last.
 _DOWNLOADS = (
-    ("tokenizer.json", *_SETTINGS_NAMES),
-    (*TOKENIZER_NAMES, *PAIRED_NAMES.values(), *_SETTINGS_NAMES, "config.json"),
+    ("tokenizer.json", *SETTINGS_NAMES),
+    (*TOKENIZER_NAMES, *PAIRED_NAMES.values(), *SETTINGS_NAMES, "config.json"),
 )
 
 
@@ -54,7 +54,7 @@ def files_read_with(source: str) -> list[str]:
     other = vocabulary_beside(source) or merges_beside(source)
     if other is None:
         return [source]
-    names = (*_SETTINGS_NAMES, "config.json")
+    names = (*SETTINGS_NAMES, "config.json")
     return [source, other, *(os.path.join(os.path.dirname(source), name) for name in names)]
 
 

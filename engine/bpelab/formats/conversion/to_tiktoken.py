@@ -1,5 +1,6 @@
 """Converting to tiktoken's ranks, and finding what must be passed to tiktoken beside them."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -29,6 +30,7 @@ class Ranks(NamedTuple):
     data: bytes
     pattern: str | None  # None if no single pattern splits text as the source does
     special_tokens: dict[str, int]
+    is_exact: bool  # whether tiktoken then gives the source's ids for every text
 
 
 def _rank_model(source: Pipeline) -> RankModel:
@@ -120,6 +122,15 @@ def _warn_of_losses(source: Pipeline, has_pattern: bool) -> None:
         warn("the post-processor is left out: tiktoken puts no tokens around a text")
 
 
+def _finds_alike(source: Pipeline) -> bool:
+    """Whether tiktoken finds the added tokens in text just where the source does."""
+    added = [token for token in source.added_tokens if token.matches_text]
+    if any(token.lstrip or token.rstrip or token.single_word for token in added):
+        return False
+    contents = sorted(token.content for token in added)
+    return not any(later.startswith(earlier) for earlier, later in pairwise(contents))
+
+
 def convert(source: Pipeline) -> Ranks:
     """The ranks that give the same ids."""
     model = _rank_model(source)
@@ -134,4 +145,5 @@ def convert(source: Pipeline) -> Ranks:
         pipeline = replace(pipeline, pre_tokenizers=steps)
     verify(source, pipeline, lambda text: not missing.isdisjoint(from_bytes(text.encode())))
     specials = {token.content: token.id for token in source.added_tokens if token.matches_text}
-    return Ranks(render(pipeline), pattern, specials)
+    is_exact = is_exact and not (missing or source.normalizers) and _finds_alike(source)
+    return Ranks(render(pipeline), pattern, specials, is_exact)

@@ -1,13 +1,33 @@
-"""Where a tokeniser's files may go, and putting them there."""
+"""Where a tokeniser's files may go, what they displace, and putting them there."""
 
 import errno
+import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
 
-from bpelab.errors import BpeError, os_errors
+from bpelab.errors import BpeError, os_errors, warn
+from bpelab.formats.model_folders import PAIRED_NAMES, SETTINGS_NAMES, TOKENIZER_NAMES
 from bpelab.formats.saving.forms import Form, names_folder
+from bpelab.formats.saving.model_configs import without_ids
+from bpelab.formats.saving.original import CHAT_TEMPLATE_NAMES, CONFIG_NAMES
+from bpelab.formats.tokenizers.model_settings import read_object
 from bpelab.io.atomic import inherited_descriptor
 from bpelab.io.staged_folder import staging
+from bpelab.support.display import enumerated
+
+# The files that a reader of the folder would prefer to the new ones, or would apply to them.
+_RIVALS: dict[Form, tuple[str, ...]] = {
+    "transformers": ("tekken.json",),
+    "vocab-merges": (*(n for n in TOKENIZER_NAMES if n not in PAIRED_NAMES), *SETTINGS_NAMES),
+}
+_MISLEADING = (
+    *TOKENIZER_NAMES,
+    *PAIRED_NAMES.values(),
+    *CONFIG_NAMES,
+    *CHAT_TEMPLATE_NAMES,
+    "additional_chat_templates",
+)
 
 
 def _require_access(path: str, destination: str) -> None:
@@ -41,10 +61,56 @@ def check_folder(destination: str, form: Form) -> None:
     _require_access(nearest, destination)
 
 
-def write_folder(folder: str, files: Mapping[str, bytes]) -> None:
+def _is_same_model(path: str, data: bytes) -> bool:
+    """Whether a model's configuration differs from a new one only in its ids, if at all."""
+    configs = [read_object(path), json.loads(data)]
+    old, new = (without_ids(config) | {"tokenizer_class": None} for config in configs)
+    return bool(old == new)
+
+
+def _refuse_destroying(folder: str, files: Mapping[str, bytes]) -> None:
+    for name, data in files.items():
+        path = os.path.join(folder, name)
+        if os.path.isdir(path):
+            raise BpeError("this is a folder, and a file of that name is to be written", path)
+        if name in CONFIG_NAMES and os.path.exists(path) and not _is_same_model(path, data):
+            raise BpeError(
+                "this is another model's, and would be replaced: choose another folder", path
+            )
+
+
+def _matching(names: Iterable[str], patterns: Sequence[str]) -> list[str]:
+    return [name for name in names if any(fnmatchcase(name, pattern) for pattern in patterns)]
+
+
+def displaced_files(folder: str, form: Form, files: Mapping[str, bytes]) -> list[str]:
+    """The names of an older tokeniser's settings in the folder, which must go when it is replaced.
+
+    Refuse a folder with a file that would be lost, or would be read in the place of the new ones.
+    Warn of others that may mislead.
+    """
+    if not os.path.isdir(folder):
+        return []
+    _refuse_destroying(folder, files)
+    with os_errors("read", folder):
+        names = sorted(name for name in os.listdir(folder) if name not in files)
+    others = [name for name in names if os.path.isfile(os.path.join(folder, name))]
+    if rivals := _matching(others, _RIVALS[form]):
+        reason = f"its {rivals[0]} would overrule the new files: move it, or choose another folder"
+        raise BpeError(reason, folder)
+    if stale := _matching(others, SETTINGS_NAMES):
+        warn(f"removed the old tokenizer's {enumerated(stale)}")
+    if left := _matching(names, _MISLEADING):
+        warn(
+            f"these are left in the folder, and may not fit the tokenizer: {enumerated(left)}"
+        )
+    return stale
+
+
+def write_folder(folder: str, files: Mapping[str, bytes], removing: Iterable[str]) -> None:
     """Write all of the files, or none."""
     with staging(folder) as staged:
         for name, data in files.items():
             with staged.writing(name) as write:
                 write(data)
-        staged.commit()
+        staged.commit(removing)

@@ -12,11 +12,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bpelab.errors import BpeError, warnings_to
-from bpelab.formats.saving.destination import check_file, check_folder, write_folder
+from bpelab.formats.saving.destination import (
+    check_file,
+    check_folder,
+    displaced_files,
+    write_folder,
+)
 from bpelab.formats.saving.forms import FOLDER_FORMS, Form, implied_form
-from bpelab.formats.saving.original import Original, read_original
+from bpelab.formats.saving.original import Original, read_original, with_settings
+from bpelab.formats.saving.ranks import usage
 from bpelab.formats.saving.rendering import read_back, render
-from bpelab.io.atomic import writing
+from bpelab.io.atomic import STDOUT, writing
 from bpelab.io.overwrite import refuse_overwriting
 from bpelab.io.stream import Path
 from bpelab.schemes.pipeline.definition import Pipeline
@@ -46,13 +52,17 @@ class Output:
         """Whether the destination is a folder of files."""
         return self.form in FOLDER_FORMS
 
-    def paths(self, names: Iterable[str]) -> tuple[str, ...]:
-        """Where files of these names go. Refuse if one would replace an input."""
-        paths: tuple[str, ...] = (self.destination,)
-        if self.is_folder:
-            paths = tuple(os.path.join(self.destination, name) for name in names)
+    def places(self, files: Mapping[str, bytes]) -> tuple[tuple[str, ...], list[str]]:
+        """Where the files go, and the names of those that they displace. No input may be either."""
+        if not self.is_folder:
+            if self.destination != STDOUT:  # which was opened, and checked, before we began
+                refuse_overwriting([self.destination], self.inputs)
+            return (self.destination,), []
+        paths = tuple(os.path.join(self.destination, name) for name in files)
         refuse_overwriting(paths, self.inputs)
-        return paths
+        stale = displaced_files(self.destination, self.form, files)
+        refuse_overwriting([os.path.join(self.destination, name) for name in stale], self.inputs)
+        return paths, stale
 
     def draft(self, pipeline: Pipeline, id_map: Mapping[int, int] | None = None) -> "Draft":
         """Make the files in memory, and check that they give `pipeline` when they are read.
@@ -63,14 +73,15 @@ class Output:
         notes = list(self.notes)
         with warnings_to(notes.append):
             rendered = render(self.form, pipeline, self.original, self._id_map(pipeline, id_map))
-            found = read_back(self.form, rendered.files, pipeline)
-        return Draft(self, found, rendered.files, tuple(dict.fromkeys(notes)), rendered.usage)
+            found = read_back(rendered, pipeline)
+        lines = tuple(usage(rendered.ranks)) if rendered.ranks else ()
+        return Draft(self, found, rendered.files, tuple(dict.fromkeys(notes)), lines)
 
     def _id_map(self, pipeline: Pipeline, given: Mapping[int, int] | None) -> Mapping[int, int]:
         if self.original is None:
             return given or {}
-        ids = pipeline.ids
-        found = {old: ids[token] for token, old in self.original.ids.items() if token in ids}
+        old_ids, ids = self.original.pipeline.ids, pipeline.ids
+        found = {old: ids[token] for token, old in old_ids.items() if token in ids}
         if given is not None and any(given.get(old) != new for old, new in found.items()):
             raise BpeError("the map of ids doesn't lead from the source's tokens to the new ones")
         return found
@@ -90,14 +101,16 @@ class Draft:
         """Write all of the files, or none. A folder also gets those of `beside`, by name."""
         output = self.output
         files = {**self.files, **(beside or {})}
-        paths = output.paths(files)
+        notes = list(self.notes)
+        with warnings_to(notes.append):
+            paths, stale = output.places(files)
         if output.is_folder:
-            write_folder(output.destination, files)
+            write_folder(output.destination, files, stale)
         else:
             (data,) = files.values()
             with writing(output.destination) as write:
                 write(data)
-        return Written(paths, self.notes, self.usage)
+        return Written(paths, tuple(notes), self.usage)
 
 
 def _native_form(pipeline: Pipeline) -> Form:
@@ -127,20 +140,24 @@ def plan_output(
     notes: list[str] = []
     with warnings_to(notes.append):
         original = None if source is None else read_original(source, base)
-    own = original.form if original else _native_form(base)
+    own = (original and original.form) or _native_form(base)
     is_from_folder = bool(original and original.folder)
     form = form or implied_form(path, own, is_from_folder, base.is_byte_level)
     if form in FOLDER_FORMS:
         check_folder(path, form)
     else:
         check_file(path, form)
+    if original and form == "transformers":
+        with warnings_to(notes.append):
+            original = with_settings(original)
     protected = list(inputs)
     if source is not None and not may_replace_source:
+        if os.path.isdir(source) and os.path.isdir(path) and os.path.samefile(source, path):
+            raise BpeError("this folder is the source, so the output must go elsewhere", path)
         protected += original.paths if original else [source]
     output = Output(path, form, original, tuple(protected), tuple(notes))
-    names: Iterable[str] = ()
-    if form != own or output.is_folder:
-        with warnings_to(lambda message: None):  # the draft gives them
-            names = render(form, base, original, {n: n for n in base.spellings}).files
-    output.paths(names)
+    with warnings_to(lambda message: None):  # the draft gives them
+        is_possible = form == _native_form(base)
+        same_ids = {number: number for number in base.spellings}
+        output.places({} if is_possible else render(form, base, original, same_ids).files)
     return output

@@ -54,6 +54,19 @@ def fields_of(data: bytes, within: slice) -> Iterator[tuple[int, int | slice]]:
         yield field, slice(start, at)
 
 
+def stored_fields(data: bytes) -> Iterator[tuple[int, int | bytes, bytes]]:
+    """Yield each field's number, its value, and all of its bytes, by which it can be copied."""
+    start = 0
+    for field, value in fields_of(data, slice(0, len(data))):
+        if isinstance(value, slice):
+            end = value.stop
+        else:
+            _, after_tag = _varint(data, start, len(data))
+            _, end = _varint(data, after_tag, len(data))
+        yield field, data[value] if isinstance(value, slice) else value, data[start:end]
+        start = end
+
+
 def _varint_bytes(number: int) -> bytes:
     """Write a number as `_varint` reads it. A negative one takes 64 bits."""
     number %= 1 << 64

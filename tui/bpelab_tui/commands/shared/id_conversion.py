@@ -1,7 +1,6 @@
 """What `convert` does with a tokeniser that has ids."""
 
 import argparse
-import json
 import os
 from contextlib import ExitStack
 
@@ -9,11 +8,11 @@ from bpelab.errors import BpeError, os_errors, warn, warnings_to
 from bpelab.formats.conversion import to_huggingface, to_sentencepiece, to_tiktoken, to_vocab_merges
 from bpelab.formats.conversion.last_merges import last_merges
 from bpelab.formats.model_folders import merges_beside, vocabulary_beside
+from bpelab.formats.saving.ranks import usage
 from bpelab.formats.tokenizers import huggingface
 from bpelab.formats.writers.vocab_merges import fits_line, render_merges
 from bpelab.io.atomic import STDOUT, writing
 from bpelab.io.overwrite import refuse_overwriting
-from bpelab.schemes.patterns import NAMED_PATTERNS
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.models import MergeModel
 from bpelab.support.display import plural
@@ -51,16 +50,6 @@ def _merges_alone(tokenizer: Tokenizer, count: int) -> bytes:
     return render_merges(fitting)
 
 
-def _tiktoken_arguments(ranks: to_tiktoken.Ranks) -> list[str]:
-    """Say what tiktoken and bpelab must be told beside the file. The values are JSON."""
-    lines = [f"special_tokens for tiktoken: {json.dumps(ranks.special_tokens)}"]
-    if ranks.pattern is not None:
-        lines.append(f"pat_str for tiktoken: {json.dumps(ranks.pattern)}")
-        names = [name for name, pattern in NAMED_PATTERNS.items() if pattern == ranks.pattern]
-        lines += [f"for bpelab: --pattern {name}" for name in names]
-    return lines
-
-
 def _converted(
     pipeline: Pipeline, options: argparse.Namespace
 ) -> tuple[dict[str, bytes], list[str]]:
@@ -68,7 +57,7 @@ def _converted(
     output = options.output
     if options.to == "tiktoken":
         ranks = to_tiktoken.convert(pipeline)
-        return {output: ranks.data}, _tiktoken_arguments(ranks)
+        return {output: ranks.data}, usage(ranks)
     if options.to == "sentencepiece":
         return {output: to_sentencepiece.convert(pipeline)}, []
     if options.to == "vocab-merges":
