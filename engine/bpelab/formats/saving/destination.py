@@ -101,9 +101,7 @@ def displaced_files(folder: str, form: Form, files: Mapping[str, bytes]) -> list
     if stale := _matching(others, SETTINGS_NAMES):
         warn(f"removed the old tokenizer's {enumerated(stale)}")
     if left := _matching(names, _MISLEADING):
-        warn(
-            f"these are left in the folder, and may not fit the tokenizer: {enumerated(left)}"
-        )
+        warn(f"these are left in the folder, and may not fit the tokenizer: {enumerated(left)}")
     return stale
 
 

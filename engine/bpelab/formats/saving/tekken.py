@@ -52,9 +52,7 @@ def render(pipeline: Pipeline, original: Original | None) -> bytes:
     added = pipeline.added_tokens
     document = original.document("tekken") if original else None
     if document is None:
-        warn(
-            f"the file's version is set to {_VERSION}, by which mistral-common writes chats"
-        )
+        warn(f"the file's version is set to {_VERSION}, by which mistral-common writes chats")
         document = {"config": {"version": _VERSION}}
     document["config"] |= {
         "pattern": _pattern(pipeline),
