@@ -94,7 +94,7 @@ def test_ranks_from_a_tokenizer_json_give_its_ids():
     tokenizer = byte_level_tokenizer()
     ranks, losses = converted(to_tiktoken, "trained.json")
     assert not losses
-    new = encoding(*ranks)
+    new = encoding(*ranks[:3])
     for text in TEXTS:
         assert new.encode(text, allowed_special="all") == tokenizer.encode(text).ids
 
@@ -107,7 +107,7 @@ def test_a_pattern_with_oniguruma_s_own_meanings_is_rewritten_for_tiktoken():
         [steps.Split(pattern, "removed", invert=True), steps.ByteLevel(False, use_regex=False)]
     )
     tokenizer.save("trained.json")
-    new = encoding(*converted(to_tiktoken, "trained.json")[0])
+    new = encoding(*converted(to_tiktoken, "trained.json")[0][:3])
     for text in TEXTS:
         assert new.encode(text, allowed_special="all") == tokenizer.encode(text).ids
 
