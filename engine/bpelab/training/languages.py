@@ -9,6 +9,7 @@ from bpelab import kernels
 from bpelab.kernels.protocols import CountedPair, Pair
 
 _WHOLE_BUDGET = 1 << 62
+_FAIR_RATIO = 1.1
 _WORK_OF_A_TURN = 100  # for each learner, in the units of a budget
 
 
@@ -17,6 +18,7 @@ class Gauge(NamedTuple):
 
     learner: kernels.Learner
     unspelled_tokens: int  # those that the learner doesn't hold
+    floor: int  # its length if every word were one token
 
     @property
     def length(self) -> int:
@@ -25,16 +27,22 @@ class Gauge(NamedTuple):
 
 
 class Standing(NamedTuple):
-    """Where the languages stand. Both fields are empty if no text is measured."""
+    """Where the languages stand. The fields are empty if no text is measured."""
 
     lengths: tuple[int, ...] = ()
     turns: tuple[int, ...] = ()  # under parity, the language whose turn each merge was
+    floors: tuple[int, ...] = ()  # the lengths that no merges can go below
+
+    def held_back(self) -> list[int]:
+        """The languages whose words alone are well more than the shortest language's tokens."""
+        shortest = min(self.lengths, default=0)
+        return [n for n, floor in enumerate(self.floors) if floor > _FAIR_RATIO * shortest]
 
 
 def standing_of(learner: kernels.Learner) -> Standing:
     """Return where the languages of any learner stand."""
     if isinstance(learner, _Languages):
-        return Standing(learner.lengths, tuple(learner.turns))
+        return Standing(learner.lengths, tuple(learner.turns), learner.floors)
     return Standing()
 
 
@@ -45,6 +53,7 @@ class _Languages:
         self._learners = learners
         self._gauges = gauges
         self._all = [*learners, *(gauge.learner for gauge in gauges)]
+        self.floors = tuple(gauge.floor for gauge in gauges)
         self.turns: list[int] = []  # whose turn each merge in force was, if turns are taken
 
     @property

@@ -62,10 +62,10 @@ class LearningPlan:
         balance: Balance = NO_BALANCE,
         measured: Sequence[WordCounts] = (),
     ) -> None:
-        if balance.parity and (len(measured) != len(texts) or not all(measured)):
-            raise BpeError("parity needs a dev text with words in it for each language")
         self.balance = balance
         self.weighting = weighting_of(balance, texts)
+        if balance.parity and (len(measured) != len(texts) or not all(measured)):
+            raise BpeError("parity needs a dev text with words in it for each language")
         self.words = combine(map(multiplied, texts, self.weighting.factors))
         self.start: Start | None = trainer.start(self.words) if trainer else None
         self._end = end
@@ -90,11 +90,11 @@ class LearningPlan:
         rules = self.start.rules if self.start else SUBWORD_NMT_RULES
         return kernels.active().Learner(self._end, floor, undoable, rules)
 
-    def _new_gauge(self, words: WordCounts, undoable: bool) -> "Gauge":
+    def _new_gauge(self, words: WordCounts, spelled: WordCounts, undoable: bool) -> "Gauge":
         from bpelab.training.languages import Gauge
 
         unspelled = self.start.unspelled_tokens(words) if self.start else 0
-        return Gauge(self._new_kernel(1, undoable), unspelled)
+        return Gauge(self._new_kernel(1, undoable), unspelled, spelled.total + unspelled)
 
     def _unfed(
         self, texts: list[WordCounts], min_frequency: int, floor: int, undoable: bool
@@ -106,9 +106,11 @@ class LearningPlan:
             return _Unfed(learners[0], meals)
         from bpelab.training.languages import JointLearner, ParityLearner
 
-        gauges = [self._new_gauge(words, undoable) for words in self._measured]
-        for gauge, words in zip(gauges, self._measured, strict=True):
-            meals.append((gauge.learner, self._spelled(words)))
+        gauges = []
+        for words in self._measured:
+            spelled = self._spelled(words)
+            gauges.append(self._new_gauge(words, spelled, undoable))
+            meals.append((gauges[-1].learner, spelled))
         if not self.balance.parity:
             return _Unfed(JointLearner(learners[0], gauges), meals)
         sizes = list(map(len, texts))

@@ -89,7 +89,7 @@ def test_each_languages_length_is_followed_without_parity_too():
     for recount in recounts:
         for pair in learned.merges:
             recount.merge(pair)
-    assert learned.standing == (tuple(map(length, recounts)), ())
+    assert learned.standing.lengths == tuple(map(length, recounts))
 
 
 def test_no_weighted_count_is_rounded():

@@ -62,7 +62,8 @@ def test_the_lengths_that_parity_reports_are_those_of_the_written_table(cli, sch
 
 
 def test_parity_brings_eight_languages_within_a_tenth_on_unseen_lines(cli, native, shared):
-    sizes = dict(eng=1400, deu=1200, rus=1000, arb=800, hin=600, tur=500, swa=400, tam=300)
+    names = ["eng", "deu", "rus", "arb", "hin", "tur", "swa", "tam"]
+    sizes = dict(zip(names, [1400, 1200, 1000, 800, 600, 500, 400, 300], strict=True))
     for name, size in sizes.items():
         lines = (shared / "ntrex" / f"{name}.txt").read_bytes().splitlines(keepends=True)
         for part, span in (
@@ -73,11 +74,19 @@ def test_parity_brings_eight_languages_within_a_tenth_on_unseen_lines(cli, nativ
             put(f"{part}.{name}", b"".join(span))
 
     def spread(*flags):
-        learned(cli, "byte-level", "-s", 4000, "-i", *(f"train.{name}" for name in sizes), *flags)
+        inputs = (f"train.{name}" for name in sizes)
+        learned(cli, "byte-level", "-s", 4000, "--pattern", "o200k", "-i", *inputs, *flags)
         lengths = [length_of("byte-level", f"test.{name}") for name in sizes]
         return max(lengths) / min(lengths)
 
     assert spread("--parity", *(f"dev.{name}" for name in sizes)) < 1.1 < 1.5 < spread()
+
+
+def test_a_language_that_the_pattern_holds_back_is_named(cli):
+    english, tamil = (next(p for p in DEV if p.endswith(name)) for name in (".en", ".ta"))
+    flags = ("-s", 280, "-i", english, tamil, "--parity", english, tamil)
+    assert "dev.ta can't catch up" in learned(cli, "byte-level", *flags)[1]
+    assert "catch up" not in learned(cli, "byte-level", *flags, "--pattern", "o200k")[1]
 
 
 def test_joint_learning_takes_a_balance_and_counts_its_vocabularies_without_it(cli):

@@ -115,3 +115,9 @@ def say_standing(options: argparse.Namespace, standing: "Standing") -> None:
         rows.append((name_of(path), f"{chosen:,}", f"{length:,}", f"{length / shortest:.3f}"))
     for line in columns(rows, "<>>>"):
         say(line)
+    for language in standing.held_back():
+        warn(
+            f"{name_of(options.input[language])} can't catch up: its dev text has "
+            f"{standing.floors[language]:,} words, and no merge crosses a word. If the pattern "
+            "cuts at vowel signs, as gpt2 and llama3 do, use o200k"
+        )
