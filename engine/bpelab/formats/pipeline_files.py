@@ -26,13 +26,13 @@ def _parse_whole(stream: Stream, kind: Kind, pattern: str | None) -> Pipeline:
     return json_tokenizers.parse_pipeline(stream)
 
 
-def _parse_pipeline(stream: Stream, pattern: str | None) -> Pipeline:
-    kind = sniff(stream)
+def parse_pipeline_or_codes(
+    stream: Stream, kind: Kind, pattern: str | None
+) -> Pipeline | Tokenizer:
+    """Read a tokeniser of the kind that `sniff` found: its pipeline, or else its merges."""
     if kind not in (Kind.TIKTOKEN, Kind.SENTENCEPIECE, Kind.JSON):
         tokenizer = Tokenizer.of(parse_table(stream, kind, pattern))
-        if tokenizer.pipeline is None:
-            raise BpeError(tokenizer.refusal or _without_ids(tokenizer.codes.format), stream.name)
-        return tokenizer.pipeline
+        return tokenizer.pipeline or tokenizer
     pipeline = _parse_whole(stream, kind, pattern)
     if stream.model_folder is None:
         return pipeline
@@ -53,4 +53,7 @@ def read_pipeline(source: Path, *, pattern: str | None = None) -> Pipeline:
     pipeline's `notes` are for the caller to show.
     """
     with open_table(source) as stream:
-        return _parse_pipeline(stream, pattern)
+        found = parse_pipeline_or_codes(stream, sniff(stream), pattern)
+    if isinstance(found, Tokenizer):
+        raise BpeError(found.refusal or _without_ids(found.codes.format), stream.name)
+    return found

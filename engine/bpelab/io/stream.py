@@ -305,16 +305,27 @@ class Stream:
         return whole.getvalue()
 
 
+def _open_file(path: Path) -> io.FileIO:
+    with os_errors("read", name_of(path)):
+        return io.FileIO(_standard_input, closefd=False) if path == STDIN else io.FileIO(path)
+
+
 @contextmanager
 def open_stream(source: Path | Span, encoding: str | None = None) -> Iterator[Stream]:
     """Open a path, or "-" for standard input."""
     span = source if isinstance(source, Span) else None
     path = source.path if isinstance(source, Span) else source
     name = name_of(path)
-    with os_errors("read", name):
-        file = io.FileIO(_standard_input, closefd=False) if path == STDIN else io.FileIO(path)
-    with file:
+    with _open_file(path) as file:
         yield Stream(file, name, encoding, span)
+
+
+def copy_stored(path: Path, write: Callable[[bytes], None]) -> None:
+    """Write an input's bytes as they are, neither decompressed nor decoded."""
+    name = name_of(path)
+    with _open_file(path) as file:
+        for chunk in _CountingReader(file, name, None).chunks():
+            write(chunk)
 
 
 def open_each(sources: Iterable[Path | Span], encoding: str | None) -> Iterator[Stream]:

@@ -27,6 +27,7 @@ SUMMARIES = {
     "sizes": "the exact effect of merge counts",
     "check": "report what is odd or wrong in a merge table or a tokenizer",
     "diff": "compare two merge tables",
+    "compare": "compare tokenizers on corpora: lengths, costly words, shared tokens",
     "convert": "write a table, tokenizer or vocabulary in another format",
     "export": "write the folder for a training run, from a saved workspace",
     "compress": "compress a string by byte-pair encoding, step by step",

@@ -65,7 +65,7 @@ def as_markdown(table: Table) -> str:
     return markdown_rows(table.headings, [row.cells for row in table.rows], alignments)
 
 
-def _csv_name(name: str) -> str:
+def csv_name(name: str) -> str:
     """Keep a spreadsheet from taking a name for a formula."""
     shown = visible(name)
     return f"'{shown}" if shown.lstrip().startswith(_FORMULA_STARTS) else shown
@@ -81,7 +81,7 @@ def as_csv(table: Table, thresholds: Sequence[str]) -> str:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow([table.headings[0], "merges", "threshold", *_CSV_FIELDS])
     for row, threshold in zip(table.rows, thresholds, strict=True):
-        setting = [_csv_name(row.cells[0]), row.figures.merges, threshold]
+        setting = [csv_name(row.cells[0]), row.figures.merges, threshold]
         writer.writerow([*setting, *_csv_figures(row.figures)])
     return text.getvalue()
 
@@ -90,16 +90,22 @@ def _latex_row(cells: Sequence[str]) -> str:
     return " & ".join(visible(cell).translate(_LATEX) for cell in cells) + r" \\"
 
 
-def as_latex(table: Table) -> str:
-    """Return the table as a `tabular`, which needs no package."""
-    columns = "l" + "r" * (len(table.headings) - 1)
+def latex_rows(headings: Sequence[str], rows: Sequence[Sequence[str]], alignments: str) -> str:
+    """Lay out a `tabular`, which needs no package. `alignments` is as for `markdown_rows`."""
+    columns = alignments.replace("<", "l").replace(">", "r")
     lines = [
         rf"\begin{{tabular}}{{{columns}}}",
         r"\hline",
-        _latex_row(table.headings),
+        _latex_row(headings),
         r"\hline",
-        *(_latex_row(row.cells) for row in table.rows),
+        *map(_latex_row, rows),
         r"\hline",
         r"\end{tabular}",
     ]
     return "".join(f"{line}\n" for line in lines)
+
+
+def as_latex(table: Table) -> str:
+    """Return the table as the screen shows it, in LaTeX."""
+    alignments = "<" + ">" * (len(table.headings) - 1)
+    return latex_rows(table.headings, [row.cells for row in table.rows], alignments)

@@ -21,12 +21,16 @@ class TokenTexts:
         marks = (s.replacement for s in pipeline.pre_tokenizers if isinstance(s, Metaspace))
         self._space = next(marks, PIECE_SPACE)
 
+    def with_spaces(self, text: str) -> str:
+        """A normalised text, with a space for each mark that stands for one."""
+        return text if self._is_byte_level else text.replace(self._space, " ")
+
     def text(self, spelling: str) -> str:
         """The text of a token, or of a symbol on the way to one."""
         if self._has_byte_tokens and (byte := byte_of(spelling)) is not None:
             return bytes([byte]).decode(errors="surrogateescape")
         if not self._is_byte_level:
-            return spelling.replace(self._space, " ")
+            return self.with_spaces(spelling)
         if spelling in self._added:
             return spelling
         return spelled_bytes(spelling).decode(errors="surrogateescape")

@@ -43,21 +43,12 @@ def show(lines: Iterable[str]) -> None:
         write("".join(f"{visible(line).rstrip()}\n" for line in lines).encode())
 
 
-def _escaped(line: str) -> str:
-    """Replace each character that isn't printable by its escape in JSON."""
-    import json
-
-    return "".join(char if char.isprintable() else json.dumps(char).strip('"') for char in line)
-
-
 def show_json(value: object) -> None:
     """Print JSON, in UTF-8, with nothing in it that a terminal would act on."""
-    import json
+    from bpelab_tui.wording.json_text import safe_json
 
-    lines = json.dumps(value, ensure_ascii=False, indent=2).split("\n")
-    safe_lines = [line if line.isprintable() else _escaped(line) for line in lines]
     with writing(STDOUT) as write:
-        write("".join(f"{line}\n" for line in safe_lines).encode())
+        write(safe_json(value).encode())
 
 
 def columns(rows: Sequence[Sequence[str]], alignments: str, indent: str = "") -> list[str]:

@@ -1,0 +1,73 @@
+"""The words that cost one tokeniser most against the others.
+
+Pre-tokenizers differ, so all are given the same words: what stands between spaces, each as it
+would stand in mid-sentence.
+"""
+
+import heapq
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bpelab.analysis.compare.cutters import Cutter
+from bpelab.analysis.compare.texts import Text
+from bpelab.corpus.compared_counts import SpacedWordsJob
+from bpelab.words import WordCounts
+
+_WORDS_AT_ONCE = 20_000
+
+
+class CostlyWord(NamedTuple):
+    """A word, and the tokens that it costs one tokeniser over the best of the others."""
+
+    word: str
+    occurrences: int
+    lengths: tuple[int, ...]  # its tokens under each tokeniser
+    extra: int  # over all its occurrences
+
+
+class WordCosts:
+    """The length of every distinct word of a corpus, under each tokeniser.
+
+    `advance` is called now and then with the share that is done, and may raise Cancelled.
+    """
+
+    def __init__(
+        self,
+        words: WordCounts,
+        cutters: Sequence[Cutter],
+        advance: Callable[[float], None] = lambda share: None,
+    ) -> None:
+        counts = dict(words)
+        self._words = list(counts)
+        self._counts = np.array(list(counts.values()), np.int64)
+        self._lengths = np.zeros((len(cutters), len(counts)), np.int64)
+        for start in range(0, len(counts), _WORDS_AT_ONCE):
+            some = slice(start, start + _WORDS_AT_ONCE)
+            for lengths, cutter in zip(self._lengths, cutters, strict=True):
+                advance(start / len(counts))
+                lengths[some] = cutter.word_lengths(self._words[some])
+
+    def costliest(self, tokenizer: int, limit: int, containing: str = "") -> list[CostlyWord]:
+        """The words that cost a tokeniser most. One that is alone is held to a token a word."""
+        others = np.delete(self._lengths, tokenizer, axis=0)
+        fewest = others.min(axis=0) if len(others) else 1
+        extras = (self._lengths[tokenizer] - fewest) * self._counts
+        costly = np.flatnonzero(extras > 0)
+        ranked = (
+            (-extra, self._words[place], place)
+            for place, extra in zip(costly.tolist(), extras[costly].tolist(), strict=True)
+            if containing in self._words[place]
+        )
+        return [
+            CostlyWord(word, int(self._counts[at]), tuple(self._lengths[:, at].tolist()), -extra)
+            for extra, word, at in heapq.nsmallest(limit, ranked)
+        ]
+
+
+def word_costs(
+    text: Text, cutters: Sequence[Cutter], advance: Callable[[float], None] = lambda share: None
+) -> WordCosts:
+    """Count a corpus's words, and measure them."""
+    return WordCosts(text.sum(SpacedWordsJob(text.reading)).words, cutters, advance)

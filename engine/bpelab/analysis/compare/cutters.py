@@ -1,0 +1,204 @@
+"""The `Cutter`: a tokeniser of any family, as a comparison asks it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple, Protocol
+
+from bpelab.analysis.compare.figures import Tally
+from bpelab.analysis.compare.texts import Text
+from bpelab.corpus.compared_counts import IdCountingJob, SpacedWordsJob
+from bpelab.corpus.encoded_batches import BatchEncoder
+from bpelab.encoding.ids.encoder import EncodeOptions
+from bpelab.schemes.notation import Unit
+from bpelab.schemes.pipeline.decoders import byte_of
+from bpelab.schemes.pipeline.definition import Pipeline
+from bpelab.schemes.pipeline.models import PieceModel, RankModel
+from bpelab.schemes.pipeline.token_bytes import WORD_END, TokenBytes
+from bpelab.schemes.pipeline.token_text import TokenTexts
+from bpelab.segmenter import SegmenterConfig, refusal
+from bpelab.words import packed
+
+_EARLIER_WORD = "a"  # a word is measured after this one and a space, as in mid-sentence
+
+
+class Token(NamedTuple):
+    """A token of a text."""
+
+    text: str  # for people: ` the`, `low@@`, `<unk>`. A stray byte is a lone surrogate.
+    data: bytes  # what it stands for
+    ends_word: bool = False  # so the last byte of `data` is the space after it
+
+
+class Cutter(Protocol):
+    """Cuts text into tokens. Threads can share one."""
+
+    def tally(self, text: Text) -> Tally:
+        """Count the tokens of a corpus."""
+
+    def cut(self, document: str) -> list[Token]:
+        """Return a document's tokens."""
+
+    def cut_word(self, word: str) -> list[Token]:
+        """Return the tokens of a word that follows a space."""
+
+    def word_lengths(self, words: Sequence[str]) -> list[int]:
+        """Return the length of `cut_word` for each word."""
+
+    @property
+    def vocabulary(self) -> dict[bytes, None]:
+        """The bytes of its tokens in their order, without special and unknown tokens."""
+
+
+def _is_partial(data: bytes) -> bool:
+    """Whether the bytes hold part of a character."""
+    return not data.isascii() and data.decode(errors="ignore").encode() != data
+
+
+class IdCutter:
+    """A tokeniser with ids, which gives the tokens that `encode` does."""
+
+    def __init__(self, pipeline: Pipeline, special: bool = True) -> None:
+        self._pipeline = pipeline
+        self._options = EncodeOptions(special)
+        self._batches = BatchEncoder(pipeline)
+        self._bytes = TokenBytes(pipeline)
+        self._texts = TokenTexts(pipeline)
+
+    @cached_property
+    def _fallback_ids(self) -> list[int]:
+        model = self._pipeline.model
+        if isinstance(model, RankModel) or not model.byte_fallback:
+            return []
+        return [number for token, number in model.vocab.items() if byte_of(token) is not None]
+
+    def tally(self, text: Text) -> Tally:
+        """Count the tokens of a corpus."""
+        counts = text.sum(IdCountingJob(self._batches, text.reading, self._options))
+        ids = counts.ids
+        partial = spelled = 0
+        for number, count in ids.items():
+            data = self._bytes.of_id(number)
+            spelled += count * self._bytes.weight(data)
+            if _is_partial(data):
+                partial += count
+        unknown_id = self._bytes.unknown_id
+        return Tally(
+            size=counts.size,
+            tokens=ids.total(),
+            types=frozenset(ids),
+            vocab_size=self._pipeline.vocab_size,
+            unknown=0 if unknown_id is None else ids[unknown_id],
+            byte_fallback=sum(ids[number] for number in self._fallback_ids),
+            partial=partial,
+            lost_bytes=max(0, counts.spellable_bytes - spelled),
+            normalized_away=counts.size.nonblank_bytes - counts.normalized_bytes,
+        )
+
+    def _token(self, number: int) -> Token:
+        text = self._texts.text(self._pipeline.spellings[number])
+        return Token(text, self._bytes.of_id(number), self._bytes.ends_word(number))
+
+    def cut(self, document: str) -> list[Token]:
+        """Return a document's tokens."""
+        return list(map(self._token, self._batches.encoder.encode(document, self._options)))
+
+    @cached_property
+    def _earlier_tokens(self) -> int:
+        return len(self.cut(_EARLIER_WORD))
+
+    def cut_word(self, word: str) -> list[Token]:
+        """Return the tokens of a word that follows a space."""
+        return self.cut(f"{_EARLIER_WORD} {word}")[self._earlier_tokens :]
+
+    def word_lengths(self, words: Sequence[str]) -> list[int]:
+        """Return the length of `cut_word` for each word."""
+        documents = (f"{_EARLIER_WORD} {word}" for word in words)
+        ends = self._batches.encoder.encode_documents(documents, self._options).ends
+        return [max(0, end - start - self._earlier_tokens) for start, end in pairwise([0, *ends])]
+
+    @cached_property
+    def vocabulary(self) -> dict[bytes, None]:
+        """The bytes of its tokens in their order, without special and unknown tokens."""
+        pipeline = self._pipeline
+        numbers = pipeline.spellings.keys() - pipeline.special_ids
+        if isinstance(pipeline.model, PieceModel):
+            pieces = enumerate(pipeline.model.pieces)
+            numbers -= {number for number, piece in pieces if piece.kind == "unused"}
+        return dict.fromkeys(filter(None, map(self._bytes.of_id, sorted(numbers))))
+
+
+def _bytes_of(unit: Unit) -> bytes:
+    text, is_final = unit
+    return text.encode() + WORD_END if is_final else text.encode()
+
+
+class UnitCutter:
+    """Codes without ids, which give the units that `apply-bpe` does."""
+
+    def __init__(self, config: SegmenterConfig) -> None:
+        self._config = config
+        self._tokenizer = config.tokenizer
+        self._kernel = config.kernel()
+
+    @cached_property
+    def _units(self) -> dict[Unit, None]:
+        """The merges' characters inside a word and at its end, and the units that they make.
+
+        With a filter, the characters stay but only those longer units that pass it.
+        """
+        tokenizer, kept = self._tokenizer, self._config.kept
+        merges = tokenizer.codes.merges
+        letters = sorted(
+            {char for pair in merges for char in tokenizer.alphabet.text("".join(pair))}
+        )
+        units = [(letter, is_final) for letter in letters for is_final in (False, True)]
+        for _, unit in tokenizer.alphabet.outcomes(merges):
+            if not kept or tokenizer.notation.printed(unit) in kept:
+                units.append(unit)
+        return dict.fromkeys(units)
+
+    def tally(self, text: Text) -> Tally:
+        """Count the units of a corpus."""
+        words, size = text.sum(SpacedWordsJob(text.reading))
+        units: Counter[Unit] = Counter()
+        for unit_text, is_final, count, _ in self._kernel.sibling(0).tally(*packed(words)):
+            units[unit_text, is_final] += count
+        return Tally(
+            size=size,
+            tokens=units.total(),
+            types=frozenset(unit for unit in units if unit in self._units),
+            vocab_size=len(self._units),
+            unlisted=sum(count for unit, count in units.items() if unit not in self._units),
+        )
+
+    def _segmented(self, words: Sequence[str]) -> list[list[str]]:
+        """The texts of each word's units."""
+        try:
+            lines = self._kernel.sibling(0).segment("\n".join(words), 0.0, None)
+        except ValueError as error:
+            raise refusal(error) from error
+        cut = f"{self._config.separator} "
+        return [line.split(cut) for line in lines.split("\n")] if words else []
+
+    def cut(self, document: str) -> list[Token]:
+        """Return a document's units."""
+        tokens = []
+        for *inner, last in self._segmented(self._tokenizer.words(document)):
+            tokens += [Token(text + self._config.separator, text.encode()) for text in inner]
+            tokens.append(Token(last, _bytes_of((last, True)), ends_word=True))
+        return tokens
+
+    def cut_word(self, word: str) -> list[Token]:
+        """Return a word's units."""
+        return self.cut(word)
+
+    def word_lengths(self, words: Sequence[str]) -> list[int]:
+        """Return the number of each word's units."""
+        return list(map(len, self._segmented(words)))
+
+    @cached_property
+    def vocabulary(self) -> dict[bytes, None]:
+        """The bytes of its units in their order."""
+        return dict.fromkeys(map(_bytes_of, self._units))
