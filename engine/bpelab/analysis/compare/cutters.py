@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
@@ -65,6 +65,12 @@ class IdCutter:
         self._batches = BatchEncoder(pipeline)
         self._bytes = TokenBytes(pipeline)
         self._texts = TokenTexts(pipeline)
+        self._facts = cache(self._find_facts)
+
+    def _find_facts(self, number: int) -> tuple[int, bool]:
+        """A token's weight, and whether it holds part of a character."""
+        data = self._bytes.of_id(number)
+        return self._bytes.weight(data), _is_partial(data)
 
     @cached_property
     def _fallback_ids(self) -> list[int]:
@@ -79,9 +85,9 @@ class IdCutter:
         ids = counts.ids
         partial = spelled = 0
         for number, count in ids.items():
-            data = self._bytes.of_id(number)
-            spelled += count * self._bytes.weight(data)
-            if _is_partial(data):
+            weight, is_partial = self._facts(number)
+            spelled += count * weight
+            if is_partial:
                 partial += count
         unknown_id = self._bytes.unknown_id
         return Tally(

@@ -5,7 +5,7 @@ from functools import cached_property
 from bpelab.schemes.pipeline.added_tokens import AddedToken
 from bpelab.schemes.pipeline.decoders import spelled_bytes
 from bpelab.schemes.pipeline.definition import Pipeline
-from bpelab.schemes.pipeline.models import MergeModel, PieceModel
+from bpelab.schemes.pipeline.models import MergeModel, PieceModel, RankModel
 from bpelab.schemes.pipeline.normalizers import SpellBytes
 from bpelab.schemes.pipeline.step import Segment
 from bpelab.schemes.pipeline.token_text import TokenTexts
@@ -34,6 +34,10 @@ class TokenBytes:
         if isinstance(model := pipeline.model, MergeModel):
             self._prefix = model.continuing_subword_prefix or ""
             self._suffix = model.end_of_word_suffix or ""
+        has_byte_tokens = not isinstance(model, RankModel) and model.byte_fallback
+        has_marks = self._prefix or self._suffix or has_byte_tokens
+        self._spells_only_bytes = pipeline.is_byte_level and not has_marks
+        self._unweighed = _BLANKS + self._prefix.encode()
 
     @cached_property
     def unknown_id(self) -> int | None:
@@ -57,6 +61,8 @@ class TokenBytes:
             return b""
         spelling = self._pipeline.spellings[number]
         if number not in self._added:
+            if self._spells_only_bytes:  # the common case, and much the quickest
+                return spelled_bytes(spelling)
             spelling = spelling.removeprefix(self._prefix).removesuffix(self._suffix)
         data = self._texts.text(spelling).encode(errors="surrogateescape")
         return data + WORD_END if self.ends_word(number) else data
@@ -75,4 +81,4 @@ class TokenBytes:
 
     def weight(self, data: bytes) -> int:
         """Count the bytes that tokens must spell. Blanks needn't be, and `##` may be a prefix."""
-        return len(data.translate(None, _BLANKS + self._prefix.encode()))
+        return len(data.translate(None, self._unweighed))
