@@ -269,6 +269,8 @@ def on_both(cli, client):
         "encode -i in --whole --to tokens",
         "stats in records.jsonl --eos </s>",
         "stats in --whole",
+        "compare -i in records.jsonl -c codes --json",
+        "compare -i in -c codes --words",
     ],
 )
 def test_ids_and_their_counts_equal_one_machines(on_both, arguments):
