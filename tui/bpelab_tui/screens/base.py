@@ -63,7 +63,7 @@ class WorkbenchScreen(Screen[None]):
 
     def __init__(self, test_box: WordBox) -> None:
         super().__init__()
-        self.app.mark_styles_current(self)
+        self.app.load_styles_of(self)
         self.test_box = test_box
         self.prompt = Prompt()
         self._header = TextBlock(id="header")

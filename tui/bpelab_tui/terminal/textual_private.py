@@ -240,8 +240,13 @@ class AppBase(App[str]):
             self.exit(self._shortage, return_code=1)
             self.panic()  # the widget that failed may never handle another message
 
-    def mark_styles_current(self, screen: Screen[Any]) -> None:
-        """Say that a new screen has missed no change of styles, or all are parsed twice more."""
+    def load_styles_of(self, screen: Screen[Any]) -> None:
+        """Load a new screen's styles, and say that it has missed no change of them.
+
+        From Python 3.12, Textual starts tasks eagerly, so a screen is composed before Textual would
+        load its styles. Textual mends that by parsing all styles twice more, which this saves.
+        """
+        self._load_screen_css(screen)
         screen._css_update_count = self._css_update_count
 
     def remember_copied(self, text: str) -> None:
