@@ -3,6 +3,7 @@
 
 #include "binding_support.hpp"
 #include "id_encoder.hpp"
+#include "recounter.hpp"
 #include "recover.hpp"
 
 namespace bpelab {
@@ -164,6 +165,42 @@ nb::bytes format_id_lines(nb::handle id_array, nb::handle end_array) {
     return to_bytes({text.begin(), text.size()});
 }
 
+template <class Item>
+std::vector<Item> items_of(nb::handle buffer) {
+    const Borrowed bytes(buffer);
+    std::vector<Item> items(bytes.text().size() / sizeof(Item));
+    if (!items.empty()) std::memcpy(items.data(), bytes.text().data(), items.size() * sizeof(Item));
+    return items;
+}
+
+template <class Item>
+nb::bytes bytes_of(const std::vector<Item>& items) {
+    return to_bytes({reinterpret_cast<const char*>(items.data()), items.size() * sizeof(Item)});
+}
+
+Schedule schedule_of(nb::handle source) {
+    return {items_of<uint32_t>(nb::getattr(source, "removed_at")), items_of<uint32_t>(nb::getattr(source, "split_at"))};
+}
+
+void make_recounter(Recounter* self, nb::handle source) {
+    const IdRules rules = id_rules(source);
+    without_gil([&] { new (self) Recounter(rules); });
+}
+
+nb::bytes recount(const Recounter& self, nb::handle words, nb::handle count_array, nb::handle source) {
+    const Borrowed text(words);
+    const std::vector<Count> counts = items_of<Count>(count_array);
+    const Schedule schedule = schedule_of(source);
+    return bytes_of(without_gil([&] { return self.recount({text.text(), counts.data(), counts.size()}, schedule); }));
+}
+
+nb::tuple token_parts(const Recounter& self, nb::handle numbers, nb::handle source) {
+    const std::vector<uint32_t> ids = id_list(numbers);
+    const Schedule schedule = schedule_of(source);
+    const IdLists parts = without_gil([&] { return self.parts(ids, schedule); });
+    return nb::make_tuple(bytes_of(parts.ids), bytes_of(parts.ends));
+}
+
 void raise_as_bpe_error(const std::exception_ptr& thrown, void*) {
     try {
         std::rethrow_exception(thrown);
@@ -179,6 +216,10 @@ void bind_ids(nb::module_& module) {
     nb::register_exception_translator(&raise_as_bpe_error);
     module.def("recover_merges", &recover_merges);
     module.def("format_ids", &format_id_lines);
+    nb::class_<Recounter>(module, "Recounter")
+        .def("__init__", &make_recounter)
+        .def("recount", &recount)
+        .def("parts", &token_parts);
     nb::class_<IdEncoder>(module, "IdEncoder")
         .def("__init__", &make_encoder)
         .def("encode_words", &encode_words)

@@ -155,10 +155,11 @@ uint32_t WordMerger::letter_token(uint32_t place) const {
     return code < IdModel::kCommonLetters ? model_.common_letters_[code] : look_up(place, place + 1).token;
 }
 
-void WordMerger::merge_listed_pairs(Dropout& dropout) {
+// Outputs the tokens with which a model that lists its merges starts.
+void WordMerger::add_letters(bool first_has_prefix, bool last_has_suffix) {
     for (uint32_t place = 0; place < letter_count(); ++place) {
-        const Text prefix = place > 0 ? model_.prefix_ : Text();
-        const Text suffix = place + 1 == letter_count() ? model_.suffix_ : Text();
+        const Text prefix = place > 0 || first_has_prefix ? model_.prefix_ : Text();
+        const Text suffix = place + 1 == letter_count() && last_has_suffix ? model_.suffix_ : Text();
         if (prefix.empty() && suffix.empty()) {
             add_symbol(text_between(place, place + 1), letter_token(place));
         } else {
@@ -167,6 +168,10 @@ void WordMerger::merge_listed_pairs(Dropout& dropout) {
         }
     }
     add_waiting_unknown();
+}
+
+void WordMerger::merge_listed_pairs(Dropout& dropout) {
+    add_letters(false, true);
     for (const uint32_t token : output_) chain_.push_back(token);
     const auto find = [&](uint32_t start, uint32_t middle, uint32_t) {
         return model_.merges_.find(chain_.token(start), chain_.token(middle));

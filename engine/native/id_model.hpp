@@ -51,6 +51,7 @@ public:
 
 private:
     friend class WordMerger;
+    friend class WordFollower;
     static constexpr uint32_t kCommonLetters = 0x800;
 
     uint32_t token_of(Text text) const;
@@ -83,13 +84,14 @@ public:
     // The ids of a word in valid UTF-8, which is not empty. They last until the next call.
     const std::vector<uint32_t>& encode(Text word, Dropout& dropout);
 
-private:
+protected:
     void spell(Text word);
     Text text_between(uint32_t start, uint32_t end) const;
     Join look_up(uint32_t start, uint32_t end) const;
     uint32_t letter_token(uint32_t place) const;
     uint32_t letter_count() const { return u32(letters_.size() - 1); }
 
+    void add_letters(bool first_has_prefix, bool last_has_suffix);
     void merge_listed_pairs(Dropout& dropout);
     void merge_by_ranks(Dropout& dropout);
     void add_symbol(Text text, uint32_t token);

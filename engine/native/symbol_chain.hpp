@@ -50,6 +50,13 @@ public:
     uint32_t size() const { return u32(symbols_.size()); }  // in letters
     uint32_t token(uint32_t start) const { return symbols_[start].token; }
     uint32_t end_of(uint32_t start) const { return symbols_[start].end; }
+    bool is_last_symbol(uint32_t start) const { return symbols_[start].is_present && end_of(start) == size(); }
+
+    // Calls visit(start, left token, right token) for each join that was made.
+    template <class Visit>
+    void for_each_join(Visit visit) const {
+        for (const MadeJoin& made : history_) visit(made.start, made.left_token, token(made.middle));
+    }
 
     // Joins pairs until none is left. find(start, middle, end) gives the Join of two neighbours.
     template <class Find>

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from bpelab.kernels.id_rules import IdRules
     from bpelab.kernels.learn_rules import LearnRules
+    from bpelab.kernels.schedule import Schedule
 
 Pair = tuple[str, str]
 CountedPair = tuple[str, str, int]  # left symbol, right symbol, count
@@ -170,6 +171,27 @@ class IdEncoder(Protocol):
         """Do the same, with each line of the block, less its LF or CRLF, as a document."""
 
 
+class Recounter(Protocol):
+    """Counts tokens while a model loses them. Any number of threads can use one at once.
+
+    Words are spelled as the model's tokens are, and escaped (`text_rules.py`). The schedule takes
+    the place of the rules' `unused` tokens. Results are native 64-bit integers.
+    """
+
+    def recount(self, words: bytes, counts: bytes, schedule: "Schedule", /) -> bytes:
+        """Return rows of a step, an id and the amount by which its count then changes, by step.
+
+        The changes of step 0 are the first counts.
+        """
+
+    def parts(self, ids: Sequence[int], schedule: "Schedule", /) -> tuple[bytes, bytes]:
+        """Return the parts of these tokens, one after another, and where each one's parts end.
+
+        A token's parts are what its own letters come to at step 0, if it is not made itself.
+        A single letter has none.
+        """
+
+
 class Kernels(Protocol):
     """A module that has all the kernels: `bpelab.kernels.python` or `bpelab.kernels._native`."""
 
@@ -196,6 +218,9 @@ class Kernels(Protocol):
 
     def IdEncoder(self, rules: "IdRules", /) -> IdEncoder:
         """Make an encoder for a model with ids."""
+
+    def Recounter(self, rules: "IdRules", /) -> Recounter:
+        """Make a recounter for a model with ids."""
 
     def format_ids(self, ids: "array[int]", ends: "array[int]", /) -> bytes:
         """Return a line for each document of an `IdEncoder`'s result, with spaces between ids."""

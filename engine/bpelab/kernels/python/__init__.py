@@ -33,7 +33,8 @@ encode   applies merges to one word, by looking up the pairs that it has
 segment  applies them to a text, and remembers the words that it has seen
 
 For tokenisers with ids, `scan` finds words, `ids` merges one, `id_encoder` runs both on documents,
-and `recover` finds the merges of ranked tokens. Few commands need these, so they are imported late.
+`recover` finds the merges of ranked tokens, and `recount` follows a text while tokens are pruned.
+Few commands need these, so they are imported late.
 """
 
 from collections.abc import Sequence
@@ -53,6 +54,7 @@ __all__ = [
     "Counter",
     "IdEncoder",
     "Learner",
+    "Recounter",
     "Segmenter",
     "format_ids",
     "rank_words",
@@ -81,6 +83,13 @@ def IdEncoder(rules: "IdRules", /) -> protocols.IdEncoder:
     from bpelab.kernels.python import id_encoder
 
     return id_encoder.IdEncoder(rules)
+
+
+def Recounter(rules: "IdRules", /) -> protocols.Recounter:
+    """Make a recounter for a model with ids."""
+    from bpelab.kernels.python import recount
+
+    return recount.Recounter(rules)
 
 
 def format_ids(ids: "array[int]", ends: "array[int]", /) -> bytes:

@@ -1,0 +1,100 @@
+"""Writing a shrunk tokeniser and its map of ids, once they have been checked."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
+from bpelab.analysis.pruning.setting import Setting
+from bpelab.analysis.pruning.tuner import IdTuner
+from bpelab.analysis.unit_graph import Ints
+from bpelab.corpus.text_counts import TextCounts, id_counts
+from bpelab.errors import BpeError
+from bpelab.formats.saving.output import Output, Written
+from bpelab.io.atomic import writing
+from bpelab.io.overwrite import refuse_overwriting, refuse_shared_outputs
+from bpelab.io.stream import Progress
+from bpelab.schemes.pipeline.definition import Pipeline
+
+ID_MAP_NAME = "id_map.json"  # in a folder
+
+
+def id_map_file(id_map: Mapping[int, int]) -> bytes:
+    """A JSON object from each old id to its new one, in the order of the new."""
+    return json.dumps(id_map, indent=0).encode() + b"\n"
+
+
+def _promised(tuner: IdTuner, counts: Ints, id_map: Mapping[int, int]) -> Counter[int]:
+    rows = np.flatnonzero(counts).tolist()
+    return Counter({id_map[tuner.table.ids[row]]: int(counts[row]) for row in rows})
+
+
+def _found(pipeline: Pipeline, text: TextCounts, id_map: Mapping[int, int]) -> Counter[int]:
+    added = Counter({id_map[number]: count for number, count in text.added.items()})
+    return id_counts(pipeline.model, text._replace(added=added))
+
+
+def verify(
+    tuner: IdTuner,
+    setting: Setting,
+    pipeline: Pipeline,
+    id_map: Mapping[int, int],
+    language: int = 0,
+    progress: Progress | None = None,
+) -> None:
+    """Encode the texts' words again, and refuse unless each id has the count that the tuner gave.
+
+    Under the split rule the pipeline is one language's, and only that one's texts are encoded.
+    """
+    counts = tuner.counts(setting, progress)
+    places = [language] if tuner.rule == "split" else range(len(counts))
+    for done, place in enumerate(places):
+        if progress:
+            progress(done, len(places))
+        texts = tuner.languages[place].training, tuner.languages[place].held_out
+        for text, promised in zip(texts, counts[place], strict=True):
+            if text is None or promised is None:
+                continue
+            found = _found(pipeline, text, id_map)
+            if found != _promised(tuner, promised, id_map):
+                raise BpeError(
+                    f"encoded again, the text has other tokens than were worked out "
+                    f"({found.total():,} against {promised.sum():,}), so nothing was written"
+                )
+
+
+def _is_folders_own(id_map_path: str, output: Output) -> bool:
+    own = os.path.join(output.destination, ID_MAP_NAME)
+    return os.path.realpath(id_map_path) == os.path.realpath(own)
+
+
+def write_pruned(
+    tuner: IdTuner,
+    setting: Setting,
+    output: Output,
+    id_map_path: str | None = None,
+    language: int = 0,
+    progress: Progress | None = None,
+) -> Written:
+    """Check the tokeniser's files by encoding with them, and write them.
+
+    A folder always gets the map of ids. It is also written to `id_map_path`, if there is one.
+    """
+    pipeline, id_map = tuner.result(setting, language)
+    draft = output.draft(pipeline, id_map)
+    verify(tuner, setting, draft.pipeline, id_map, language, progress)
+    data = id_map_file(id_map)
+    beside = {ID_MAP_NAME: data} if output.is_folder else None
+    if id_map_path is None:
+        return draft.write(beside)
+    if output.is_folder and _is_folders_own(id_map_path, output):
+        return draft.write(beside)
+    names = [os.path.join(output.destination, name) for name in draft.files]
+    refuse_shared_outputs([*(names if output.is_folder else [output.destination]), id_map_path])
+    refuse_overwriting([id_map_path], output.inputs)
+    with writing(id_map_path) as write:  # it takes its place only if the tokeniser has
+        write(data)
+        written = draft.write(beside)
+    return written._replace(paths=(*written.paths, id_map_path))
