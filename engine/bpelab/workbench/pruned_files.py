@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,10 @@ from bpelab.analysis.pruning.setting import Setting
 from bpelab.analysis.pruning.tuner import IdTuner
 from bpelab.analysis.unit_graph import Ints
 from bpelab.corpus.text_counts import TextCounts, id_counts
+from bpelab.encoding.ids.readings import reading_of
 from bpelab.errors import BpeError
+from bpelab.formats.saving.destination import check_file
+from bpelab.formats.saving.forms import names_folder
 from bpelab.formats.saving.output import Output, Written
 from bpelab.io.atomic import writing
 from bpelab.io.overwrite import refuse_overwriting, refuse_shared_outputs
@@ -19,6 +23,10 @@ from bpelab.io.stream import Progress
 from bpelab.schemes.pipeline.definition import Pipeline
 
 ID_MAP_NAME = "id_map.json"  # in a folder
+_OTHER_STEPS = (
+    "this form has other steps before the merges than the source has, and the lengths are those of "
+    "the source's words: `bpelab stats -c` counts a text with the new file"
+)
 
 
 def id_map_file(id_map: Mapping[int, int]) -> bytes:
@@ -65,9 +73,20 @@ def verify(
                 )
 
 
-def _is_folders_own(id_map_path: str, output: Output) -> bool:
-    own = os.path.join(output.destination, ID_MAP_NAME)
-    return os.path.realpath(id_map_path) == os.path.realpath(own)
+def _name_in_folder(path: str, output: Output) -> str | None:
+    """The path's last name, if it is in the folder that is being written."""
+    folder, name = os.path.split(os.path.realpath(path))
+    return name if output.is_folder and folder == os.path.realpath(output.destination) else None
+
+
+def check_id_map_path(path: str, output: Output) -> None:
+    """Refuse a place at which the map of ids can't be written."""
+    if names_folder(path):
+        raise BpeError("this is a folder, and the map of ids is one file: name it", path)
+    refuse_overwriting([path], output.inputs)
+    refuse_shared_outputs([output.destination, path])
+    if not _name_in_folder(path, output):
+        check_file(path, output.form)
 
 
 def write_pruned(
@@ -82,18 +101,21 @@ def write_pruned(
 
     A folder always gets the map of ids. It is also written to `id_map_path`, if there is one.
     """
+    if id_map_path is not None:
+        check_id_map_path(id_map_path, output)
     pipeline, id_map = tuner.result(setting, language)
     draft = output.draft(pipeline, id_map)
     verify(tuner, setting, draft.pipeline, id_map, language, progress)
+    if reading_of(draft.pipeline) != reading_of(pipeline):
+        draft = replace(draft, notes=(*draft.notes, _OTHER_STEPS))
     data = id_map_file(id_map)
-    beside = {ID_MAP_NAME: data} if output.is_folder else None
+    beside = {ID_MAP_NAME: data} if output.is_folder else {}
     if id_map_path is None:
         return draft.write(beside)
-    if output.is_folder and _is_folders_own(id_map_path, output):
-        return draft.write(beside)
-    names = [os.path.join(output.destination, name) for name in draft.files]
-    refuse_shared_outputs([*(names if output.is_folder else [output.destination]), id_map_path])
-    refuse_overwriting([id_map_path], output.inputs)
+    if name := _name_in_folder(id_map_path, output):
+        if name in draft.files:
+            raise BpeError("two outputs would be written to this file", id_map_path)
+        return draft.write(beside | {name: data})
     with writing(id_map_path) as write:  # it takes its place only if the tokeniser has
         write(data)
         written = draft.write(beside)

@@ -25,6 +25,7 @@ SUMMARIES = {
     "explain": "trace words merge by merge",
     "thresholds": "the exact effect of vocabulary thresholds",
     "sizes": "the exact effect of merge counts",
+    "prune": "shrink a tokenizer to the tokens that a text needs",
     "check": "report what is odd or wrong in a merge table or a tokenizer",
     "diff": "compare two merge tables",
     "compare": "compare tokenizers on corpora: lengths, costly words, shared tokens",

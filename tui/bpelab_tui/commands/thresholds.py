@@ -1,6 +1,7 @@
 """The exact types and tokens that each vocabulary threshold gives, without applying it.
 
 Several corpora are languages. Each is filtered by its own vocabulary, and they share the types.
+For a tokenizer with ids, each row is what `prune` gives at that threshold.
 """
 
 import argparse
@@ -14,7 +15,8 @@ from bpelab_tui.wording.tuning import out_of_reach
 
 EXAMPLE = """\
 bpelab thresholds -c codes --vocabulary vocab.en --at off 10 50
-bpelab thresholds -c codes train.en train.de --held-out dev.en dev.de --target-size 16000 --json"""
+bpelab thresholds -c codes train.en train.de --held-out dev.en dev.de --target-size 16000 --json
+bpelab thresholds -c tokenizer.json train.txt --held-out dev.txt --width 768"""
 _USUAL = (1, 2, 3, 5, 8, 10, 20, 50, 100, 200, 500, 1000)
 
 
@@ -27,7 +29,14 @@ def add_arguments(parser: Parser) -> None:
 def run(options: argparse.Namespace) -> None:
     """Print the figures at each threshold."""
     wanted = None if options.merges == -1 else max(options.merges, 0)
-    languages = tuning.read_languages(options, wanted)
+    files = tuning.language_files(options)
+    tokenizer, pipeline = tuning.read_tokenizer(options)
+    if pipeline:
+        from bpelab_tui.commands.shared.id_report import show_thresholds
+
+        show_thresholds(options, pipeline, files, wanted, _USUAL)
+        return
+    languages = tuning.read_languages(options, tokenizer, files, wanted)
     joint = languages.joint
     merges = joint.merges
     highest = joint.highest_count(merges)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bpelab.analysis.figures import Figures
 from bpelab.analysis.joint import JointFigures, LastMerges
@@ -10,6 +10,9 @@ from bpelab.analysis.rules import FREQUENT_COUNT, VOLT_STEP, Rule
 from bpelab.analysis.tuner import Misfit
 from bpelab.analysis.unit_graph import Ints
 from bpelab.support.display import enumerated, plural, visible
+
+if TYPE_CHECKING:
+    from bpelab.analysis.pruning.figures import IdJointFigures
 
 SHARP_INFLATION = 0.10  # a threshold that adds a larger share of tokens gets a warning
 UNVERIFIED = "With no corpus, the vocabulary must be get-vocab of all merges, unfiltered."
@@ -127,7 +130,7 @@ def setting_warnings(
     return warnings
 
 
-def flattery(names: Sequence[str], now: JointFigures) -> str | None:
+def flattery(names: Sequence[str], now: "JointFigures | IdJointFigures") -> str | None:
     """The warning that figures on training text alone are too good."""
     rows = zip(names, now.languages, strict=True)
     without = [name for name, figures in rows if figures.held_out_tokens is None]

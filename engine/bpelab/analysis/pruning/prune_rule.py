@@ -81,6 +81,16 @@ class PruneTuner(IdTuner):
         """The size of the vocabulary. No text is counted for it."""
         return int(self._sizes_by_step(self.merges_of(setting.merges))[self._step(setting)])
 
+    def merges_left(self, setting: Setting) -> int:
+        """The number of merges that are neither cut off nor pruned."""
+        return int(np.count_nonzero(self.table.is_made & ~self.lost(setting).removed))
+
+    def size_with(self, merges: int) -> int:
+        """The largest size that pruning leaves with at most this many merges, or else the least."""
+        taken = np.append(0, self.table.is_made[self.order.rows].cumsum())  # by step
+        too_many = int(np.count_nonzero(self.table.merges - taken > merges))
+        return self.table.size - min(too_many, len(self.order.rows))
+
     def count_at(self, setting: Setting) -> int | None:
         """The count of the last token that pruning takes; None if it takes none."""
         step = self._step(setting)

@@ -185,6 +185,7 @@ class TokenTable:
 
     # ---- Cutting at a rank ----
 
+    @cached_property
     def _by_rank(self) -> tuple[Ints, Flags]:
         """The rows from the best rank to the worst, and which rows a merge makes."""
         rules = self._rules
@@ -202,10 +203,15 @@ class TokenTable:
             ranks = ranks[np.maximum.accumulate(np.where(is_made, np.arange(self.size), 0))]
         return np.argsort(ranks, kind="stable"), is_made
 
+    @property
+    def is_made(self) -> Flags:
+        """The tokens that a merge makes."""
+        return self._by_rank[1]
+
     @cached_property
     def _merge_numbers(self) -> Ints:
         """The number, from 1, of each token's merge, or else of the last merge before its rank."""
-        order, is_made = self._by_rank()
+        order, is_made = self._by_rank
         numbers = np.zeros(self.size, np.int64)
         numbers[order] = is_made[order].cumsum()
         return numbers

@@ -166,7 +166,7 @@ def add_limit(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_cluster(parser: argparse.ArgumentParser) -> None:
+def add_cluster(parser: argparse._ActionsContainer) -> None:
     """Add --cluster and --dashboard."""
     parser.add_argument(
         "--cluster",
@@ -188,7 +188,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     add_workers(parser)
 
 
-def add_workers(parser: argparse.ArgumentParser) -> None:
+def add_workers(parser: argparse._ActionsContainer) -> None:
     """Add the flags for the threads or machines that do a pass, and for its progress."""
     parser.add_argument(
         "--num-workers",

@@ -5,12 +5,12 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain, zip_longest
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bpelab.analysis.joint import JointTuner
 from bpelab.analysis.tuner import Tuner
 from bpelab.errors import BpeError, warn
-from bpelab.formats.codes_files import read_codes
+from bpelab.formats.codes_files import read_table
 from bpelab.formats.sniff import HEAD_BYTES, VOCABULARIES, sniff
 from bpelab.formats.vocabularies.vocabulary import read_vocabulary
 from bpelab.io.stream import open_stream
@@ -19,13 +19,16 @@ from bpelab.support.display import plural
 from bpelab.tokenizer import Tokenizer
 from bpelab.vocabulary import Vocabulary
 from bpelab.words import combine
-from bpelab.workspace.names import numbered_apart
 from bpelab_tui.commands import Parser
-from bpelab_tui.commands.shared import flags
+from bpelab_tui.commands.shared import flags, pruning_flags
 from bpelab_tui.commands.shared.console import say
 from bpelab_tui.commands.shared.corpora import read_corpus
+from bpelab_tui.commands.shared.language_files import LanguageFiles
 from bpelab_tui.wording.approximation import approximation_note
 from bpelab_tui.wording.tuning import UNVERIFIED, misfit
+
+if TYPE_CHECKING:
+    from bpelab.schemes.pipeline.definition import Pipeline
 
 OFF = "off"
 
@@ -67,6 +70,25 @@ def add_arguments(parser: Parser, what: str, setting: Callable[[str], int | None
     flags.add_encoding(parser)
     flags.add_field(parser)
     flags.add_json(parser)
+    with_ids = parser.add_argument_group("for a tokenizer with ids")
+    flags.add_pattern(with_ids)
+    pruning_flags.add_arguments(with_ids)
+
+
+def read_tokenizer(options: argparse.Namespace) -> tuple[Tokenizer, "Pipeline | None"]:
+    """Read the table, and give its pipeline too if it is tuned by its ids and not as codes."""
+    codes = read_table(options.codes, options.codes_format, options.pattern)
+    tokenizer = Tokenizer.of(codes, options.separator)
+    if tokenizer.pipeline and (options.rule or not tokenizer.can(Task.TUNE)):
+        return tokenizer, tokenizer.pipeline
+    if tokenizer.refusal and (options.rule or not tokenizer.can(Task.TUNE)):
+        raise BpeError(tokenizer.refusal, options.codes)
+    tokenizer.require(Task.TUNE, options.codes)
+    if given := pruning_flags.given(options):
+        if tokenizer.pipeline:
+            raise argparse.ArgumentTypeError(f"this file is read as codes: {given[0]} needs --rule")
+        raise argparse.ArgumentTypeError(f"{given[0]} is for a tokenizer with ids, not for codes")
+    return tokenizer, None
 
 
 def _paths(options: argparse.Namespace) -> tuple[list[str], list[str], list[str]]:
@@ -107,18 +129,6 @@ def _is_vocabulary(path: str, options: argparse.Namespace) -> bool:
         return is_listing and f"{options.separator} ".encode() in head
 
 
-def _check_numbers(corpora: list[str], vocabularies: list[str], held_out: list[str]) -> None:
-    languages = len(corpora or vocabularies)
-    if not languages:
-        raise argparse.ArgumentTypeError("name a corpus, or a vocabulary with --vocabulary")
-    if len(vocabularies) not in (0, languages):
-        raise argparse.ArgumentTypeError("--vocabulary takes one file for each corpus")
-    if len(held_out) > languages and len(held_out) % languages:
-        raise argparse.ArgumentTypeError(
-            "--held-out takes one file for each language, and then perhaps another for each"
-        )
-
-
 def _cut_tuner(whole: Tuner, merges: int, vocabulary: Vocabulary, name: str) -> Tuner:
     """The tuner for a table's first merges, with the vocabulary as `apply-bpe -m` would use it.
 
@@ -139,26 +149,34 @@ def _fits(tuner: Tuner) -> bool:
     return tuner.misfit is None or tuner.misfit.kind == "early units"
 
 
-def read_languages(options: argparse.Namespace, merges: int | None = None) -> Languages:
-    """Read the codes, or their first `merges`, and each language's files. It warns of misfits."""
-    corpora, vocabularies, held_out = _paths(options)
-    _check_numbers(corpora, vocabularies, held_out)
-    if options.unknown and not held_out:
+def language_files(options: argparse.Namespace) -> LanguageFiles:
+    """The files that the arguments name, once they are known to go together."""
+    files = LanguageFiles(*_paths(options))
+    files.check()
+    if options.unknown and not files.held_out:
         raise argparse.ArgumentTypeError("--unknown needs --held-out")
-    codes = read_codes(options.codes, format=options.codes_format)
-    tokenizer = Tokenizer.of(codes, options.separator)
-    tokenizer.require(Task.TUNE, options.codes)
+    return files
+
+
+def read_languages(
+    options: argparse.Namespace,
+    tokenizer: Tokenizer,
+    files: LanguageFiles,
+    merges: int | None = None,
+) -> Languages:
+    """Read each language's files for the codes, or their first `merges`. It warns of misfits."""
+    corpora, vocabularies, _ = files
     if note := approximation_note(tokenizer):
         warn(f"{options.codes}: {note}")
-    names = numbered_apart(corpora or vocabularies, "{name} ({number})")
+    names = files.names
     tuners = []
     for index, (corpus, listed) in enumerate(zip_longest(corpora, vocabularies)):
         vocabulary = read_vocabulary(listed) if listed else None
         words = read_corpus(corpus, options)
-        texts = [read_corpus(path, options) for path in held_out[index :: len(names)]]
+        texts = [read_corpus(path, options) for path in files.held_out_of(index)]
         held_words = combine(filter(None, texts)) if texts else None
         try:
-            if merges is None or merges >= len(codes):
+            if merges is None or merges >= len(tokenizer.codes):
                 tuner = Tuner(tokenizer, words, vocabulary, held_words)
             elif vocabulary is None:
                 tuner = Tuner(tokenizer.cut(merges), words, None, held_words)
