@@ -211,11 +211,13 @@ void bind_segmenter(nb::module_& module) {
 namespace bpelab {
 void bind_patterns(nb::module_& module);  // in pattern_bindings.cpp
 void bind_ids(nb::module_& module);       // in id_bindings.cpp
+void bind_documents(nb::module_& module);  // in document_bindings.cpp
 }
 
 NB_MODULE(_native, module) {
     bind_patterns(module);
     bind_ids(module);
+    bind_documents(module);
     bind_counter(module);
     bind_learner(module);
     bind_segmenter(module);

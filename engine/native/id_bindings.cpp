@@ -1,10 +1,10 @@
 // The part of the Python module bpelab.kernels._native that serves tokenisers with ids.
 #include <nanobind/stl/vector.h>
 
-#include "binding_support.hpp"
 #include "id_encoder.hpp"
 #include "recounter.hpp"
 #include "recover.hpp"
+#include "string_bindings.hpp"
 
 namespace bpelab {
 namespace {
@@ -12,31 +12,6 @@ namespace {
 constexpr uint32_t kMaxId = (uint32_t{1} << 31) - 1;
 // A shorter input is encoded in less time than it takes to get the GIL back from another thread.
 constexpr size_t kLongInputBytes = 2048;
-
-// Adds a string in UTF-8, without leaving a copy in the string as Python's own conversion does.
-void add_text(TextList& list, nb::handle string) {
-    PyObject* const object = string.ptr();
-    if (!PyUnicode_Check(object)) throw nb::type_error("a string is needed");
-    const Py_ssize_t length = PyUnicode_GetLength(object);
-    const void* const data = PyUnicode_DATA(object);
-    if (PyUnicode_IS_ASCII(object)) {
-        list.bytes.append(static_cast<const char*>(data), static_cast<size_t>(length));
-    } else {
-        const unsigned kind = PyUnicode_KIND(object);  // the bytes that each character takes in the string
-        const size_t start = list.bytes.size();
-        list.bytes.resize(start + static_cast<size_t>(length) * std::min<size_t>(kind + 1u, 4));
-        char* end = &list.bytes[start];
-        for (Py_ssize_t at = 0; at < length; ++at) end = write_character(end, PyUnicode_READ(kind, data, at));
-        list.bytes.resize(static_cast<size_t>(end - list.bytes.data()));
-    }
-    list.end_text();
-}
-
-TextList text_list(nb::handle strings) {
-    TextList list;
-    for (nb::handle string : strings) add_text(list, string);
-    return list;
-}
 
 nb::tuple recover_merges(nb::handle token_sequence) {
     const nb::tuple tokens(token_sequence);
@@ -50,12 +25,6 @@ nb::tuple recover_merges(nb::handle token_sequence) {
     for (const auto& [left, right] : found)
         if (left != kNone) merges.append(nb::make_tuple(to_string(left), to_string(right)));
     return nb::make_tuple(merges, found.size() - merges.size());
-}
-
-std::string text_of(nb::handle string) {
-    TextList list;
-    add_text(list, string);
-    return list.bytes;
 }
 
 uint32_t id_of(nb::handle number) {
@@ -98,9 +67,7 @@ IdRules id_rules(nb::handle source) {
 
 void make_encoder(IdEncoder* self, nb::handle source) {
     const IdRules rules = id_rules(source);
-    std::vector<WordCut> cuts;
-    const nb::object listed = source.attr("cuts");
-    for (nb::handle cut : listed) cuts.emplace_back(text_of(nb::getattr(cut, "kind")), text_of(nb::getattr(cut, "argument")));
+    std::vector<WordCut> cuts = word_cuts(nb::getattr(source, "cuts"));
     without_gil([&] { new (self) IdEncoder(rules, std::move(cuts)); });
 }
 

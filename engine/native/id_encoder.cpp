@@ -5,14 +5,6 @@
 namespace bpelab {
 namespace {
 
-void check_utf8(Text text) {
-    constexpr uint64_t kHighBits = 0x8080808080808080;
-    for (size_t at = 0; at < text.size();) {
-        if (text.size() - at >= 8 && (load64(&text[at]) & kHighBits) == 0) at += 8;
-        else next_char(text, at);
-    }
-}
-
 template <class Number>
 Number number_at(Text bytes, size_t index) {
     Number number;

@@ -14,7 +14,8 @@ The passes of a tokeniser with ids, in the same order:
 id_shards                          many files into a folder
 encoding, decoding                 text to ids, and back
 token_counts, round_trips          how many tokens a corpus has, and which documents change
-encoded_batches                    encoding documents on threads
+text_counts, word_lists            a corpus's distinct words under a reading
+encoded_batches, counted_batches   encoding documents on threads, and counting their words
 documents, line_blocks             cutting a stream into documents, and into whole lines
 
 Beside them:

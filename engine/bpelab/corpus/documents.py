@@ -3,16 +3,18 @@
 A *document* is what a tokeniser with ids takes at once: a line, a record, or a whole file.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from bpelab.corpus.line_blocks import Lines, line_blocks
 from bpelab.errors import warn
-from bpelab.formats.records import read_records
+from bpelab.formats.records.fields import Record
+from bpelab.formats.records.reading import placed_records
 from bpelab.io.encodings import refuse_binary
 from bpelab.io.inputs import placed_in_file, suffix_of
 from bpelab.io.stream import Stream
+from bpelab.kernels.text_rules import KeptEnd, split_lines
 
 BATCH_CHARACTERS = 1 << 18  # of records
 
@@ -34,6 +36,7 @@ class Part(NamedTuple):
     text: str
     number: int  # from 0
     is_last: bool
+    line: int = 1  # on which it starts
 
 
 class Batch(NamedTuple):
@@ -42,13 +45,16 @@ class Batch(NamedTuple):
     content: Lines | list[str] | Part
     document: int  # the number of documents before it
     more_ready: bool  # the next batch can be read without waiting
+    records: Sequence[Record] = ()  # that a list of documents came from
 
 
 class DocumentReader:
     """Reads streams in batches, and counts their documents."""
 
-    def __init__(self, options: DocumentOptions, last_cut: LastCut) -> None:
+    def __init__(self, options: DocumentOptions, last_cut: LastCut, kept_end: KeptEnd = "") -> None:
+        """`Lines` always have their line ends. Any other line keeps `kept_end` of its own."""
         self._options = options
+        self._kept_end = kept_end
         self._last_cut = last_cut
         self._documents = 0
         self._guesses: list[str] = []  # so that a folder of shards gets one notice
@@ -57,18 +63,24 @@ class DocumentReader:
 
     def batches(self, stream: Stream) -> Iterator[Batch]:
         """Yield the batches of the next stream."""
-        records = read_records(
+        records = placed_records(
             stream,
             self._options.field,
             guess=True,
             whole=self._options.whole,
             guesses=self._guesses,
+            kept_end=self._kept_end,
         )
         documents_before = self._documents
         contents = self._plain_text(stream) if records is None else _grouped(records, stream)
         for content in contents:
-            yield Batch(content, self._documents, stream.more_ready())
-            self._documents += documents_ended_by(content)
+            if isinstance(content, list):
+                texts = [record.text for record in content]
+                batch = Batch(texts, self._documents, stream.more_ready(), content)
+            else:
+                batch = Batch(content, self._documents, stream.more_ready())
+            yield batch
+            self._documents += documents_ended_by(batch.content)
         is_guessing = self._options.field is None and not self._options.whole
         if is_guessing and stream.is_file_start and self._documents > documents_before:
             self._warn_of_plain_text(stream, is_plain=records is None)
@@ -97,9 +109,12 @@ class DocumentReader:
                     yield block
                     continue
                 text = block.text(stream.name)
+                if block.line_end:
+                    text += "".join(split_lines(block.line_end, self._kept_end))
                 cut = len(text) if block.is_last else self._last_cut(text)
                 if cut or block.is_last:
-                    yield Part("".join([*held, text[:cut]]), parts, block.is_last)
+                    line = block.line - sum(earlier.count("\n") for earlier in held)
+                    yield Part("".join([*held, text[:cut]]), parts, block.is_last, line)
                     held = []
                     parts = 0 if block.is_last else parts + 1
                 held.append(text[cut:])
@@ -112,13 +127,13 @@ def _refuse_unless_text(stream: Stream) -> None:
         refuse_binary(head, stream.name)
 
 
-def _grouped(records: Iterator[str], stream: Stream) -> Iterator[list[str]]:
+def _grouped(records: Iterator[Record], stream: Stream) -> Iterator[list[Record]]:
     """Gather records into lists. None is held back while a pipe is waited for."""
-    group: list[str] = []
+    group: list[Record] = []
     size = 0
     for record in records:
         group.append(record)
-        size += len(record) + 1
+        size += len(record.text) + 1
         if size >= BATCH_CHARACTERS or (stream.size is None and not stream.more_ready()):
             yield group
             group = []

@@ -34,6 +34,7 @@ class Fragment(NamedTuple):
     line: int
     column: int  # the number of its first byte in that line, from 1
     is_last: bool
+    line_end: str = ""  # the LF or CRLF that follows it
 
     def text(self, file: str) -> str:
         """Decode the fragment, or raise a BpeError that places the bad byte."""
@@ -63,7 +64,8 @@ def line_blocks(stream: Stream, whole: bool = False) -> Iterator[Lines | Fragmen
                 end = rest.rfind(b"\n", 0, LONG_LINE_BYTES + 1) + 1
                 yield Lines(rest[:end], line)
             elif end:
-                yield Fragment(rest[: end - 1].removesuffix(b"\r"), line, column, is_last=True)
+                line_end = "\r\n" if rest.endswith(b"\r\n", 0, end) else "\n"
+                yield Fragment(rest[: end - len(line_end)], line, column, True, line_end)
             elif len(rest) > LONG_LINE_BYTES:
                 end = _character_start(rest, LONG_LINE_BYTES)
                 yield Fragment(rest[:end], line, column, is_last=False)

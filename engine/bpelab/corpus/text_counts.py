@@ -2,24 +2,33 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
-from bpelab.corpus.documents import DocumentOptions
-from bpelab.corpus.restoring import restore_block
-from bpelab.encoding.ids.segments import DocumentDivider, pre_tokenize
+from bpelab.corpus.counted_batches import BatchCounter, Figures
+from bpelab.corpus.documents import Batch, DocumentOptions, DocumentReader, Part
+from bpelab.corpus.line_blocks import LONG_LINE_BYTES, Lines
+from bpelab.corpus.restoring import restore
+from bpelab.corpus.runners import choose_runner
+from bpelab.corpus.threads import ThreadPool, thread_count
+from bpelab.encoding.ids.counter_input import counter_input
 from bpelab.encoding.ids.word_encoder import WordEncoder
-from bpelab.io.inputs import Inputs, expand
-from bpelab.io.stream import Progress, Stream, open_each
-from bpelab.kernels.id_rules import document_lines
-from bpelab.kernels.text_rules import MARKS, escaped, unescaped
-from bpelab.schemes.pipeline.added_tokens import AddedToken
-from bpelab.schemes.pipeline.definition import Pipeline
-from bpelab.schemes.pipeline.models import MergeModel, Model
+from bpelab.errors import BpeError
+from bpelab.formats.records.fields import Record
+from bpelab.io.inputs import PLAIN, Inputs, expand, placed_in_file, reporting_to
+from bpelab.io.stream import Advance, Progress, Stream, ignore_progress
+from bpelab.kernels.text_rules import MARKS, split_lines, unescaped
+from bpelab.schemes.pipeline.models import Model
 from bpelab.schemes.pipeline.word_reading import WordReading
 from bpelab.words import WordCounts, combine, counts_of, packed
 
 if TYPE_CHECKING:
     from distributed import Client
+
+_TOO_LONG = "a word is longer than 1 MiB as the tokenizer spells it: nothing divides this text"
+_MOST_DOCUMENTS_IN_BATCH = 1 << 28  # more than the lines of the longest record
 
 
 class TextCounts(NamedTuple):
@@ -77,47 +86,153 @@ def combined(*parts: TextCounts) -> TextCounts:
     )
 
 
+def _total(counters: list[BatchCounter], figures: Figures) -> TextCounts:
+    """Add up the threads' counters. Each is let go as soon as it is absorbed."""
+    words = WordCounts()
+    if counters:
+        kernel = counters.pop().kernel
+        while counters:
+            kernel.absorb(counters.pop().kernel)
+        words = WordCounts(*kernel.result())
+    return TextCounts(words, **vars(figures))
+
+
+def _lines_of(documents: Iterable[str], reading: WordReading) -> list[str]:
+    return [line for document in documents for line in split_lines(document, reading.kept_end)]
+
+
 def count_documents(documents: Iterable[str], reading: WordReading) -> TextCounts:
     """Count the words of texts that are at hand."""
-    steps = Pipeline(
-        MergeModel({}, ()), reading.added_tokens, reading.normalizers, reading.pre_tokenizers
-    )
-    divider = DocumentDivider(steps, reading.user_pieces)
-    words: Counter[str] = Counter()
-    added: Counter[int] = Counter()
-    texts = list(documents)
-    if reading.splits_records:
-        texts = [line for text in texts for line in _lines(text, reading)]
-    longest = reading.longest_document
-    short = [text for text in texts if longest is None or len(text.encode()) <= longest]
-    mark = reading.skipped_if_holds
-    kept = [text for text in short if not (mark and mark in text)]
-    for text in kept:
-        for part in divider.divide(text):
-            if isinstance(part, AddedToken):
-                added[part.id] += 1
-                continue
-            for word, _ in pre_tokenize(part, reading.pre_tokenizers):
-                start = 0
-                if cut := reading.space_cut:
-                    for at in range(1, len(word)):
-                        if cut.cuts_between(word[at - 1], word[at]):
-                            words[escaped(word[start:at])] += 1
-                            start = at
-                if word:
-                    words[escaped(word[start:])] += 1
-    whole = "".join(kept)
-    sizes = len(kept), len(whole.encode()), len(whole)
-    skipped = len(texts) - len(short), len(short) - len(kept)
-    return TextCounts(WordCounts.of(words), added, *sizes, *skipped)
+    texts = _lines_of(documents, reading) if reading.splits_records else list(documents)
+    counter = BatchCounter(counter_input(reading))
+    try:
+        figures = counter.add_documents(texts, 0)
+    except UnicodeEncodeError as error:
+        raise BpeError(f"not valid text: it holds {error.object[error.start]!r}") from error
+    except ValueError as error:
+        raise BpeError(_TOO_LONG) from error
+    return _total([counter], figures)
 
 
-def _lines(text: str, reading: WordReading) -> list[str]:
-    if not (reading.keeps_line_ends or reading.keeps_carriage_returns):
-        return document_lines(text)
-    *lines, last = text.split("\n")
-    end = "\n" if reading.keeps_line_ends else ""
-    return [line + end for line in lines] + ([last] if last else [])
+class _Numbered(NamedTuple):
+    """A batch, and a number for its first document that is above all those of earlier batches."""
+
+    batch: Batch
+    number: int
+
+    @property
+    def more_ready(self) -> bool:
+        """Whether the next batch can be read without waiting."""
+        return self.batch.more_ready
+
+
+@dataclass(frozen=True)
+class TextCountingJob:
+    """Counting under a reading: a `SummingPass`, a `RecordPass` and a `DocumentPass`."""
+
+    reading: WordReading
+    options: DocumentOptions
+    restore: str | None = None  # the separator of a text that is segmented, whose cuts are undone
+
+    reads_records = True
+
+    @property
+    def encoding(self) -> str | None:
+        """The encoding of the inputs, if the user named one."""
+        return self.options.encoding
+
+    @property
+    def field(self) -> str | None:
+        """The field that holds the text, if the user named one."""
+        return self._documents.field
+
+    @property
+    def _documents(self) -> DocumentOptions:
+        """What the documents are. Whole files that are split again are simply their lines."""
+        options = self.options
+        if options.whole and self.reading.splits_records:
+            return DocumentOptions(options.encoding, field=options.field or PLAIN)
+        return options
+
+    def can_divide(self, file: str) -> bool:
+        """Whether a file can be done in runs of lines."""
+        return not self._documents.whole
+
+    def combine(self, *totals: TextCounts) -> TextCounts:
+        """Add up the counts of consecutive parts of a corpus."""
+        return combined(*totals)
+
+    def run(self, streams: Iterable[Stream], workers: int | None, advance: Advance) -> TextCounts:
+        """Count the streams' words, using up to `workers` threads."""
+        steps = counter_input(self.reading)
+        reader = DocumentReader(self._documents, self._last_cut, self.reading.kept_end)
+        numbers = count(step=_MOST_DOCUMENTS_IN_BATCH)
+        figures = Figures()
+        earlier_bytes = 0  # of the streams that are done, as they are stored
+        with ThreadPool(thread_count(workers), partial(BatchCounter, steps)) as pool:
+            for stream in streams:
+                batches = map(_Numbered, reader.batches(stream), numbers)
+                for batch_figures in pool.map(partial(self._add, stream), batches):
+                    figures.add(batch_figures)
+                    advance(earlier_bytes + stream.position)
+                earlier_bytes += stream.position
+        return _total(pool.idle_kernels, figures)
+
+    def _last_cut(self, text: str) -> int:
+        """Where a stretch of a document of over LONG_LINE_BYTES can last be cut; 0 if nowhere."""
+        longest = self.reading.longest_document
+        if self.restore:
+            return 0
+        if longest is not None and longest < LONG_LINE_BYTES:
+            return len(text)  # the document is skipped, so it need not be held
+        if self.reading.skips_documents:
+            return 0
+        return counter_input(self.reading).cuts.last_cut(text)
+
+    def _add(self, stream: Stream, counter: BatchCounter, numbered: _Numbered) -> Figures:
+        """Count a batch. An error gets the file and the line."""
+        batch, number = numbered
+        with placed_in_file(stream.span):
+            try:
+                return self._add_content(counter, batch.content, number, stream.name)
+            except BpeError as error:
+                raise BpeError(error.reason, stream.name, error.line) from error
+            except ValueError as error:
+                raise BpeError(_TOO_LONG, *self._place_of_long_word(batch, stream.name)) from error
+
+    def _add_content(
+        self, counter: BatchCounter, content: Lines | list[str] | Part, number: int, file: str
+    ) -> Figures:
+        if isinstance(content, Part):
+            return counter.add_part(content._replace(text=self._restored(content.text)), number)
+        if isinstance(content, Lines):
+            text = content.text(file)
+            if self.restore:
+                text = self._restored(text)
+                content = content._replace(data=text.encode())
+            return counter.add_lines(content, text, number)
+        documents = list(map(self._restored, content)) if self.restore else content
+        if self.reading.splits_records:
+            documents = _lines_of(documents, self.reading)
+        return counter.add_documents(documents, number)
+
+    def _restored(self, text: str) -> str:
+        return restore(text, self.restore) if self.restore else text
+
+    def _place_of_long_word(self, batch: Batch, file: str) -> tuple[str, int | None]:
+        """Find the first record or line that is refused by itself, or else the batch's start."""
+        content = batch.content
+        places = list(batch.records)
+        if not isinstance(content, list):
+            text = content.text if isinstance(content, Part) else content.text(file)
+            lines = enumerate(split_lines(text, self.reading.kept_end), content.line)
+            places = [Record(line, file, number) for number, line in lines]
+        for place in places:
+            try:
+                count_documents([self._restored(place.text)], self.reading)
+            except BpeError:
+                return place.file, place.line
+        return places[0].file, places[0].line
 
 
 def count_text_streams(
@@ -126,14 +241,8 @@ def count_text_streams(
     options: DocumentOptions,
     restore: str | None = None,
 ) -> TextCounts:
-    """Count the words of open streams."""
-    documents: list[str] = []
-    for stream in streams:
-        data = stream.read_all()
-        if restore:
-            data, _ = restore_block(data, restore)
-        documents += _lines(data.decode(), reading)
-    return count_documents(documents, reading)
+    """Count the words of open streams, on this thread."""
+    return TextCountingJob(reading, options, restore).run(streams, 1, ignore_progress)
 
 
 def count_text(
@@ -146,7 +255,11 @@ def count_text(
     *,
     restore: str | None = None,
 ) -> TextCounts:
-    """Count the words of files, folders or globs."""
-    return count_text_streams(
-        open_each(expand(inputs), options.encoding), reading, options, restore
-    )
+    """Count the words of files, folders or globs, on threads or on a cluster.
+
+    Only distinct words are held. The result depends on neither `workers` nor `client`.
+    """
+    files = expand(inputs)
+    advance = reporting_to(progress, files)
+    job = TextCountingJob(reading, options, restore)
+    return choose_runner(workers, client).sum(job, files, advance)

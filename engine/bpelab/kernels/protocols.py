@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from bpelab.kernels.id_rules import IdRules
     from bpelab.kernels.learn_rules import LearnRules
     from bpelab.kernels.schedule import Schedule
+    from bpelab.kernels.text_rules import TextRules
 
 Pair = tuple[str, str]
 CountedPair = tuple[str, str, int]  # left symbol, right symbol, count
@@ -57,6 +58,32 @@ class Counter(Protocol):
 
     def result(self) -> tuple[bytes, bytes]:
         """Return the word list, in order of first occurrence."""
+
+
+class DocumentCounter(Protocol):
+    """Counts the words that a tokeniser with ids finds in documents, for one thread at a time.
+
+    A document's `number` says where it stands in the whole input. With it, counters that saw
+    different documents can agree on which word came first. Text must hold no lone surrogate.
+    """
+
+    def add_lines(self, block: bytes, first_number: int, /) -> list[int]:
+        """Count each line of a block. Return the indexes of those that are left to the caller."""
+
+    def add_documents(self, documents: Sequence[str], first_number: int, /) -> list[int]:
+        """Do the same for a list of documents."""
+
+    def add_prepared(self, texts: Sequence[str], numbers: Sequence[int], skipped: int, /) -> None:
+        """Count texts that only need to be cut, each with the number of its document.
+
+        The first `skipped` words are not counted.
+        """
+
+    def absorb(self, other: Self, /) -> None:
+        """Add all that another counter with the same rules has counted."""
+
+    def result(self) -> tuple[bytes, bytes]:
+        """Return the word list, spelled or escaped, in order of first occurrence."""
 
 
 class Learner(Protocol):
@@ -197,6 +224,9 @@ class Kernels(Protocol):
 
     def Counter(self, columns: bool, /) -> Counter:
         """Make an empty counter. With `columns`, a tab separates words too."""
+
+    def DocumentCounter(self, rules: "TextRules", /) -> DocumentCounter:
+        """Make an empty counter for a tokeniser with ids."""
 
     def rank_words(self, words: bytes, counts: bytes, /) -> tuple[bytes, bytes]:
         """Sort a word list by falling count. Words that tie keep their order."""

@@ -8,6 +8,12 @@ A word list can't hold a space or a line feed, and such a tokeniser's words may.
 """
 
 import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from bpelab.kernels.id_rules import WordCut, document_lines
+
+KeptEnd = Literal["", "\r", "\r\n"]  # what a line keeps of its end, if that is a CRLF
 
 LINE_FEED_MARK = "\ufdd0"
 SPACE_MARK = "\ufdd1"
@@ -28,3 +34,63 @@ def escaped(word: str) -> str:
 def unescaped(word: str) -> str:
     """Return the word that `escaped` was given."""
     return re.sub(_ESCAPE, lambda match: _UNESCAPES.get(match[0], match[0]), word)
+
+
+def split_lines(text: str, kept_end: KeptEnd) -> list[str]:
+    """Return the lines of a text, which only an LF ends. The last may lack one."""
+    if not kept_end:
+        return document_lines(text)
+    *lines, last = text.split("\n")
+    if "\n" in kept_end:
+        lines = [line + "\n" for line in lines]
+    return [*lines, last] if last else lines
+
+
+def detector(tokens: Iterable[str]) -> Callable[[str], object]:
+    """Return a quick test of whether a text holds any of the tokens."""
+    needed: list[str] = []  # a token that begins with another needs no search of its own
+    for token in sorted(tokens):
+        if not (needed and token.startswith(needed[-1])):
+            needed.append(token)
+    return re.compile("|".join(map(re.escape, needed))).search if needed else lambda text: False
+
+
+class SpaceRule(Protocol):
+    """A cut on one side of each space, as `SpaceCut` (`schemes/pipeline/word_reading.py`) is."""
+
+    @property
+    def side(self) -> Literal["before", "after"]:
+        """Where the cut is."""
+
+    @property
+    def unless_beside(self) -> str:
+        """The characters that prevent the cut, if one stands on that side."""
+
+    @property
+    def space(self) -> str:
+        """The character that stands for a space."""
+
+
+class PieceRule(Protocol):
+    """A `PieceNormalizer` (`schemes/pipeline/character_map.py`) that protects no piece.
+
+    The native kernel reads its fields, and does what its `apply` does.
+    """
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+
+
+class TextRules(NamedTuple):
+    """The steps from a document to its words: the normalizer, the cuts, and the cut at spaces."""
+
+    cuts: Sequence[WordCut] = ()
+    space_cut: SpaceRule | None = None
+    spells_bytes: bool = False  # words come out spelled by CHAR_OF_BYTE; otherwise, escaped
+    normalizer: PieceRule | None = None
+    kept_end: KeptEnd = ""
+    # A document is left to the caller if it has more bytes than this, or holds one of the stops
+    # before or after the normalizer, or meets a garbled place in the normalizer's map.
+    longest_document: int | None = None
+    raw_stops: Sequence[str] = ()
+    normalized_stops: Sequence[str] = ()

@@ -5,6 +5,7 @@ It is safe if every step can be shown to treat the two sides apart. A step that 
 pattern that we don't know, allows no cut at all.
 """
 
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 
 from bpelab.encoding.ids.segments import DocumentDivider, pre_tokenize
@@ -51,7 +52,14 @@ def _splits_locally(step: PreTokenizer) -> bool:
 class CutRules:
     """Says whether one pipeline allows a cut."""
 
-    def __init__(self, pipeline: Pipeline, divider: DocumentDivider) -> None:
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        divider: DocumentDivider,
+        stay_apart: Callable[[str, str], bool] | None = None,
+    ) -> None:
+        """`stay_apart` judges a letter and a separator in one word, in the place of the model."""
+        self._stay_apart = stay_apart or self._no_token_holds
         self._pipeline = pipeline
         self._divider = divider
         self._maps = [
@@ -110,7 +118,7 @@ class CutRules:
                 return True
             if isinstance(step, ByteLevel):  # from here on, the letter is bytes
                 return False
-        return whole.startswith(left) and self._no_token_holds(left[-1], whole[len(left)])
+        return whole.startswith(left) and self._stay_apart(left[-1], whole[len(left)])
 
     def _no_token_holds(self, letter: str, separator: str) -> bool:
         model = self._pipeline.model

@@ -1,7 +1,6 @@
 """The steps that run in Python before the kernel takes over, and which those are."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from msgspec.structs import replace
 from bpelab.encoding.ids.segments import DocumentDivider
 from bpelab.kernels.id_rules import IdRules, WordCut
 from bpelab.kernels.protocols import Document
+from bpelab.kernels.text_rules import detector
 from bpelab.schemes.pipeline.added_tokens import AddedToken
 from bpelab.schemes.pipeline.character_sets import characters
 from bpelab.schemes.pipeline.definition import Pipeline, PreTokenizer
@@ -73,15 +73,6 @@ def _remembering(step: _Divide) -> _Divide:
     return lambda segment: (cached if len(segment.text) <= _LONGEST_REMEMBERED else step)(segment)
 
 
-def _detector(tokens: Iterable[str]) -> Callable[[str], object]:
-    """Return a quick test of whether a text holds any of the tokens."""
-    needed: list[str] = []  # a token that begins with another needs no search of its own
-    for token in sorted(tokens):
-        if not (needed and token.startswith(needed[-1])):
-            needed.append(token)
-    return re.compile("|".join(map(re.escape, needed))).search if needed else lambda text: False
-
-
 class KernelInput:
     """Takes a pipeline's documents as far as the kernel needs. Its `rules` do the rest."""
 
@@ -94,8 +85,22 @@ class KernelInput:
         self.rules: IdRules = pipeline.model.rules()._replace(
             cuts=tuple(cuts), spells_bytes=spells_bytes
         )
-        self._has_raw_token = _detector(divider.in_raw_text.tokens)
-        self._has_normalized_token = _detector(divider.in_normalized_text.tokens)
+        self._has_raw_token = detector(divider.in_raw_text.tokens)
+        self._has_normalized_token = detector(divider.in_normalized_text.tokens)
+
+    @property
+    def kernel_has_pre_tokenizers(self) -> bool:
+        """Whether the kernel runs every pre-tokenizer."""
+        return not self._steps
+
+    def normalized_lines(self, block: str) -> str | None:
+        """A block of lines after the normalizers; None if that mixes lines or hides a token."""
+        if not all(isinstance(step, _LINE_BY_LINE) for step in self._normalizers):
+            return None
+        text = block
+        for normalizer in self._normalizers:
+            text = normalizer.apply(text)
+        return None if text != block and self._has_raw_token(block) else text
 
     def ready_lines(self, block: str) -> str | None:
         """A block of lines, normalised; None if any line must be prepared by itself."""

@@ -13,22 +13,18 @@ _FIRST_REACH = 1024  # characters from the end, in which a cut is looked for fir
 _MARGIN = 256  # characters that are needed on each side of a cut, to judge it
 
 
-class PartEncoder:
-    """Finds safe cuts in a document, and encodes the parts between them.
+class CutFinder:
+    """Finds safe cuts in a document.
 
     The steps treat the start of a text specially: they may put a space there, or strip one. So a
-    later part is encoded behind a *stand-in* letter, whose tokens are then taken off again.
+    later part is read behind a *stand-in* letter, which is then taken off again.
     """
 
-    def __init__(self, encoder: Encoder, margin: int = _MARGIN) -> None:
-        self._encoder = encoder
+    def __init__(self, rules: CutRules, margin: int = _MARGIN) -> None:
         self._margin = margin
-        self._rules = CutRules(encoder.pipeline, encoder.divider)
-        self._stand_in = max(_STAND_IN_LETTERS, key=self._count_separators_after)
-        model = encoder.pipeline.model
-        # With such a prefix, spellings don't add up to the text, as `encode` needs them to.
-        has_prefix = isinstance(model, MergeModel) and model.continuing_subword_prefix
-        self.can_cut = not has_prefix and self._count_separators_after(self._stand_in) > 0
+        self._rules = rules
+        self.stand_in = max(_STAND_IN_LETTERS, key=self._count_separators_after)
+        self.can_cut = self._count_separators_after(self.stand_in) > 0
 
     def _count_separators_after(self, letter: str) -> int:
         return sum(self._rules.allows_between(letter, separator) for separator in SEPARATORS)
@@ -49,7 +45,19 @@ class PartEncoder:
     def _is_safe(self, text: str, at: int, separator: str) -> bool:
         if not self._rules.allows(text, at, separator):
             return False
-        return self._rules.allows(self._stand_in + text[at : at + _MARGIN], 1, separator)
+        return self._rules.allows(self.stand_in + text[at : at + _MARGIN], 1, separator)
+
+
+class PartEncoder(CutFinder):
+    """Finds safe cuts in a document, and encodes the parts between them."""
+
+    def __init__(self, encoder: Encoder, margin: int = _MARGIN) -> None:
+        super().__init__(CutRules(encoder.pipeline, encoder.divider), margin)
+        self._encoder = encoder
+        model = encoder.pipeline.model
+        # With such a prefix, spellings don't add up to the text, as `encode` needs them to.
+        if isinstance(model, MergeModel) and model.continuing_subword_prefix:
+            self.can_cut = False
 
     def encode(self, part: str, options: EncodeOptions, *, is_first: bool) -> "array[int]":
         """The ids of a part, without the options' `before` and `after`."""
@@ -57,8 +65,8 @@ class PartEncoder:
         if is_first:
             return self._encoder.encode_documents([part], options).ids
         spellings = self._encoder.pipeline.spellings
-        stand_in_ids = self._encoder.encode(self._stand_in, options._replace(dropout=0.0))
-        ids = self._encoder.encode_documents([self._stand_in + part], options).ids
+        stand_in_ids = self._encoder.encode(self.stand_in, options._replace(dropout=0.0))
+        ids = self._encoder.encode_documents([self.stand_in + part], options).ids
         # Under dropout the stand-in may be more tokens than usual, so its length is what counts.
         remaining = sum(len(spellings[number]) for number in stand_in_ids)
         taken = 0

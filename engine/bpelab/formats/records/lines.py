@@ -15,8 +15,8 @@ def too_long(file: str, line: int) -> BpeError:
     return BpeError(f"a record is longer than {MAX_RECORD_BYTES >> 20} MiB, the limit", file, line)
 
 
-def read_lines(stream: Stream, end: str = "\n") -> Iterator[str]:
-    """Yield the stream's lines, each without `end`."""
+def read_lines(stream: Stream, end: str = "\n", keeps_ends: bool = False) -> Iterator[str]:
+    """Yield the stream's lines, each without `end` unless `keeps_ends`."""
     line = 1
     unfinished = bytearray()
     while chunk := stream.read():
@@ -25,7 +25,7 @@ def read_lines(stream: Stream, end: str = "\n") -> Iterator[str]:
             unfinished += finished
             lines = decode_utf8(bytes(unfinished), stream.name, line, is_corpus=True).split(end)
             unfinished.clear()
-            yield from lines
+            yield from [text + end for text in lines] if keeps_ends else lines
             line += len(lines)
         unfinished += rest
         if len(unfinished) > MAX_RECORD_BYTES:

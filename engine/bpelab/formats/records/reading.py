@@ -13,6 +13,7 @@ from bpelab.io.derived import seekable
 from bpelab.io.encodings import decode_utf8, refuse_binary
 from bpelab.io.inputs import PLAIN, is_paperwork, placed_in_file
 from bpelab.io.stream import Span, Stream, open_stream
+from bpelab.kernels.text_rules import KeptEnd
 from bpelab.support.display import plural
 
 _DEEPEST_ARCHIVE = 3  # levels of archives inside archives
@@ -174,14 +175,43 @@ def has_record_per_line(path: str, encoding: str | None, field: str | None) -> b
         return field == PLAIN or isinstance(reader_for(stream, field), JsonLinesReader | None)
 
 
-def _texts_of(parts: Iterator[Record | Stream], whole: bool) -> Iterator[str]:
+def _lines_of(member: Stream, kept_end: KeptEnd) -> Iterator[str]:
+    if "\n" in kept_end:
+        return read_lines(member, keeps_ends=True)
+    lines = read_lines(member)
+    return lines if kept_end else (line.removesuffix("\r") for line in lines)
+
+
+def _records_of(
+    parts: Iterator[Record | Stream], whole: bool, kept_end: KeptEnd
+) -> Iterator[Record]:
     for part in parts:
         if isinstance(part, Record):
-            yield part.text
+            yield part
         elif whole:
-            yield decode_utf8(part.read_all(), part.name, is_corpus=True)
+            yield Record(decode_utf8(part.read_all(), part.name, is_corpus=True), part.name, 1)
         else:
-            yield from (line.removesuffix("\r") for line in read_lines(part))
+            for number, line in enumerate(_lines_of(part, kept_end), 1):
+                yield Record(line, part.name, number)
+
+
+def placed_records(
+    stream: Stream,
+    field: str | None,
+    *,
+    guess: bool,
+    whole: bool = False,
+    guesses: list[str] | None = None,
+    kept_end: KeptEnd = "",
+) -> Iterator[Record] | None:
+    """Return what `read_records` does, with where each record starts in its stream.
+
+    `kept_end` is for the lines of a plain file in an archive.
+    """
+    if whole and field is None:
+        field = PLAIN
+    parts = RecordSource(field, guesses).parts(stream, guess)
+    return None if parts is None else _records_of(parts, whole, kept_end)
 
 
 def read_records(
@@ -203,7 +233,5 @@ def read_records(
     The stream may be a span of a file: the spans together give each record once, in order.
     Calls that share one list of `guesses` announce each obvious field only once.
     """
-    if whole and field is None:
-        field = PLAIN
-    parts = RecordSource(field, guesses).parts(stream, guess)
-    return None if parts is None else _texts_of(parts, whole)
+    records = placed_records(stream, field, guess=guess, whole=whole, guesses=guesses)
+    return None if records is None else (record.text for record in records)

@@ -33,8 +33,8 @@ encode   applies merges to one word, by looking up the pairs that it has
 segment  applies them to a text, and remembers the words that it has seen
 
 For tokenisers with ids, `scan` finds words, `ids` merges one, `id_encoder` runs both on documents,
-`recover` finds the merges of ranked tokens, and `recount` follows a text while tokens are pruned.
-Few commands need these, so they are imported late.
+`document_counter` counts their words, `recover` finds the merges of ranked tokens, and `recount`
+follows a text while tokens are pruned. Few commands need these, so they are imported late.
 """
 
 from collections.abc import Sequence
@@ -49,9 +49,11 @@ if TYPE_CHECKING:
     from array import array
 
     from bpelab.kernels.id_rules import IdRules
+    from bpelab.kernels.text_rules import TextRules
 
 __all__ = [
     "Counter",
+    "DocumentCounter",
     "IdEncoder",
     "Learner",
     "Recounter",
@@ -76,6 +78,13 @@ def recover_merges(tokens: Sequence[str], /) -> tuple[list[protocols.Pair], int]
     from bpelab.kernels.python import recover
 
     return recover.recover_merges(tokens)
+
+
+def DocumentCounter(rules: "TextRules", /) -> protocols.DocumentCounter:
+    """Make an empty counter for a tokeniser with ids."""
+    from bpelab.kernels.python import document_counter
+
+    return document_counter.DocumentCounter(rules)
 
 
 def IdEncoder(rules: "IdRules", /) -> protocols.IdEncoder:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from bpelab.kernels.text_rules import KeptEnd
 from bpelab.schemes.pipeline.added_tokens import AddedToken
 from bpelab.schemes.pipeline.definition import Normalizer, PreTokenizer
 from bpelab.schemes.sentencepiece import PIECE_SPACE
@@ -47,3 +48,15 @@ class WordReading(Struct, frozen=True):
     splits_records: bool = False  # each line of a record or of a whole file is a document
     longest_document: int | None = None  # one of more bytes is skipped
     skipped_if_holds: str = ""  # so is one that holds this
+
+    @property
+    def kept_end(self) -> KeptEnd:
+        """What a line keeps of its end, if that is a CRLF."""
+        if self.keeps_line_ends:
+            return "\r\n"
+        return "\r" if self.keeps_carriage_returns else ""
+
+    @property
+    def skips_documents(self) -> bool:
+        """Whether any document may be skipped."""
+        return self.longest_document is not None or bool(self.skipped_if_holds)
