@@ -98,7 +98,8 @@ def _total(counters: list[BatchCounter], figures: Figures) -> TextCounts:
 
 
 def _lines_of(documents: Iterable[str], reading: WordReading) -> list[str]:
-    return [line for document in documents for line in split_lines(document, reading.kept_end)]
+    """The documents' lines. An empty document counts as one, as an empty line of a file does."""
+    return [line for text in documents for line in split_lines(text, reading.kept_end) or [""]]
 
 
 def count_documents(documents: Iterable[str], reading: WordReading) -> TextCounts:

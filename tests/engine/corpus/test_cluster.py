@@ -78,6 +78,8 @@ def test_seeded_dropout_is_repeatable_and_by_shard_equal_to_one_machines(client)
     "command",
     [
         "learn-bpe -s 50 -i in",
+        "learn-bpe --scheme byte-level --vocab-size 300 -i in",
+        "learn-bpe --scheme sentencepiece --vocab-size 60 -i in",
         "get-vocab -i in/*",
         "apply-bpe -c codes -i in",
         "learn-joint-bpe-and-vocab -s 30 -i in/0* in/1* -o - --write-vocabulary - -",
