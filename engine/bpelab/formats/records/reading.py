@@ -176,10 +176,11 @@ def has_record_per_line(path: str, encoding: str | None, field: str | None) -> b
 
 
 def _lines_of(member: Stream, kept_end: KeptEnd) -> Iterator[str]:
-    if "\n" in kept_end:
-        return read_lines(member, keeps_ends=True)
-    lines = read_lines(member)
-    return lines if kept_end else (line.removesuffix("\r") for line in lines)
+    for line in read_lines(member, keeps_ends=True):
+        is_ended = line.endswith("\n")
+        if is_ended and "\n" not in kept_end:
+            line = line[:-1] if kept_end else line[:-1].removesuffix("\r")
+        yield line
 
 
 def _records_of(
