@@ -48,7 +48,8 @@ class Text:
         found = 0, ""
         with closing(self._streams()) as streams:
             for stream in streams:
-                for content, earlier, _ in reader.batches(stream):
+                for batch in reader.batches(stream):
+                    content, earlier = batch.content, batch.document
                     self.advance(stream.position)
                     if documents := _documents_begun(content, stream.name)[: number - earlier]:
                         found = earlier + len(documents), documents[-1]
