@@ -76,6 +76,13 @@ def test_without_an_output_nothing_is_written(cli):
     assert row["removed_tokens"][0] == {"id": 256, "token": "Ġc", "count": 3, "becomes": ["Ġ", "c"]}
 
 
+@pytest.mark.parametrize("flags", [("records.jsonl", "--field", "text"), ("train", "--whole")])
+def test_documents_are_read_as_encode_reads_them(cli, flags):
+    put("records.jsonl", '{"text": "a cat\\n2024", "dog": "dog"}\n')
+    row = reported(cli, "prune", *TOY, *flags, "--vocab-size", 260, "-o", "new.json")
+    assert row["tokens"] == len(cli("encode", "-c", "new.json", "-i", *flags).out.split())
+
+
 def test_the_tokenizer_can_go_to_standard_output(cli):
     result = cli("prune", *TOY, "-", "--vocab-size", 260, "-o", "-", stdin=" cat\n")
     assert tokens(cli, put("new.json", result.data), " cat") == ["Ġc", "at"]

@@ -75,7 +75,8 @@ class PruneReport:
         yield from columns(
             [["", "before", "after", "change"], *filter(None, self._figure_rows())], "<>>>"
         )
-        if shown := self._losses[: self._options.limit]:
+        has_counts = self._options.corpus or self._options.vocabulary
+        if has_counts and (shown := self._losses[: self._options.limit]):
             texts = TokenTexts(self._tuner.table.pipeline)
             fate = "split" if self._tuner.rule == "split" else "removed"
             which = ", commonest first" if len(shown) > 1 else ""
