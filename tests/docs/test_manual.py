@@ -32,7 +32,7 @@ def in_a_clone(monkeypatch):
 def test_the_commands_print_what_the_page_shows(page, request):
     if "ntrex/" in PAGES[page]:
         os.symlink(request.getfixturevalue("shared") / "ntrex", "ntrex")
-    if "-c gpt2.json" in PAGES[page]:
+    if "-c gpt2.json" in PAGES[page] or "mistral-v1.model" in PAGES[page]:
         for file in request.getfixturevalue("real_tokenizers").iterdir():
             os.symlink(file, file.name)
     for block in re.findall(r"(?s)```console\n(.*?)```", PAGES[page]):

@@ -74,10 +74,12 @@ def _waking_tokens(rules: IdRules) -> set[str]:
 def _constraints(pipeline: Pipeline) -> Callable[[str], bool]:
     """The test of a new token's shape.
 
-    A model that takes whole lines may keep words apart only by having no token that spans two.
-    Then no new token does either.
+    SentencePiece's models record theirs. Another model that takes whole lines may keep words apart
+    only by having no token that spans two. Then no new token does either.
     """
     model = pipeline.model
+    if isinstance(model, PieceModel):
+        return model.constraints.allows
     space = re.escape(space_of(pipeline))
     spans_words = re.compile(f"[^{space}]{space}").search
     if pipeline.is_byte_level or any(map(spans_words, model.vocab)):

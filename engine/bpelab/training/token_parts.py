@@ -1,6 +1,7 @@
 """What each new token of an extended tokeniser is made of, to initialise its embedding from."""
 
 import json
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ from bpelab.codes import Pair
 from bpelab.encoding.ids.word_tokens import WordTokens
 from bpelab.schemes.pipeline.appending import joined
 from bpelab.training.extension import ExtensionStart
+
+PARTS_IN_FOLDER = "token_parts.json"
 
 
 class TokenParts(NamedTuple):
@@ -48,6 +51,11 @@ def token_parts(start: ExtensionStart, merges: Sequence[Pair]) -> list[TokenPart
         old_ids[token] = old_ids[left] + old_ids[right]
         found.append(TokenParts(ids[token], token, (ids[left], ids[right]), old_ids[token]))
     return found
+
+
+def parts_beside(path: str) -> str:
+    """The usual path of the parts of a tokeniser's file: `ta.parts.json` for `ta.model`."""
+    return os.path.splitext(path)[0] + ".parts.json"
 
 
 def render_parts(tokens: Sequence[TokenParts]) -> bytes:

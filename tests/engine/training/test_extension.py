@@ -143,7 +143,8 @@ def by_brute_force(base, letters, words, wanted):
 
 
 def fits_a_piece(token):
-    return True
+    """Whether its letters are all of one script."""
+    return any(set(token) <= set(script) for script in ("abcé", "ж", "#<>"))
 
 
 @pytest.mark.parametrize("seed", range(48))

@@ -2,7 +2,7 @@
 
 import argparse
 
-from bpelab.codes import SEPARATOR
+from bpelab.codes import SEPARATOR, Codes
 from bpelab.corpus.blocks import as_text
 from bpelab.corpus.kind import CorpusKind, word_list_kind
 from bpelab.errors import warn
@@ -19,7 +19,8 @@ from bpelab_tui.commands.shared.tokenizer_output import add_form
 
 EXAMPLE = """\
 bpelab learn-bpe -s 32000 < train.tok > codes
-bpelab learn-bpe --scheme byte-level --vocab-size 32000 -i raw.txt -o tokenizer.json"""
+bpelab learn-bpe --scheme byte-level --vocab-size 32000 -i raw.txt -o tokenizer.json
+bpelab learn-bpe --extend tokenizer.json -s 4000 -i tamil.txt -o extended.json"""
 
 _FLAGS_FOR_IDS = "--vocab-size --pattern --special-tokens --to"
 
@@ -31,6 +32,18 @@ def add_arguments(parser: Parser) -> None:
     flags.add_output(parser, "the codes or the tokenizer")
     parser.add_argument("--dict-input", action="store_true", help="the input is `word count` lines")
     learning.add_learning(parser)
+    add = parser.add_argument
+    add(
+        "--held-out",
+        nargs="+",
+        metavar=flags.PATH,
+        help="with --extend: report how these texts change, which aren't learned from",
+    )
+    add(
+        "--parts",
+        metavar=flags.PATH,
+        help="with --extend: list each new token's parts here (default: beside the output)",
+    )
     add_form(scheme_flags.add_scheme(parser))
     parser.set_defaults(symbols=None, min_frequency=None)  # their defaults depend on the scheme
 
@@ -50,17 +63,23 @@ def _read_word_lists(inputs: list[str], options: argparse.Namespace) -> WordCoun
     return combine(lists)
 
 
-def _learn_codes(options: argparse.Namespace) -> None:
+def _learn_codes(options: argparse.Namespace, base: Codes) -> None:
     """Count the input, learn, and write subword-nmt's codes."""
     if options.symbols is None:
         options.symbols = learning.USUAL_SYMBOLS
     if options.min_frequency is None:
         options.min_frequency = learning.USUAL_MIN_FREQUENCY
     languages = balancing.language_inputs(options)
-    base = learning.starting_codes(options)
+    held_out_inputs = []
+    if options.extend:
+        from bpelab_tui.commands.shared import extension_report
+
+        languages = extension_report.reported_inputs(options)
+        held_out_inputs = extension_report.held_out_inputs(options)
     with writing(options.output) as write:
         with flags.cluster(options) as client:
             dev_texts = learning.count_dev_texts(options, client)
+            held_out = [flags.count_inputs(paths, options, client) for paths in held_out_inputs]
             if options.dict_input:
                 texts = [_read_word_lists(inputs, options) for inputs in languages]
                 is_text = True
@@ -71,6 +90,9 @@ def _learn_codes(options: argparse.Namespace) -> None:
                 is_text = learning.warn_of_kinds(options, heads, SEPARATOR)
         codes = learning.learn_with(options, texts, dev_texts, base, is_text)
         write(merge_list.render(codes).encode())
+    if options.extend:
+        texts += [counts.words for counts in held_out]
+        extension_report.say_codes_savings(options, base, codes, texts)
 
 
 def _check_flags_for_ids(options: argparse.Namespace) -> None:
@@ -83,12 +105,30 @@ def _check_flags_for_ids(options: argparse.Namespace) -> None:
         raise argparse.ArgumentTypeError("--symbols can't be negative")
 
 
+def _extend(options: argparse.Namespace) -> None:
+    """Learn on from codes, or from a tokeniser with ids."""
+    from bpelab_tui.commands.shared import extension_base
+
+    base = extension_base.read_base(options)
+    if isinstance(base, Codes):
+        _learn_codes(options, base)
+        return
+    from bpelab_tui.commands.shared import extending
+
+    _check_flags_for_ids(options)
+    extending.run(options, base)
+
+
 def run(options: argparse.Namespace) -> None:
     """Learn codes, or a tokeniser with ids."""
     scheme_flags.check_piece_flags(options)
+    if options.extend:
+        _extend(options)
+        return
+    refuse_flags(options, "--held-out --parts", "is for --extend")
     if options.scheme in (None, scheme_flags.SUBWORD_NMT):
         refuse_flags(options, _FLAGS_FOR_IDS, "needs --scheme byte-level or --scheme sentencepiece")
-        _learn_codes(options)
+        _learn_codes(options, learning.starting_codes(options))
         return
     from bpelab_tui.commands.shared import new_tokenizer
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 _END_OF_TEXT = "<|endoftext|>"
@@ -107,3 +108,18 @@ def digest(ids: dict[str, int]) -> str:
 def recognise(ids: dict[str, int]) -> KnownRanks | None:
     """Return the well-known tokeniser that has exactly these ranks, if there is one."""
     return _KNOWN.get(digest(ids))
+
+
+def recognise_extended(ids: dict[str, int]) -> tuple[KnownRanks, int] | None:
+    """Return the well-known tokeniser that these ranks extend, and how many tokens they add.
+
+    The new ranks must begin right after its last special token. Other files have numbered their
+    special tokens in some way of their own.
+    """
+    ranks = list(ids.values())
+    gaps = (size for size, (a, b) in enumerate(pairwise(ranks), 1) if b != a + 1)
+    size = next(gaps, None)
+    known = None if size is None else recognise(dict(islice(ids.items(), size)))
+    if size is None or known is None or ranks[size] != max(known.special_tokens().values()) + 1:
+        return None
+    return known, len(ranks) - size

@@ -16,7 +16,7 @@ from bpelab.formats.rows import (
     rows_of,
     unexpected,
 )
-from bpelab.formats.tokenizers.known_ranks import KnownRanks, recognise
+from bpelab.formats.tokenizers.known_ranks import KnownRanks, recognise, recognise_extended
 from bpelab.formats.tokenizers.ranked_codes import ranked_codes
 from bpelab.formats.tokenizers.ranked_pipeline import ranked_pipeline, spelled_tokens
 from bpelab.formats.tokenizers.ranked_tokens import MAX_TOKENS
@@ -108,6 +108,10 @@ def _pipeline(ids: dict[str, int], pattern: str | None) -> Pipeline | None:
     """The whole tokeniser; None if its pattern is neither known nor given."""
     if known := recognise(ids):
         return _known_pipeline(ids, known, pattern)
+    if extended := recognise_extended(ids):
+        known, more = extended
+        name = f"{known.name} with {plural(more, 'more token')}"
+        return _known_pipeline(ids, known._replace(name=name), pattern)
     return None if pattern is None else ranked_pipeline(ids, chosen_pattern(pattern))
 
 

@@ -53,7 +53,7 @@ def add_learning(parser: argparse.ArgumentParser) -> None:
     add("--total-symbols", "-t", action="store_true", help="--symbols counts the characters too")
     add("--verbose", "-v", action="store_true", help="log each merge with its frequency")
     add("--textbook", action="store_true", help="learn with no word-end marker")
-    add("--extend", metavar=flags.PATH, help="keep these codes, and learn --symbols more")
+    add("--extend", metavar=flags.PATH, help="keep this table, and learn --symbols more")
     flags.add_codes_format(parser, " (for --extend)")
     add(
         "--min-word-count",
@@ -72,7 +72,11 @@ def starting_codes(options: argparse.Namespace) -> Codes:
         return Codes((), Convention.TEXTBOOK if options.textbook else Convention.ATTACHED)
     from bpelab.formats.codes_files import read_codes
 
-    base = read_codes(options.extend, format=options.codes_format)
+    return learnable(options, read_codes(options.extend, format=options.codes_format))
+
+
+def learnable(options: argparse.Namespace, base: Codes) -> Codes:
+    """Return the codes that --extend names, or refuse them if learning can't go on from them."""
     Tokenizer.of(base).require(Task.LEARN, options.extend)
     if options.textbook and base.convention is not Convention.TEXTBOOK:
         raise BpeError("these codes mark word ends, which --textbook would not", options.extend)

@@ -12,7 +12,7 @@ from bpelab.io.inputs import PLAIN
 from bpelab.io.overwrite import is_in_place, refuse_overwriting, refuse_shared_outputs
 from bpelab_tui.commands.shared import flags
 
-_OUTPUTS = ("output", "output_dir", "write_vocabulary", "id_map")
+_OUTPUTS = ("output", "output_dir", "write_vocabulary", "id_map", "parts")
 # The input that a command's `--output` may replace, since the result is a new version of it.
 _IN_PLACE = {
     "apply-bpe": "input",

@@ -60,10 +60,10 @@ def refuse_flags(options: argparse.Namespace, names: str, reason: str) -> None:
 
 def check_piece_flags(options: argparse.Namespace) -> None:
     """Refuse SentencePiece's options unless a new model of that scheme is learned."""
-    if options.scheme != SENTENCEPIECE:
-        piece_flags.refuse_piece_flags(options, f"needs --scheme {SENTENCEPIECE}")
     if options.extend:
         piece_flags.refuse_piece_flags(options, "can't change the model that --extend continues")
+    if options.scheme != SENTENCEPIECE:
+        piece_flags.refuse_piece_flags(options, f"needs --scheme {SENTENCEPIECE}")
 
 
 def trainer_of(options: argparse.Namespace) -> "Trainer":

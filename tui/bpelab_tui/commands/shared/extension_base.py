@@ -1,0 +1,61 @@
+"""Reading what `learn-bpe --extend` names, and choosing to extend it as codes or with its ids."""
+
+import argparse
+
+from bpelab.codes import Codes
+from bpelab.errors import BpeError
+from bpelab.formats.codes_files import read_table
+from bpelab.io.stream import STDIN, name_of
+from bpelab.schemes.base import Task
+from bpelab.schemes.pipeline.definition import Pipeline
+from bpelab.tokenizer import Tokenizer
+from bpelab_tui.commands.shared import learning
+from bpelab_tui.commands.shared.scheme_flags import SUBWORD_NMT, refuse_flags
+
+
+def _flag_for_ids(options: argparse.Namespace) -> str | None:
+    """The first flag that asks for a tokeniser with ids, if any does."""
+    if options.scheme not in (None, SUBWORD_NMT):
+        return f"--scheme {options.scheme}"
+    given = {"--vocab-size": options.vocab_size, "--to": options.to, "--parts": options.parts}
+    return next((flag for flag, value in given.items() if value is not None), None)
+
+
+def _check_scheme(options: argparse.Namespace, tokenizer: Tokenizer, base: Pipeline) -> None:
+    """Refuse a --scheme that isn't the tokeniser's. One that could pass for codes takes either."""
+    if options.scheme is None or tokenizer.can(Task.LEARN):
+        return
+    if (options.scheme == "byte-level") != base.is_byte_level:
+        kind = "byte-level" if base.is_byte_level else "not byte-level"
+        reason = f"this tokenizer is {kind}, and --extend keeps its scheme: leave out --scheme"
+        raise BpeError(reason, name_of(options.extend))
+
+
+def read_base(options: argparse.Namespace) -> Codes | Pipeline:
+    """Return the codes or the whole tokeniser that learning goes on from.
+
+    A `tokenizer.json` that could pass for codes is extended as codes, unless a flag asks for ids.
+    """
+    refuse_flags(options, "--special-tokens", "is for a new tokenizer: --extend keeps the old ones")
+    texts = [*options.input, *(options.parity or ()), *(options.held_out or ())]
+    if options.held_out and STDIN in options.held_out and texts.count(STDIN) > 1:
+        raise BpeError("standard input can be only one of the texts")
+    codes = read_table(options.extend, options.codes_format, options.pattern)
+    tokenizer = Tokenizer.of(codes)
+    base = tokenizer.pipeline
+    flag = _flag_for_ids(options)
+    if options.scheme == SUBWORD_NMT and flag:
+        raise argparse.ArgumentTypeError(f"{flag} is for a tokenizer with ids, not for codes")
+    if flag is None and (options.scheme == SUBWORD_NMT or tokenizer.can(Task.LEARN)):
+        return learning.learnable(options, codes)
+    if base is None:
+        reason = tokenizer.refusal or "these merges have no token ids"
+        if flag and not tokenizer.refusal:
+            reason += f", which {flag} needs"
+        elif not tokenizer.refusal:
+            return learning.learnable(options, codes)  # which says what they are
+        raise BpeError(reason, name_of(options.extend))
+    if options.extend == STDIN and STDIN in texts:
+        raise argparse.ArgumentTypeError("the tokenizer and a text can't both be standard input")
+    _check_scheme(options, tokenizer, base)
+    return base
