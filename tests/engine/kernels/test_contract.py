@@ -43,6 +43,7 @@ def test_the_stub_has_the_names_and_parameters_of_the_built_module(native):
 def test_every_member_of_the_contract_is_documented():
     classes = (
         protocols.Counter,
+        protocols.DocumentCounter,
         protocols.Learner,
         protocols.Segmenter,
         protocols.IdEncoder,
