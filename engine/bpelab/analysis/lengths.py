@@ -1,6 +1,7 @@
 """The lengths of segmented lines, in tokens."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import accumulate
 
 import numpy as np
@@ -23,6 +24,10 @@ class LineLengths:
         self._closed.update(closed)
         if data:
             self._open = None if data.endswith(b"\n") else rest
+
+    def add(self, lengths: Iterable[int]) -> None:
+        """Take the lengths of whole lines, where those are known without the text."""
+        self._closed.update(lengths)
 
     def _histogram(self) -> list[tuple[int, int]]:
         last = Counter([] if self._open is None else [self._open])

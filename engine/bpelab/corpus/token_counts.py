@@ -33,7 +33,8 @@ class _BatchCounts(NamedTuple):
     sizes: tuple[int, int, int]
 
 
-def _bytes_and_characters(content: Lines | list[str] | Part) -> tuple[int, int]:
+def bytes_and_characters(content: Lines | list[str] | Part) -> tuple[int, int]:
+    """The size of a batch's documents, without their line ends."""
     if isinstance(content, Lines):
         line_ends = content.data.count(b"\n") + content.data.count(b"\r\n")
         return len(content.data) - line_ends, len(content.data.decode()) - line_ends
@@ -43,7 +44,7 @@ def _bytes_and_characters(content: Lines | list[str] | Part) -> tuple[int, int]:
 
 def _count_batch(batch: Batch, encoded: Encoded) -> _BatchCounts:
     ids, counts = np.unique(np.asarray(encoded.ids), return_counts=True)
-    sizes = documents_ended_by(batch.content), *_bytes_and_characters(batch.content)
+    sizes = documents_ended_by(batch.content), *bytes_and_characters(batch.content)
     return _BatchCounts(ids, counts, sizes)
 
 

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from distributed import Client
 
 
-def _require_unchanged(corpus: Corpus) -> None:
+def require_unchanged(corpus: Corpus) -> None:
+    """Refuse a corpus whose files are no longer those that were counted."""
     if stamps_of(corpus.paths) != corpus.stamps:
         raise BpeError("it has changed since its words were counted; try again", corpus.name)
 
@@ -46,9 +47,9 @@ def segment_corpus(
     separator_to_undo = separator if corpus.was_segmented else None
     reading = ReadOptions(corpus.encoding, restore=separator_to_undo, field=corpus.text_field)
     job = SegmentingJob(segmenter, reading, workers=workers)
-    _require_unchanged(corpus)
+    require_unchanged(corpus)
     run_job(job, corpus.paths, write, client, progress)
-    _require_unchanged(corpus)
+    require_unchanged(corpus)
 
 
 def counting_for_marian(write: Write | None) -> tuple[MarianCounter, Write]:

@@ -17,6 +17,7 @@ from bpelab.errors import BpeError, warnings_to
 from bpelab.io.stream import Progress
 from bpelab.workbench.segmented_text import segment_corpus
 from bpelab.workbench.shell_command import NoCommand, ShellCommand, reproducing_command
+from bpelab.workbench.text_measures import TextSizes
 from bpelab.workbench.tuners import Tuners, usable_languages
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import Pin
@@ -61,9 +62,12 @@ class CodesState(TuneState):
 
     advice_heading = "The curve, and the published rules"
 
-    def __init__(self, workspace: Workspace, tuners: Tuners, previous: Filter | None) -> None:
+    def __init__(
+        self, workspace: Workspace, tuners: Tuners, sizes: TextSizes, previous: Filter | None
+    ) -> None:
         self.workspace = workspace
         self._tuners = tuners
+        self._sizes = sizes
         self._merges = workspace.active.cursor
         place, pins = workspace.place, workspace.pins
 
@@ -86,6 +90,8 @@ class CodesState(TuneState):
         self._figures = joint.figures(self._merges, self._thresholds)
         self.pins = pin_table(joint, [_of_members(pin, self.members) for pin in pins], setting).text
         self.command = codes_command(tuners, workspace)
+        self._language = workspace.languages[place.language]
+        self.lacks_measures = not sizes.has_measured(self._language)
 
     def _moved_tuner(self) -> JointTuner:
         """The tuner of the languages that the threshold slider moves."""
@@ -125,6 +131,20 @@ class CodesState(TuneState):
         if self._tuner.words is not None:
             effects.append(Effect("raw types", "", f"{len(self._tuner.words):,}"))
         return effects
+
+    @override
+    def effect_footing(self) -> str:
+        training, held_out = self._sizes.of(self._language)
+        if training is None or self._tuner.words is None:
+            return ""
+        footing = f"{training / self._after.tokens:.3f} bytes/token"
+        if held_out is not None and self._after.held_out_tokens:
+            footing += f", held-out {held_out / self._after.held_out_tokens:.3f}"
+        return footing
+
+    @override
+    def measure_texts(self, between_batches: Callable[[], None]) -> None:
+        self._sizes.measure(self._language, between_batches)
 
     @override
     def unit_table(self) -> UnitTable:
@@ -219,10 +239,7 @@ class CodesState(TuneState):
 
     @override
     def line_lengths(self, progress: Progress) -> tuple[LineLengths, LineLengths]:
-        language = self.workspace.language
-        corpus = language.training if language else None
-        if corpus is None or not corpus.is_rereadable:
-            raise BpeError("Line lengths need the running text, in a file.")
+        corpus = self.running_text()
 
         def measure(figures: Figures) -> LineLengths:
             lengths, curve = LineLengths(), self._tuner.at(figures.merges)
@@ -270,6 +287,7 @@ class CodesModel:
 
     def __init__(self) -> None:
         self._tuners = Tuners()
+        self._sizes = TextSizes()
         self._current: Filter | None = None
         self._previous: Filter | None = None
 
@@ -281,7 +299,7 @@ class CodesModel:
         if current != self._current:
             self._previous = self._current
             self._current = current
-        return CodesState(workspace, self._tuners, self._previous)
+        return CodesState(workspace, self._tuners, self._sizes, self._previous)
 
     def command(self, workspace: Workspace) -> ShellCommand | NoCommand:
         """The command that gives the figures, with the files as they are now."""

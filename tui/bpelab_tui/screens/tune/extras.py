@@ -1,4 +1,4 @@
-"""What the Tune screen fills in a moment after the figures: plots, example words and advice."""
+"""What the Tune screen fills in a moment after the figures: plots, examples, advice and sizes."""
 
 import asyncio
 from contextlib import suppress
@@ -8,7 +8,8 @@ from bpelab.errors import Cancelled
 from bpelab_tui.screens.tune import sliders
 from bpelab_tui.screens.tune.panes import Panes
 from bpelab_tui.screens.tune.state import Charts, TuneState
-from bpelab_tui.tasks import Latest, Tasks
+from bpelab_tui.state.app import SessionApp
+from bpelab_tui.tasks import Latest
 from bpelab_tui.widgets.spans import LinesForWidth
 
 _FRAME_SECONDS = 0.03  # left to the figures' frame, which work on a thread would hold up
@@ -17,11 +18,13 @@ _FRAME_SECONDS = 0.03  # left to the figures' frame, which work on a thread woul
 class Extras:
     """Works these out on threads, keeps the newest of each, and gives way to the next move."""
 
-    def __init__(self, tasks: Tasks, panes: Panes) -> None:
+    def __init__(self, app: SessionApp, panes: Panes) -> None:
         self.examples: list[str] = []  # for the selected unit
-        self._tasks = tasks
+        self._tasks = tasks = app.tasks
+        self._leaving = app.leaving
         self._panes = panes
         self._runner = Latest(tasks, self._run)
+        self._measurer = Latest(tasks, self._measure)
         self._now: TuneState | None = None
         # Each after the key of the state that it is for.
         self._charts: tuple[object, Charts] | None = None
@@ -35,6 +38,8 @@ class Extras:
             self._panes.show_units(now, self.examples)
             self._panes.show_plots(now, self._ready_charts(now))
             self.request()
+            if now.lacks_measures:
+                self._measurer.request()
 
     def request(self) -> None:
         """Bring them up to date soon."""
@@ -56,6 +61,18 @@ class Extras:
             return charts.frequencies_at != now.workspace.active.cursor
         slider = now.sliders()["threshold"]
         return min(slider.value, slider.scale.high) > charts.charts[0].x.scale.high
+
+    async def _measure(self) -> None:
+        def stop_if_unwanted() -> None:
+            if self._now is None or self._leaving.is_set():
+                raise Cancelled
+
+        await asyncio.sleep(_FRAME_SECONDS)
+        if self._now is not None:
+            with suppress(Cancelled):
+                await self._tasks.in_thread(partial(self._now.measure_texts, stop_if_unwanted))
+        if self._now is not None:
+            self._panes.label_effect(self._now)
 
     async def _run(self) -> None:
         await asyncio.sleep(_FRAME_SECONDS)

@@ -135,11 +135,16 @@ class Panes:
         self.advice.label(state.advice_heading)
         self.advice.show_lines(advice or (lambda width: []), "…")
 
-    def show_effect(self, state: TuneState, lengths: Lengths | None) -> None:
-        """The chosen language's counts."""
+    def label_effect(self, state: TuneState) -> None:
+        """The texts above and below the chosen language's counts."""
         workspace = state.workspace
         name = workspace.language_names[workspace.place.language]
-        self.effect.label(f"Effect on {name}" if len(workspace.languages) > 1 else "Effect")
+        heading = f"Effect on {name}" if len(workspace.languages) > 1 else "Effect"
+        self.effect.label(heading, state.effect_footing())
+
+    def show_effect(self, state: TuneState, lengths: Lengths | None) -> None:
+        """The chosen language's counts."""
+        self.label_effect(state)
         length_rows = []
         if lengths and lengths.key == state.lengths_key:
             length_rows = tune_rows.length_effects(lengths)

@@ -58,7 +58,7 @@ class TuneScreen(WorkbenchScreen):
         self.parts = Panes(self.test_box)
         self.model = TuneModel()
         self.now: TuneState | None = None
-        self._extras = Extras(self.app.tasks, self.parts)
+        self._extras = Extras(self.app, self.parts)
         self._command_checker = Latest(self.app.tasks, self._check_command)
         self._hidden: set[Widget] = set()
         self._line_measure = LineMeasure(self)

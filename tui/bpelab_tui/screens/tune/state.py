@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bpelab.analysis.lengths import LineLengths
+from bpelab.errors import BpeError
 from bpelab.io.stream import Progress
 from bpelab.workbench.shell_command import NoCommand, ShellCommand
+from bpelab.workspace.languages import Corpus
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.places import SliderName
 from bpelab_tui.widgets.sliders import Slider
@@ -88,12 +90,20 @@ class TuneState(ABC):
     pins: TextTable
     command: ShellCommand | NoCommand
     advice_heading: str
+    lacks_measures = False  # until `measure_texts` has run
 
     @property
     def names(self) -> list[str]:
         """The names of the members."""
         names = self.workspace.language_names
         return [names[index] for index in self.members]
+
+    def running_text(self) -> Corpus:
+        """The chosen language's training text. Raises BpeError if it can't be read again."""
+        language = self.workspace.language
+        if language is None or language.training is None or not language.training.is_rereadable:
+            raise BpeError("Line lengths need the running text, in a file.")
+        return language.training
 
     # ---- Quick enough for the event loop ----
 
@@ -112,6 +122,10 @@ class TuneState(ABC):
     @abstractmethod
     def effects(self, length_rows: Sequence[Effect]) -> list[Effect]:
         """The headings and the chosen language's figures, with those on line lengths among them."""
+
+    @abstractmethod
+    def effect_footing(self) -> str:
+        """A few words to go below those figures."""
 
     @abstractmethod
     def unit_table(self) -> UnitTable:
@@ -164,6 +178,9 @@ class TuneState(ABC):
     @abstractmethod
     def example_words(self, row: int) -> list[str]:
         """The commonest words that hold the unit in this row of the list."""
+
+    def measure_texts(self, between_batches: Callable[[], None]) -> None:  # noqa: B027 (optional)
+        """Read the texts for what `effect_footing` lacks. `between_batches` may raise Cancelled."""
 
     @abstractmethod
     def line_lengths(self, progress: Progress) -> tuple[LineLengths, LineLengths]:
