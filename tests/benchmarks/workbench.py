@@ -252,6 +252,28 @@ def tokenizer_with_ids(work):
         report("traffic in 5 idle seconds there", f"{len(terminal.received) - before} bytes")
 
 
+def pruning(work):
+    """Llama 3 on the English corpus, from the folder that BPELAB_TEST_TOKENIZERS names."""
+    files = Path(os.environ["BPELAB_TEST_TOKENIZERS"]) / "llama3.tiktoken", work / "corpora/en.txt"
+    ready = median_launch(lambda: start(*files), "Removed ·", runs=3)
+    report("Llama 3 and en.txt ready to tune", f"{ready:.1f} s")
+    with start(*files) as terminal:
+        terminal.until("by threshold")
+        terminal.idle(SETTLING_SECONDS)
+        texts = [f"--vocabulary-threshold {t} " for t in range(1, 101)]
+        seconds, size = steps(terminal, RIGHT, texts)
+        report("threshold step there, 95th percentile", p95(seconds))
+        report("threshold step there, most traffic", size)
+        terminal.type("n32000\r", "--vocab-size 32000 ")
+        terminal.idle(SETTLING_SECONDS)
+        seconds, _ = steps(
+            terminal, LEFT, [f"--vocab-size {n} " for n in range(31_999, 31_939, -1)]
+        )
+        report("size step there, 95th percentile", p95(seconds))
+        terminal.type("e", "Export the tokeniser")
+        report("its export, with the check", f"{timed(terminal, ENTER, 'Exported'):.1f} s")
+
+
 def main(work, *parts):
     work = Path(work).resolve()
     with tempfile.TemporaryDirectory() as scratch:
@@ -262,6 +284,7 @@ def main(work, *parts):
             "play": lambda: playing(work),
             "tune": lambda: tuning(work),
             "joint": lambda: tuning_three_languages(work),
+            "prune": lambda: pruning(work),
             "inspect": lambda: inspecting(work),
             "tokens": lambda: tokenizer_with_ids(work),
         }

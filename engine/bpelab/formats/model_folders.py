@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from glob import escape, glob
 
 from bpelab.errors import BpeError, os_errors
+from bpelab.io.stamps import Stamps, stamps_of
 from bpelab.io.stream import Path, Stream, open_stream
 
 HUB_PREFIX = "hf:"
@@ -56,6 +58,13 @@ def files_read_with(source: str) -> list[str]:
         return [source]
     names = (*SETTINGS_NAMES, "config.json")
     return [source, other, *(os.path.join(os.path.dirname(source), name) for name in names)]
+
+
+def table_stamps(path: str) -> Stamps:
+    """The stamps of the files that a table is read from: a model's folder, a pair, or one."""
+    if os.path.isdir(path):
+        return stamps_of(sorted(glob(os.path.join(escape(path), "*"))))
+    return stamps_of(files_read_with(path))
 
 
 def _tokenizer_files(folder: str) -> list[str]:

@@ -154,11 +154,11 @@ class LearnPlace(Struct):
 class TunePlace(Struct):
     """The user's place on the Tune screen."""
 
-    slider: Literal["merges", "threshold"] = "threshold"
+    slider: Literal["merges", "size", "threshold"] = "threshold"
     moves_all: bool = False
     view: Literal["overview", "details", "pins"] | None = None
     first_plot: Count = 0
-    listing: Literal["split", "rare", "unknown"] = "split"
+    listing: Literal["split", "rare", "unknown", "kept"] = "split"
     search: str = ""
 
 

@@ -56,7 +56,8 @@ def first_free(base: str, suffix: str, is_taken: Callable[[str], bool]) -> str:
     return path
 
 
-def _apart_from_inputs(workspace: Workspace, base: str, suffix: str) -> str:
+def apart_from_inputs(workspace: Workspace, base: str, suffix: str) -> str:
+    """`base.suffix`, or a numbered name if that is one of the workspace's inputs."""
     inputs = set(workspace.input_paths)
     return first_free(base, suffix, lambda path: os.path.abspath(path) in inputs)
 
@@ -65,7 +66,7 @@ def default_codes_path(workspace: Workspace, format: str | None = None) -> str:
     """The file that an export proposes for the codes."""
     suffix = "tokenizer.json" if format == "huggingface" else "codes"
     base = f"{_codes_stem(workspace)}.{workspace.active.cursor}"
-    return _apart_from_inputs(workspace, base, suffix)
+    return apart_from_inputs(workspace, base, suffix)
 
 
 @dataclass(frozen=True)
@@ -93,10 +94,10 @@ def export_paths(workspace: Workspace, plan: ExportPlan) -> ExportPaths:
             filtered += f".t{language.threshold}"
         if plan.vocabulary_format and (language.words or language.given_units):
             if plan.vocabulary_format == FILTER_FORMAT:
-                vocabularies[index] = _apart_from_inputs(workspace, unfiltered, "vcb")
+                vocabularies[index] = apart_from_inputs(workspace, unfiltered, "vcb")
             else:
                 suffix = _DICTIONARY_SUFFIXES[plan.vocabulary_format]
-                vocabularies[index] = _apart_from_inputs(workspace, filtered, suffix)
+                vocabularies[index] = apart_from_inputs(workspace, filtered, suffix)
         if plan.segmented and language.training and language.training.is_rereadable:
-            texts[index] = _apart_from_inputs(workspace, filtered, "bpe")
+            texts[index] = apart_from_inputs(workspace, filtered, "bpe")
     return ExportPaths(plan.path, vocabularies, texts)

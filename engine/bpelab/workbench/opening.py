@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from bpelab.codes import Codes, Convention
 from bpelab.errors import BpeError, warn
 from bpelab.formats.codes_files import parse_table, parse_table_as
+from bpelab.formats.model_folders import table_stamps
 from bpelab.formats.sniff import TABLES, Kind
 from bpelab.formats.vocabularies.vocabulary import parse_vocabulary
 from bpelab.io.stamps import stamps_of
@@ -67,12 +68,19 @@ def _read_tokenizer(file: OpenFile, request: Request, files: list[OpenFile]) -> 
     format, pattern = request.codes_format, request.pattern
     if file.kind is not Kind.TIKTOKEN and any(each.kind is Kind.TIKTOKEN for each in files):
         pattern = None
+    stamps = table_stamps(file.path) if file.path else ()
     if format:
         codes = parse_table_as(file.stream, format, pattern)
     else:
         codes = parse_table(file.stream, file.kind, pattern)
     return OpenTokenizer(
-        codes, len(codes), name=file.name, path=file.path, read_as=format, pattern=pattern
+        codes,
+        len(codes),
+        name=file.name,
+        path=file.path,
+        read_as=format,
+        pattern=pattern,
+        stamps=stamps,
     )
 
 
@@ -225,7 +233,9 @@ def _first_screen(workspace: Workspace, contents: _Contents) -> ScreenName:
     if workspace.active.is_blank:
         return "learn"
     is_comparing = bool(contents.tokenizers) and workspace.compared is not None
-    can_tune = bool(workspace.languages) and workspace.tokenizer.can(Task.TUNE)
+    can_tune = bool(workspace.languages) and (
+        workspace.id_rule or workspace.tokenizer.can(Task.TUNE)
+    )
     return "tune" if can_tune and not is_comparing else "inspect"
 
 

@@ -8,7 +8,6 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from glob import escape, glob
 from itertools import compress, count
 from operator import ne
 from typing import NamedTuple, TypeVar, cast
@@ -16,6 +15,7 @@ from typing import NamedTuple, TypeVar, cast
 from bpelab.codes import SEPARATOR, Codes
 from bpelab.errors import BpeError, warnings_to
 from bpelab.formats.codes_files import read_table
+from bpelab.formats.model_folders import table_stamps
 from bpelab.formats.vocabularies.vocabulary import read_vocabulary
 from bpelab.io.shell import quote, quote_path, short_path
 from bpelab.io.stamps import Stamp, Stamps, stamp_of, stamps_of
@@ -45,10 +45,11 @@ class ShellCommand:
 
 @dataclass(frozen=True)
 class NoCommand:
-    """There is no command that would give the figures, because of this file."""
+    """There is no command that would give the figures, because of this file or reason."""
 
-    path: str
-    is_input: bool  # it is an input that has changed, not a stale file in an export's way
+    path: str = ""
+    is_input: bool = False  # it is an input that has changed, not a stale file in an export's way
+    reason: str = ""
 
 
 @lru_cache(8)
@@ -89,7 +90,7 @@ class CodesFile(NamedTuple):
         options = {"format": self.format, "pattern": self.pattern}
         if not os.path.isdir(self.path):
             return _content(read_table, self.path, **options)
-        stamps = stamps_of(sorted(glob(os.path.join(escape(self.path), "*"))))
+        stamps = table_stamps(self.path)
         return cast("Codes | None", _read_stamped(read_table, self.path, stamps, **options))
 
     def holds(self, codes: Codes, merges: int | None = None) -> bool:
@@ -121,6 +122,15 @@ def _first(paths: Iterable[str | None], is_right: Callable[[str], bool]) -> str 
     return next((path for path in paths if path and is_right(path)), None)
 
 
+def reading_options(text: Corpus) -> list[str]:
+    """The options that say how a text's files are read."""
+    options = [f"--encoding {quote(text.encoding)}"] if text.encoding else []
+    if text.text_field is not None:
+        joiner = "=" if text.text_field.startswith("-") else " "
+        options.append(f"--field{joiner}{quote(text.text_field)}")
+    return options
+
+
 def applying(codes_options: list[str], text: Corpus | None, separator: str) -> list[str]:
     """The groups of an `apply-bpe` command. Without a text, it reads standard input."""
     separator_option = [] if separator == SEPARATOR else [f"--separator={quote(separator)}"]
@@ -128,11 +138,7 @@ def applying(codes_options: list[str], text: Corpus | None, separator: str) -> l
     if text is None:
         return apply
     source = [f"-i {quote_path(text.paths[0])}", *map(quote_path, text.paths[1:])]
-    if text.encoding:
-        source.append(f"--encoding {quote(text.encoding)}")
-    if text.text_field is not None:
-        joiner = "=" if text.text_field.startswith("-") else " "
-        source.append(f"--field{joiner}{quote(text.text_field)}")
+    source += reading_options(text)
     if text.was_segmented:
         return ["bpelab restore", *separator_option, *source, "|", *apply]
     return apply + source

@@ -154,6 +154,13 @@ class Workspace:
         thresholds = tuple(language.threshold for language in self.languages)
         return Pin(self.active.cursor, self._for_all_languages(thresholds), self.active.pruning)
 
+    @property
+    def is_tuned(self) -> bool:
+        """Whether a threshold, a size or a cut changes what the active tokeniser gives."""
+        setting = self.setting
+        numbers = setting.pruning.merges, setting.pruning.size, *setting.thresholds
+        return any(number is not None for number in numbers)
+
     def with_active(self, tokenizer: OpenTokenizer) -> "Workspace":
         """Replace the active tokeniser."""
         tokenizers = list(self.tokenizers)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from bpelab.codes import SEPARATOR, Codes
+from bpelab.io.stamps import Stamps
 from bpelab.schemes.trainers.tables import empty_table, whole_table
 from bpelab.support.memo import Memo
 from bpelab.tokenizer import Tokenizer
@@ -105,6 +106,7 @@ class OpenTokenizer:
     exported: Exported | None = None
     pins: tuple[Pin, ...] = ()
     pattern: str | None = None  # the pre-tokenizer's pattern for that file, if the user named it
+    stamps: Stamps = field(default=(), compare=False)  # of that file, if it was read in this run
     training: Training | None = None  # if it has ids, and is learned or extended here
     pruning: Pruning = field(default_factory=Pruning)
     kept_tokens: tuple[str, ...] = ()  # the spellings of those that the user won't have pruned

@@ -6,7 +6,8 @@ from typing import Literal
 from bpelab.analysis.queries import Listing, Query
 
 ScreenName = Literal["learn", "tune", "inspect"]
-SliderName = Literal["merges", "threshold"]
+SliderName = Literal["merges", "size", "threshold"]
+TuneListing = Listing | Literal["kept"]  # the last is only for a tokeniser with ids
 TuneView = Literal["overview", "details", "pins"]
 
 NO_PACE_YET = 0  # one is to be fitted to the corpus, when that has been read
@@ -32,7 +33,7 @@ class TunePlace:
     moves_all: bool = False  # the threshold slider moves every language's, not the chosen one's
     view: TuneView | None = None  # on a small terminal; None for the one that suits the languages
     first_plot: int = 0  # where there is no room for all
-    listing: Listing = "split"
+    listing: TuneListing = "split"
     search: str = ""
 
 

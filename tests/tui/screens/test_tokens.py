@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,8 +29,12 @@ def lasting_toasts(monkeypatch):
     monkeypatch.setattr("bpelab_tui.terminal.app._PROBLEM_SECONDS", 3600)
 
 
-def with_ranks(*others, size=LARGE):
-    return using(ranks(), *others, size=size, pattern="llama3")
+@asynccontextmanager
+async def with_ranks(*others, size=LARGE):
+    async with using(ranks(), *others, size=size, pattern="llama3") as user:
+        if user.workspace.place.screen != "inspect":
+            await user.press("3")
+        yield user
 
 
 async def paste(user, text):
@@ -299,11 +304,11 @@ async def test_a_paste_is_the_test_word_of_a_table_without_ids():
         assert "lo@@ w lo@@ t" in user.pane("#test")
 
 
-async def test_an_export_that_can_only_fail_is_refused_before_its_form():
+async def test_a_tokeniser_with_no_corpus_is_exported_whole():
     async with with_ranks() as user:
-        await user.press("e")
-        assert "`bpelab convert` writes it" in user.messages
-        assert "Export" not in user.text
+        await user.press("e", "enter")
+        vocab = json.loads(Path("small.tokenizer.json").read_text())["model"]["vocab"]
+        assert (len(vocab), vocab["202"]) == (265, 257)
 
 
 async def test_a_byte_level_table_is_compared_with_pieces_by_text():

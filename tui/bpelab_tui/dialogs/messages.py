@@ -11,7 +11,7 @@ from bpelab_tui.dialogs.dialog import Dialog
 from bpelab_tui.keys import Key
 from bpelab_tui.tasks import ReadingProgress
 from bpelab_tui.widgets.rows import Rows
-from bpelab_tui.widgets.spans import Line, bar, paragraph
+from bpelab_tui.widgets.spans import Line, bar, fit, paragraph
 from bpelab_tui.widgets.text_block import TextBlock
 
 _MOVING = (
@@ -85,6 +85,35 @@ class Loading(Dialog[bool]):
         self._text.show(self._draw)
         if self._work.done():
             self.close(True)
+
+
+class ExportNotes(Dialog[None]):
+    """What an export wrote, what its files lack, and any lines that a tool must be given."""
+
+    BINDINGS = [Binding("enter", "cancel", show=False), Binding("y", "copy", show=False)]
+
+    def __init__(self, message: str, notes: Sequence[str], usage: Sequence[str]) -> None:
+        super().__init__("Exported")
+        self._sentences = [f"{message}.", *(f"Note: {note}." for note in notes)]
+        self._usage = usage
+        if usage:
+            self.BUTTONS = (("y copy the lines", "copy"), *self.BUTTONS)
+
+    def _layout(self, width: int) -> list[Line]:
+        lines = [line for text in self._sentences for line in paragraph(text, width)]
+        return [*lines, *(fit([(line, "dim")], width) for line in self._usage)]
+
+    def body(self) -> ComposeResult:
+        """Yield the text."""
+        text = TextBlock(grows=True)
+        yield text
+        text.show(self._layout)
+
+    def action_copy(self) -> None:
+        """Copy the lines in full, and close."""
+        if self._usage:
+            self.app.copy_to_clipboard("\n".join(self._usage))
+            self.close(None)
 
 
 class Help(Dialog[None]):

@@ -20,6 +20,7 @@ from bpelab.workspace.model import ExportPlan, FolderPlan, Workspace
 from bpelab.workspace.open_tokenizer import Exported
 from bpelab_tui.dialogs.export_form import ExportForm
 from bpelab_tui.dialogs.folder_form import FolderForm
+from bpelab_tui.dialogs.messages import ExportNotes
 from bpelab_tui.flows.asking import ask, confirm
 from bpelab_tui.flows.rereading import reread_changed
 from bpelab_tui.state.app import SessionApp
@@ -54,8 +55,9 @@ async def _settled_workspace(app: SessionApp) -> Workspace:
 async def ask_and_export(app: SessionApp) -> None:
     """Ask what to export, and export it."""
     workspace = await _settled_workspace(app)
-    if workspace.tokenizer.pipeline and not workspace.tokenizer.can(Task.WRITE):
-        raise BpeError("This tokeniser can't be exported as codes. `bpelab convert` writes it.")
+    if workspace.id_rule:
+        await _ask_and_export_with_ids(app, as_folder=False)
+        return
     workspace.tokenizer.require(Task.WRITE)
     plan = await ask(app, ExportForm(workspace))
     if plan and await _may_overwrite(app, app.session.workspace, plan):
@@ -94,6 +96,9 @@ async def _may_change_folder(app: SessionApp, plan: FolderPlan) -> bool:
 async def ask_and_export_folder(app: SessionApp) -> None:
     """Ask about the folder for a training run, and export it."""
     workspace = await _settled_workspace(app)
+    if workspace.id_rule:
+        await _ask_and_export_with_ids(app, as_folder=True)
+        return
     require_exportable(workspace)
     plan = await ask(app, FolderForm(workspace))
     if plan and await _may_change_folder(app, plan):
@@ -108,7 +113,9 @@ async def offer_again(app: SessionApp, plan: ExportPlan | FolderPlan) -> None:
     app.session.change(replace(app.session.workspace, unfinished_export=None))
     if not is_wanted:
         return
-    if isinstance(plan, ExportPlan):
+    if isinstance(plan, ExportPlan) and app.session.workspace.id_rule:
+        await _export_with_ids(app, plan)
+    elif isinstance(plan, ExportPlan):
         await _export(app, plan)
     elif await _may_change_folder(app, plan):
         await _export_folder(app, plan)
@@ -190,3 +197,34 @@ async def _export_folder(app: SessionApp, plan: FolderPlan) -> None:
     _note_export(app, workspace, files)
     written = plural(len(layout.names), "file")
     app.tell(f"Exported {written} to {short_path(plan.folder)}. Its report.md lists them.")
+
+
+async def _ask_and_export_with_ids(app: SessionApp, as_folder: bool) -> None:
+    from bpelab.workbench.id_export import id_map_path
+    from bpelab_tui.dialogs.id_export_form import IdExportForm
+
+    plan = await ask(app, IdExportForm(app.session.workspace, as_folder))
+    if plan is None:
+        return
+    paths = [plan.path, id_map_path(app.session.workspace, plan)]
+    question = None
+    if existing := [short_path(path) for path in paths if path and os.path.isfile(path)]:
+        question = f"Replace {', '.join(existing)}?"
+    elif os.path.isdir(plan.path) and os.listdir(plan.path):
+        question = f"{short_path(plan.path)} isn't empty. Replace any tokeniser's files in it?"
+    if question is None or await confirm(app, "Overwrite?", question):
+        await _export_with_ids(app, plan)
+
+
+async def _export_with_ids(app: SessionApp, plan: ExportPlan) -> None:
+    from bpelab.workbench.id_export import export_with_ids
+
+    tuners = app.id_tuners
+    _, written = await _run(
+        app, plan, lambda workspace, progress: export_with_ids(workspace, plan, tuners, progress)
+    )
+    message = f"Exported {', '.join(map(short_path, written.paths))}"
+    if written.notes or written.usage:
+        await ask(app, ExportNotes(message, written.notes, written.usage))
+    else:
+        app.tell(message)

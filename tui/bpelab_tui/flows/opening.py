@@ -28,7 +28,14 @@ _PATIENCE_SECONDS = 0.25  # an opening that takes longer shows its progress
 
 def _work_in(workspace: Workspace) -> tuple[object, ...]:
     """The fields that decide whether to offer a resume."""
-    return workspace.active.codes, workspace.setting, workspace.pins, workspace.unfinished_export
+    active = workspace.active
+    return (
+        active.codes,
+        workspace.setting,
+        active.pins,
+        active.kept_tokens,
+        workspace.unfinished_export,
+    )
 
 
 def _fields_in(workspace: Workspace) -> set[tuple[tuple[str, ...], str | None]]:
@@ -37,7 +44,9 @@ def _fields_in(workspace: Workspace) -> set[tuple[tuple[str, ...], str | None]]:
 
 
 def _is_only_inspected(workspace: Workspace) -> bool:
-    """Whether all its tokenisers have ids and can't be tuned, so that no run changes them."""
+    """Whether all its tokenisers have ids and there is no text, so that no run changes them."""
+    if workspace.languages:
+        return False
     tokenizers = (Tokenizer.of(opened.codes) for opened in workspace.tokenizers)
     return all(each.pipeline and not each.can(Task.TUNE) for each in tokenizers)
 

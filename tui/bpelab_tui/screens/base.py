@@ -120,6 +120,10 @@ class WorkbenchScreen(Screen[None]):
         """Say in a few words, for the header, how things stand."""
         raise NotImplementedError
 
+    def about(self) -> str:
+        """Return what the help says before the keys."""
+        return self.ABOUT
+
     async def update(self) -> None:
         """Bring the panes up to date with the workspace."""
         raise NotImplementedError
@@ -359,5 +363,5 @@ class WorkbenchScreen(Screen[None]):
         """Open the help."""
         from bpelab_tui.dialogs.messages import Help
 
-        about = f"{self.ABOUT} The {kernels.active_name()} kernels are in use."
+        about = f"{self.about()} The {kernels.active_name()} kernels are in use."
         self.app.push_screen(Help(about, {self.NAME.title(): self.KEYS, "Everywhere": EVERYWHERE}))

@@ -8,7 +8,13 @@ EVERYWHERE = (
         Key(str(number), str(number), f"app.show('{name}')", f"{name.title()}: {purpose}")
         for number, (name, purpose) in enumerate(SCREENS, 1)
     ),
-    Key("e", "e", "app.export", "Export the codes, vocabularies and text", "export"),
+    Key(
+        "e",
+        "e",
+        "app.export",
+        "Export the tokeniser, or the codes, vocabularies and text",
+        "export",
+    ),
     Key("E", "E", "app.export_folder", "Export a folder for a training run"),
     Key("w", "w", "test", "Type a test word or sentence", "word"),
     Key("slash", "/", "find", "Find in this pane", "find"),

@@ -3,7 +3,8 @@
 import asyncio
 import threading
 from dataclasses import replace
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from bpelab.storage.state_folder import SavedRun, StateFolder
 from bpelab.workbench.corpus_loader import CorpusLoader
@@ -12,6 +13,9 @@ from bpelab.workspace.model import Workspace
 from bpelab_tui.state.autosave import Autosave
 from bpelab_tui.state.session import Session
 from bpelab_tui.terminal.app import TerminalApp
+
+if TYPE_CHECKING:
+    from bpelab.workbench.id_tuners import IdTuners
 
 
 class Launch(NamedTuple):
@@ -46,6 +50,13 @@ class SessionApp(TerminalApp):
         self.rereading = asyncio.Lock()  # held while changed files are read again
         self.export_status: str | None = None  # how far a running export is, for the header
         self.reread_status: str | None = None  # the same for files that are read again
+
+    @cached_property
+    def id_tuners(self) -> "IdTuners":
+        """What tuning a tokeniser with ids has worked out, for all screens and for the export."""
+        from bpelab.workbench.id_tuners import IdTuners  # it brings numpy
+
+        return IdTuners(self.launch.loader)
 
     def current_run(self) -> Run | None:
         """The open workspace as it is this instant; None if it is only being previewed."""

@@ -77,6 +77,11 @@ class Choice(Widget, Generic[T], can_focus=True):
         """The chosen value."""
         return self._options[self._place][1]
 
+    def choose(self, value: T) -> None:
+        """Choose this value, without a message."""
+        self._place = [each for _, each in self._options].index(value)
+        self.refresh()
+
     def action_turn(self, steps: int) -> None:
         """Choose a later or an earlier value, going round at the ends."""
         self._place = (self._place + steps) % len(self._options)

@@ -46,7 +46,8 @@ class Chart:
     marks: tuple[Mark, ...] = ()
 
 
-def _percent(share: float) -> str:
+def percent_text(share: float) -> str:
+    """A share as a tick."""
     return f"{100 * share:.4g}%"
 
 
@@ -54,11 +55,16 @@ def _threshold_text(value: float) -> str:
     return brief(value) if value else "off"
 
 
+def threshold_axis(highest: int) -> Axis:
+    """The axis of thresholds, which begins with off."""
+    return Axis("threshold", Scale(0, highest, is_log=True), _threshold_text)
+
+
 # Each chart's name, its field in `Figures`, its label and its ticks, the most telling first.
 _MEASURES: tuple[tuple[str, str, str, Callable[[float], str]], ...] = (
     ("types", "types", "types", brief),
     ("held-out", "held_out_tokens_per_word", "held-out tokens/word", brief),
-    ("unknown", "unknown_tokens", "unknown held-out tokens", _percent),
+    ("unknown", "unknown_tokens", "unknown held-out tokens", percent_text),
     ("training", "tokens_per_word", "training tokens/word", brief),
 )
 
@@ -67,7 +73,7 @@ def charts_for(curve: Curve) -> list[Chart]:
     """A chart of each figure that the curve has: without held-out text, two are missing."""
     last, _ = curve.points[-1]
     if curve.varies == "threshold":
-        x = Axis("threshold", Scale(0, last, is_log=True), _threshold_text)
+        x = threshold_axis(last)
         useful_from = 0.0
     else:
         x = Axis("merges", Scale(0, last))
@@ -89,9 +95,9 @@ def charts_for(curve: Curve) -> list[Chart]:
     return charts
 
 
-def frequency_chart(counts: Sequence[int]) -> Chart:
+def frequency_chart(counts: Sequence[int], noun: str = "units") -> Chart:
     """The units' counts, which are given from the commonest down."""
-    x = Axis("units, commonest first", Scale(0, max(len(counts) - 1, 1)))
+    x = Axis(f"{noun}, commonest first", Scale(0, max(len(counts) - 1, 1)))
     places = {x.scale.value((step / _RANK_POINTS) ** 2) for step in range(_RANK_POINTS + 1)}
     points = tuple((place, counts[place]) for place in sorted(places) if place < len(counts))
     y = Axis("count before the filter", Scale(0, max(counts, default=1), is_log=True))

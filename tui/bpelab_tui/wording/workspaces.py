@@ -50,22 +50,31 @@ def _has_thresholds(workspace: Workspace) -> bool:
     return any(language.threshold != DEFAULT_THRESHOLD for language in workspace.languages)
 
 
+def _setting(workspace: Workspace, pin: Pin) -> str:
+    if workspace.id_rule is None:
+        return f"{plural(pin.merges, 'merge')}, threshold {_thresholds(workspace, pin)}"
+    from bpelab.workbench.current import current_label  # it brings numpy
+
+    return current_label(workspace, pin)
+
+
 def setting_rows(workspace: Workspace) -> list[tuple[str, str]]:
     """The thresholds, pins and unfinished learning, if there are any, as (label, text)."""
     rows = []
-    if _has_thresholds(workspace):
+    if workspace.id_rule and workspace.is_tuned:
+        rows.append(("setting", _setting(workspace, workspace.setting)))
+    elif _has_thresholds(workspace):
         rows.append(("threshold", _thresholds(workspace, workspace.setting)))
-    for pin in workspace.pins:
-        rows.append(
-            ("pinned", f"{plural(pin.merges, 'merge')}, threshold {_thresholds(workspace, pin)}")
-        )
+    rows += [("pinned", _setting(workspace, pin)) for pin in workspace.pins]
     if workspace.is_learning:
         rows.append(("learning", f"not finished; the limit is {workspace.limits.merge_limit:,}"))
     return rows
 
 
 def _progress(saved: Workspace) -> str:
-    parts = [f"merge {saved.active.cursor:,}"]
+    if saved.id_rule and saved.is_tuned:
+        return _setting(saved, saved.setting)
+    parts = [f"at merge {saved.active.cursor:,}"]
     if saved.is_learning:
         parts.append("still learning")
     if _has_thresholds(saved):
@@ -75,13 +84,13 @@ def _progress(saved: Workspace) -> str:
 
 def resume_question(saved: Workspace) -> str:
     """Offer earlier work on the files that were just opened."""
-    return f"These files were open before, at {_progress(saved)}. Carry on from there?"
+    return f"These files were open before, {_progress(saved)}. Carry on from there?"
 
 
 def cut_off_notice(saved: Workspace) -> str:
     """Offer work that a dropped link or a kill has ended."""
     return (
-        f"Your work on {saved.title} was cut off, at {_progress(saved)}. "
+        f"Your work on {saved.title} was cut off, {_progress(saved)}. "
         "Press R to resume it, or run bpelab --resume."
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, overload
 
-from bpelab.analysis.pruning.table import TokenTable
+from bpelab.analysis.pruning.table import Flags, TokenTable
 from bpelab.analysis.unit_graph import Ints
 from bpelab.kernels.schedule import Schedule
 
@@ -29,6 +29,11 @@ class Losses(Sequence[Loss]):
         self._counts = counts
         self._schedule = schedule
         self._pages: dict[int, list[list[int]]] = {}
+
+    def only(self, is_wanted: Flags) -> "Losses":
+        """Those of them that are in the wanted rows."""
+        rows = self._rows[is_wanted[self._rows]]
+        return Losses(self._table, rows, self._counts, self._schedule)
 
     def __len__(self) -> int:
         return len(self._rows)

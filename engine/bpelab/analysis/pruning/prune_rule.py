@@ -108,7 +108,8 @@ class PruneTuner(IdTuner):
     def _thresholds(self, setting: Setting) -> list[int | None]:
         return [self._threshold(setting)] * len(self.languages)
 
-    def _deciding_counts(self, merges: int, language: int) -> Ints:
+    def deciding_counts(self, merges: int, language: int) -> Ints:
+        """The count with which pruning takes each row; 0 for one that stays."""
         return totals(self.order.rows, self.order.counts, self.table.size)
 
     # ---- Counting ----

@@ -101,7 +101,8 @@ class SplitTuner(IdTuner):
             return self._whole
         return self._cuts.get(merges) or self._cuts.store(merges, self._new_cut(merges, progress))
 
-    def _deciding_counts(self, merges: int, language: int) -> Ints:
+    def deciding_counts(self, merges: int, language: int) -> Ints:
+        """The count of each row in a language's vocabulary."""
         return np.maximum(self._cut(merges).vocabularies[language].counts, 0)
 
     def highest_count(self, merges: int | None = None) -> int:

@@ -12,6 +12,7 @@ from bpelab import kernels
 from bpelab.analysis.unit_graph import Ints, ints
 from bpelab.errors import BpeError
 from bpelab.formats.rows import excerpt
+from bpelab.kernels.id_rules import IdRules
 from bpelab.kernels.schedule import NEVER, NO_ID, Schedule
 from bpelab.schemes.pipeline.decoders import byte_of
 from bpelab.schemes.pipeline.definition import Pipeline
@@ -73,6 +74,11 @@ class TokenTable:
         flags = np.zeros(self.size, np.bool_)
         flags[ints(rows)] = True
         return flags
+
+    @property
+    def rules(self) -> IdRules:
+        """The model's rules, with rows for ids."""
+        return self._rules
 
     @property
     def can_split(self) -> bool:

@@ -101,7 +101,7 @@ class IdTuner(ABC):
         """Each language's threshold."""
 
     @abstractmethod
-    def _deciding_counts(self, merges: int, language: int) -> Ints:
+    def deciding_counts(self, merges: int, language: int) -> Ints:
         """The count of each row that a threshold is held against."""
 
     @abstractmethod
@@ -226,7 +226,7 @@ class IdTuner(ABC):
     def losses(self, setting: Setting, language: int = 0) -> Losses:
         """The tokens that a language loses, commonest first, and what they become."""
         lost = self.lost(setting, language)
-        counts = self._deciding_counts(self.merges_of(setting.merges), language)
+        counts = self.deciding_counts(self.merges_of(setting.merges), language)
         rows = np.flatnonzero(lost.removed | (lost.split & ~self.table.is_unused))
         rows = rows[np.argsort(-counts[rows], kind="stable")]
         return Losses(self.table, rows, counts, lost.schedule())

@@ -35,7 +35,7 @@ def _nodes(symbols: Sequence[Symbol]) -> Iterator[Symbol]:
         yield symbol
 
 
-class _StepMerger(WordMerger):
+class StepMerger(WordMerger):
     """Runs a model as it is at `step` of a schedule."""
 
     step = 0
@@ -43,7 +43,7 @@ class _StepMerger(WordMerger):
     _removed_at: Sequence[int] = ()
     _split_at: Sequence[int] = ()
 
-    def under(self, schedule: Schedule) -> "_StepMerger":
+    def under(self, schedule: Schedule) -> "StepMerger":
         """A merger with the same tables, for one thread."""
         merger = copy(self)
         merger._removed_at = memoryview(schedule.removed_at).cast("i")
@@ -106,7 +106,7 @@ class Recounter:
     """Counts tokens under a schedule."""
 
     def __init__(self, rules: IdRules) -> None:
-        self._merger = _StepMerger(rules)
+        self._merger = StepMerger(rules)
         self._tokens = {number: token for token, number in rules.ids.items()}
 
     def recount(self, words: bytes, counts: bytes, schedule: Schedule, /) -> bytes:

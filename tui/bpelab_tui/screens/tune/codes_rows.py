@@ -10,7 +10,6 @@ from bpelab.analysis.rules import Rule
 from bpelab.analysis.unit_lists import UnitList
 from bpelab.support.display import plural
 from bpelab.tokenizer import Tokenizer
-from bpelab.workspace.places import TunePlace
 from bpelab_tui.screens.tune import rows
 from bpelab_tui.screens.tune.state import Effect, UnitTable
 from bpelab_tui.widgets.spans import Line, labelled, paragraph
@@ -50,12 +49,16 @@ def effects(before: Figures, after: Figures, is_pinned: bool) -> list[Effect]:
 
 
 def unit_table(
-    units: UnitList, place: TunePlace, threshold: int | None, tokenizer: Tokenizer
+    units: UnitList,
+    listing: Listing,
+    is_searched: bool,
+    threshold: int | None,
+    tokenizer: Tokenizer,
 ) -> UnitTable:
     """The units of the user's list, with their parts if they are split."""
-    name, empty = _LISTINGS[place.listing]
+    name, empty = _LISTINGS[listing]
     setting = f"{name}, filter off" if threshold is None else f"{name} at {threshold:,}"
-    has_parts = place.listing == "split"
+    has_parts = listing == "split"
 
     def row(index: int, width: int) -> Line:
         found = units[index]
@@ -68,5 +71,5 @@ def unit_table(
         len(units),
         row,
         partial(rows.unit_header, "unit", has_parts),
-        "No unit holds that." if place.search else empty,
+        "No unit holds that." if is_searched else empty,
     )

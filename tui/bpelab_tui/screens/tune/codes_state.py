@@ -10,6 +10,7 @@ from bpelab.analysis.examples import holding_unit
 from bpelab.analysis.figures import Figures
 from bpelab.analysis.joint import JointTuner
 from bpelab.analysis.lengths import LineLengths
+from bpelab.analysis.queries import Listing
 from bpelab.analysis.rules import threshold_rules
 from bpelab.analysis.thresholds import ThresholdCurve
 from bpelab.analysis.unit_lists import UnitList
@@ -78,8 +79,9 @@ class CodesState(TuneState):
         self._before = self._curve.figures(None)
         if pins:
             self._before = self._tuner.figures(pins[-1].merges, pins[-1].thresholds[place.language])
+        self._listing: Listing = "split" if place.tune.listing == "kept" else place.tune.listing
         self._units = UnitList(
-            self._curve, self._threshold, place.tune.listing, previous, place.tune.search
+            self._curve, self._threshold, self._listing, previous, place.tune.search
         )
 
         self.members = usable_languages(workspace, partial(tuners.tuner, workspace))
@@ -148,8 +150,10 @@ class CodesState(TuneState):
 
     @override
     def unit_table(self) -> UnitTable:
-        place = self.workspace.place.tune
-        return codes_rows.unit_table(self._units, place, self._threshold, self._tuner.tokenizer)
+        is_searched, tokenizer = bool(self.workspace.place.tune.search), self._tuner.tokenizer
+        return codes_rows.unit_table(
+            self._units, self._listing, is_searched, self._threshold, tokenizer
+        )
 
     @override
     def unit_text(self, row: int) -> str:

@@ -38,6 +38,8 @@ def _command_line(command: ShellCommand, width: int) -> Line:
 
 def no_command_text(lack: NoCommand) -> str:
     """Why there is no command."""
+    if lack.reason:
+        return f"No command: {lack.reason}."
     if lack.is_input:
         return f"{lack.path} has changed on disk. The command comes once it is counted again."
     return f"Export first (e), to get a command: {lack.path} holds something else."

@@ -58,7 +58,7 @@ class Extras:
             return True
         if sliders.chosen(now.workspace) != "threshold":
             # The units' frequencies go with the merge count, which the other charts run along.
-            return charts.frequencies_at != now.workspace.active.cursor
+            return charts.frequencies_at != now.slider_value(now.workspace, "merges")
         slider = now.sliders()["threshold"]
         return min(slider.value, slider.scale.high) > charts.charts[0].x.scale.high
 

@@ -11,12 +11,22 @@ ABOUT = (
     "last move changed. The dotted lines in the plots are published rules: hints, not promises."
 )
 
+ABOUT_IDS = (
+    "Pruning takes the rarest token that no other is built from, again and again, down to a "
+    "threshold or to a size. A token's count is how often it is made, alone or on the way to a "
+    "longer one. The split rule keeps every id, and splits the pieces that are rarer than the "
+    "threshold. Merges cuts the table by rank first. Tokens is the length that encode gives the "
+    "text, a line at a time, and in use are its distinct tokens. Fallback is the share of tokens "
+    "that are unknown or single bytes of a character with no token. • marks what the last move "
+    "changed. Parameters are those of one embedding matrix."
+)
+
 KEYS = (
     Key("right", "→", "move(1)", "Raise the chosen slider by one", "move", "←→"),
     Key("left", "←", "move(-1)", "Lower the chosen slider by one; under 1, a threshold is off"),
     Key("shift+right", "Shift+→", "leap(1)", "Raise it by a large step"),
     Key("shift+left", "Shift+←", "leap(-1)", "Lower it by a large step"),
-    Key("s", "s", "swap", "Choose the other slider", "slider"),
+    Key("s", "s", "swap", "Choose the next slider", "slider"),
     Key("n", "n", "type_budget", "Type a vocabulary size to meet", "size"),
     Key("N", "N", "type_threshold_budget", "Type a vocabulary size for the threshold to meet"),
     Key("p", "p", "pin", "Pin this setting to compare with, or unpin it", "pin"),
@@ -30,8 +40,33 @@ KEYS = (
     Key("left_square_bracket", "[", "language(-1)", "Go to the previous language"),
     Key("y", "y", "copy", "Copy the command that reproduces this setting", "copy"),
     Key("v", "v", "next_plot", "Show the next plot"),
-    Key("u", "u", "next_list", "List the split, the rare or the unknown units"),
+    Key("u", "u", "next_list", "Show the next list of units or tokens"),
     Key("", "Enter", "try_examples", "Put the selected unit's example words in the test box"),
     Key("l", "l", "line_lengths", "Measure line lengths, with a pass over the corpus"),
+    Key("r", "r", "next_rule", "With ids: prune, or use SentencePiece's split rule"),
+    Key("K", "K", "keep_selected", "With ids: keep the selected token, or let it go again"),
+    Key("plus", "+", "keep_typed", "With ids: type a token to keep, or to let go again"),
+    Key("W", "W", "type_width", "With ids: type the embedding's width, for the parameters saved"),
     Key("space", "space", "learn", "Learn the merges now, or stop learning here"),
 )
+
+# For a tokeniser with ids, these hints come first, and the folder's goes.
+_ID_HINTS = {
+    "move(1)": "move",
+    "swap": "slider",
+    "type_budget": "size",
+    "pin": "pin",
+    "next_view": "view",
+    "app.export": "export",
+    "keep_selected": "keep",
+    "next_rule": "rule",
+    "type_width": "width",
+}
+
+
+def hinted_for_ids(keys: tuple[Key, ...]) -> tuple[Key, ...]:
+    """The same keys, with the hints that suit a tokeniser with ids."""
+    by_action = {key.action: key for key in keys}
+    first = [by_action.pop(action)._replace(hint=hint) for action, hint in _ID_HINTS.items()]
+    by_action["app.export_folder"] = by_action["app.export_folder"]._replace(hint="")
+    return *first, *by_action.values()

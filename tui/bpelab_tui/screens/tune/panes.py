@@ -171,7 +171,7 @@ class Panes:
             (chart, charts.subject, setting) for chart in charts.charts
         ]
         passing = bisect_right(charts.counts, -threshold, key=lambda count: -count)
-        is_current = charts.frequencies_at == workspace.active.cursor
+        is_current = charts.frequencies_at == shown_sliders["merges"].value
         frequencies = charts.frequencies if is_current else None
         shown.append((frequencies, charts.frequencies_subject, passing))
         for number, plot in enumerate(self.plots, workspace.place.tune.first_plot):

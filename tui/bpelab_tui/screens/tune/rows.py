@@ -100,7 +100,7 @@ def effect_lines(effects: Sequence[Effect], width: int) -> list[Line]:
     lines = []
     for effect in effects:
         is_heading = effect is effects[0]
-        change_role = "second" if effect.label == "tokens" else "accent"
+        change_role = "second" if effect.label in ("tokens", "held-out") else "accent"
         lines.append(
             [
                 *fit([(effect.label, "dim")], label_width),

@@ -10,22 +10,23 @@ from textual.widget import Widget
 from textual.widgets import Input
 from typing_extensions import override
 
-from bpelab.analysis.queries import Listing
-from bpelab.errors import BpeError
+from bpelab.errors import BpeError, Cancelled
 from bpelab.support.display import plural
 from bpelab.workbench.shell_command import NoCommand
+from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import Pin
 from bpelab.workspace.places import SliderName, TunePlace, TuneView
 from bpelab_tui.flows.rereading import POLL_SECONDS, reread_changed
-from bpelab_tui.keys import bindings
+from bpelab_tui.keys import Key, bindings
 from bpelab_tui.screens.base import WorkbenchScreen
-from bpelab_tui.screens.tune import keys, size_search, sliders
+from bpelab_tui.screens.tune import id_actions, keys, size_search, sliders
 from bpelab_tui.screens.tune.command_rows import no_command_text
 from bpelab_tui.screens.tune.extras import Extras
 from bpelab_tui.screens.tune.line_measure import LineMeasure
 from bpelab_tui.screens.tune.model import TuneModel
 from bpelab_tui.screens.tune.panes import Panes, shows_all, view_of
-from bpelab_tui.screens.tune.state import TuneState
+from bpelab_tui.screens.tune.preparation import Preparation
+from bpelab_tui.screens.tune.state import NEEDS_IDS, TuneState, listing_of, listings
 from bpelab_tui.state.session import EngineState, learning_obstacle
 from bpelab_tui.tasks import Latest
 from bpelab_tui.widgets.inputs import whole_number
@@ -38,9 +39,13 @@ from bpelab_tui.wording.charts import FREQUENCIES
 from bpelab_tui.wording.scales import Scale
 
 _VIEWS: tuple[TuneView, ...] = ("overview", "details", "pins")
-_LISTINGS: tuple[Listing, ...] = ("split", "rare", "unknown")
 _ROWS_PER_NOTICE_LINE = 8  # of the screen's height
 _ROWS_PER_COMMAND_LINE = 6
+
+
+def _has_same_table(one: Workspace, other: Workspace) -> bool:
+    """Whether both tune the same tokeniser by the same rule, and so have the same sliders."""
+    return one.tokenizer.codes is other.tokenizer.codes and one.id_rule == other.id_rule
 
 
 class TuneScreen(WorkbenchScreen):
@@ -56,12 +61,13 @@ class TuneScreen(WorkbenchScreen):
         super().__init__(WordBox())
         self.sliders = Sliders()
         self.parts = Panes(self.test_box)
-        self.model = TuneModel()
+        self.model = TuneModel(self.app)
         self.now: TuneState | None = None
         self._extras = Extras(self.app, self.parts)
         self._command_checker = Latest(self.app.tasks, self._check_command)
         self._hidden: set[Widget] = set()
         self._line_measure = LineMeasure(self)
+        self._preparation = Preparation(self)
         self._size_search = size_search.SizeSearch(self, self.model, self._set)
 
     @property
@@ -95,9 +101,23 @@ class TuneScreen(WorkbenchScreen):
 
     @override
     def state(self) -> str:
-        merges = plural(self.workspace.active.cursor, "merge")
-        activity = self._size_search.activity or self._line_measure.activity
-        return activity or (f"learning: {merges}" if self.session.is_learning else merges)
+        merges, rule = plural(self.workspace.active.cursor, "merge"), self.workspace.id_rule
+        activities = self._preparation, self._size_search, self._line_measure
+        if activity := next(filter(None, (each.activity for each in activities)), ""):
+            return activity
+        if self.session.is_learning:
+            return f"learning: {merges}"
+        return f"{rule} rule" if rule else merges
+
+    @property
+    @override
+    def all_keys(self) -> tuple[Key, ...]:
+        usual = super().all_keys
+        return keys.hinted_for_ids(usual) if self.workspace.id_rule else usual
+
+    @override
+    def about(self) -> str:
+        return keys.ABOUT_IDS if self.workspace.id_rule else keys.ABOUT
 
     # ---- Updating ----
 
@@ -119,7 +139,8 @@ class TuneScreen(WorkbenchScreen):
         workspace, session = self.workspace, self.session
         if session.is_learning:
             return "Learning… Tuning starts when it ends. Space stops it here."
-        if workspace.active.codes or learning_obstacle(workspace) or session.stopped:
+        has_table = workspace.active.codes or workspace.active.base
+        if has_table or learning_obstacle(workspace) or session.stopped:
             return None
         if session.state is EngineState.FAILED:
             return session.failure
@@ -133,10 +154,12 @@ class TuneScreen(WorkbenchScreen):
         if reason := self._reason_to_wait():
             self._show_nothing(reason)
             return
-        if self.now is None or self.now.workspace.active.codes is not workspace.active.codes:
-            self._show_nothing("Working out the units…")
+        if self.now is None or not _has_same_table(self.now.workspace, workspace):
+            self._show_nothing(f"Working out the {'tokens' if workspace.id_rule else 'units'}…")
         try:
-            now = await self.app.tasks.in_thread(partial(self.model.state, workspace))
+            now = await self._preparation.run(self.model.state, workspace)
+        except Cancelled:  # for a newer workspace, whose turn it is now
+            return
         except BpeError as error:
             hint = " (] goes to the next language.)" if len(workspace.languages) > 1 else ""
             self._show_nothing(f"{error.reason[:1].upper()}{error.reason[1:]}{hint}")
@@ -152,6 +175,7 @@ class TuneScreen(WorkbenchScreen):
         self._extras.show(None)
         self.show_alone(self.parts.effect)
         self.parts.show_nothing(reason)
+        self.show_hints()
         self.sliders.show([], 0)
 
     def _lines_for(self, rows_per_line: int) -> int:
@@ -160,6 +184,7 @@ class TuneScreen(WorkbenchScreen):
     def _show(self, now: TuneState) -> None:
         parts = self.parts
         shown = now.sliders()
+        self.set_class("size" in shown, "-three-sliders")
         self.sliders.show(list(shown.values()), list(shown).index(sliders.chosen(now.workspace)))
         parts.show_languages(now, self.size)
         parts.languages.select(self._language_row(now))
@@ -185,15 +210,24 @@ class TuneScreen(WorkbenchScreen):
 
     # ---- Moving the sliders ----
 
+    def _now_in_view(self) -> TuneState | None:
+        """The state that is shown, unless a key has just turned to another table or rule."""
+        now = self.now
+        return now if now and _has_same_table(now.workspace, self.workspace) else None
+
     def _set(self, slider: SliderName, value: int | None) -> None:
         """Choose a slider, and move it. A threshold of None or 0 is off."""
         self._move(replace(self.place, slider=slider))
+        now = self._now_in_view()
+        if now and self.workspace.id_rule and slider != "threshold":
+            is_whole = value is None or value >= now.sliders()[slider].scale.high
+            value = None if is_whole else value
         if self.workspace.languages and not self.session.is_learning:
             self.session.change(sliders.moved(self.workspace, slider, value))
 
     def _chosen_slider(self) -> tuple[SliderName, Scale, int] | None:
         """The chosen slider with its range and its value, if it is in view."""
-        now, workspace = self.now, self.workspace
+        now, workspace = self._now_in_view(), self.workspace
         name = sliders.chosen(workspace)
         if now is None or not workspace.languages or name not in now.sliders():
             return None
@@ -230,7 +264,7 @@ class TuneScreen(WorkbenchScreen):
             self._set("threshold", int(count))
 
     def action_swap(self) -> None:
-        """Choose the other slider."""
+        """Choose the slider above, or from the top the lowest."""
         names = sliders.names(self.workspace)
         other = names[names.index(sliders.chosen(self.workspace)) - 1]
         self._move(replace(self.place, slider=other))
@@ -246,13 +280,19 @@ class TuneScreen(WorkbenchScreen):
 
     def action_type_merges(self) -> None:
         """Ask for a merge count."""
-        self.ask_number("merges", self.workspace.active.cursor, partial(self._set, "merges"))
+        workspace = self.workspace
+        merges = workspace.active.pruning.merges if workspace.id_rule else workspace.active.cursor
+        self.ask_number("merges", merges, partial(self._set, "merges"))
 
     # ---- A size to meet ----
 
     def action_type_budget(self) -> None:
         """Several languages meet a shared size by their merges, and one by the chosen slider."""
-        self._ask_size("merges" if len(self.workspace.languages) > 1 else self.place.slider)
+        workspace = self.workspace
+        if workspace.id_rule:
+            self._ask_size("size" if workspace.id_rule == "prune" else "threshold")
+        else:
+            self._ask_size("merges" if len(workspace.languages) > 1 else sliders.chosen(workspace))
 
     def action_type_threshold_budget(self) -> None:
         """Meet a size by the threshold, of one language or of all."""
@@ -350,7 +390,8 @@ class TuneScreen(WorkbenchScreen):
     def action_next_list(self) -> None:
         """List the next kind of units."""
         self._bring_details_into_view()
-        following = _LISTINGS[(_LISTINGS.index(self.place.listing) + 1) % len(_LISTINGS)]
+        lists = listings(self.workspace)
+        following = lists[(lists.index(listing_of(self.workspace)) + 1) % len(lists)]
         self.parts.units.select(0)
         self._move(replace(self.place, listing=following))
 
@@ -370,7 +411,60 @@ class TuneScreen(WorkbenchScreen):
             self.parts.units.select(0)
             self._move(replace(self.place, search=text))
 
-        return "a unit", self.place.search, set_text
+        return "a token" if self.workspace.id_rule else "a unit", self.place.search, set_text
+
+    # ---- Tokenisers with ids ----
+
+    def action_next_rule(self) -> None:
+        """Turn to the next rule that suits the tokeniser."""
+        try:
+            self.session.change(id_actions.with_next_rule(self.workspace))
+        except BpeError as error:
+            self.app.tell(str(error), True)
+        else:
+            self.app.tell(id_actions.RULE_NOTES[self.workspace.id_rule])
+
+    def _has_ids(self) -> bool:
+        """Whether the tokeniser is tuned by its ids. If it isn't, the user is told."""
+        if self.workspace.id_rule is None:
+            self.app.tell(NEEDS_IDS, True)
+        return self.workspace.id_rule is not None
+
+    def _toggle_keeping(self, spellings: list[str]) -> None:
+        self.session.change(id_actions.with_keeping_toggled(self.workspace, spellings))
+        self.app.tell(id_actions.keeping_note(self.workspace, spellings[0]))
+
+    def action_keep_selected(self) -> None:
+        """Keep the token that is selected in the list, or let it go again."""
+        now, units = self._now_in_view(), self.parts.units
+        if not self._has_ids() or now is None:
+            return
+        if units not in self.panes():
+            self._bring_details_into_view()
+        elif units.index < units.count:
+            self._toggle_keeping([now.token_at(units.index)])
+
+    def action_keep_typed(self) -> None:
+        """Ask for a token, and keep it or let it go again."""
+
+        async def toggle(name: str) -> None:
+            now = await self.app.tasks.in_thread(partial(self.model.state, self.workspace))
+            spellings = await self.app.tasks.in_thread(partial(now.tokens_named, name))
+            if _has_same_table(now.workspace, self.workspace):
+                self._toggle_keeping(spellings)
+
+        if self._has_ids():
+            label = "keep the token (a space before it counts)"
+            self.ask(label, "", lambda name: self.app.tasks.spawn(toggle(name)))
+
+    def action_type_width(self) -> None:
+        """Ask for the width of the model's embedding."""
+
+        def submitted(width: int) -> None:
+            self.session.change(replace(self.workspace, embedding_width=width or None))
+
+        if self._has_ids():
+            self.ask_number("embedding width", self.workspace.embedding_width, submitted)
 
     # ---- Other actions ----
 

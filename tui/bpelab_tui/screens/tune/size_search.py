@@ -17,11 +17,15 @@ _PATIENCE_SECONDS = 10.0  # that later keys wait for a search
 
 def _is_for_all(workspace: Workspace, slider: SliderName) -> bool:
     """Whether the size is that of the whole vocabulary, and not of one language among several."""
-    return slider == "merges" or workspace.place.tune.moves_all or len(workspace.languages) < 2
+    if slider == "merges" or workspace.id_rule:
+        return True
+    return workspace.place.tune.moves_all or len(workspace.languages) < 2
 
 
 def question(workspace: Workspace, slider: SliderName) -> str:
     """What the prompt for a size asks."""
+    if workspace.id_rule == "prune":
+        return f"at most how many tokens in the vocabulary, by {slider}"
     types = "shared types" if len(workspace.languages) > 1 else "types"
     if not _is_for_all(workspace, slider):
         types = f"types in {workspace.language_names[workspace.place.language]}"
@@ -68,7 +72,10 @@ class SizeSearch:
             screen.redraw_header()
         if not sliders.has_same_figures(screen.workspace, workspace):
             raise BpeError("The setting changed during the search. Press n again.")
-        if _is_for_all(workspace, slider):
+        if workspace.id_rule == "split":  # the threshold that was found is for every language
+            place = screen.workspace.place
+            screen.move_to(replace(place, tune=replace(place.tune, moves_all=True)))
+        if _is_for_all(workspace, slider) and workspace.id_rule != "prune":
             screen.session.change(replace(screen.workspace, budget=size))
         self._move(slider, met.value)
         if met.remark and not _is_for_all(workspace, slider):

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from bpelab.support.memo import are_same
 from bpelab.workspace.model import Workspace
+from bpelab.workspace.open_tokenizer import Pin
 from bpelab.workspace.places import SliderName
 from bpelab_tui.widgets.sliders import Slider
 from bpelab_tui.wording.scales import Scale
@@ -16,13 +17,20 @@ _LEAST_LEAP = 5
 
 def names(workspace: Workspace) -> tuple[SliderName, ...]:
     """The sliders that the workspace's tokeniser has, from the top."""
+    if workspace.id_rule == "prune":
+        return "merges", "size", "threshold"
     return "merges", "threshold"
 
 
 def chosen(workspace: Workspace) -> SliderName:
     """The slider that the arrow keys move."""
     slider = workspace.place.tune.slider
-    return slider if slider in names(workspace) else names(workspace)[0]
+    return slider if slider in names(workspace) else "threshold"
+
+
+def moves_all(workspace: Workspace) -> bool:
+    """Whether the threshold slider moves every language's. Pruning has only one threshold."""
+    return workspace.place.tune.moves_all or workspace.id_rule == "prune"
 
 
 def threshold_scale(highest: int) -> Scale:
@@ -48,13 +56,22 @@ def leap(scale: Scale, value: int, direction: int) -> int:
 
 
 def moved(workspace: Workspace, slider: SliderName, value: int | None) -> Workspace:
-    """The workspace with a slider at `value`. A threshold under 1 is off."""
-    if slider == "merges":
+    """The workspace with a slider at `value`. A threshold under 1 is off.
+
+    For a tokeniser with ids, None is the whole table. A size and a threshold replace each other.
+    """
+    setting, languages = workspace.setting, len(workspace.languages)
+    if slider == "merges" and workspace.id_rule is None:
         return workspace.with_cursor(value or 0)
+    if slider == "merges":
+        return workspace.with_pruning(replace(setting.pruning, merges=value))
+    if slider == "size":
+        pruning = replace(setting.pruning, size=value)
+        return workspace.with_setting(Pin(setting.merges, (None,) * languages, pruning))
     positive = value if value is not None and value > 0 else None
-    if workspace.place.tune.moves_all:
-        everywhere = (positive,) * len(workspace.languages)
-        return workspace.with_setting(replace(workspace.setting, thresholds=everywhere))
+    if moves_all(workspace):
+        pruning = replace(setting.pruning, size=None)
+        return workspace.with_setting(Pin(setting.merges, (positive,) * languages, pruning))
     return workspace.with_threshold(positive)
 
 
@@ -63,6 +80,13 @@ def has_same_figures(one: Workspace, other: Workspace) -> bool:
 
     def inputs(workspace: Workspace) -> tuple[object, ...]:
         active, place = workspace.active, workspace.place
-        return active.codes, active.cursor, workspace.languages, place.language
+        return (
+            active.codes,
+            active.cursor,
+            active.pruning,
+            active.kept_tokens,
+            workspace.languages,
+            place.language,
+        )
 
     return are_same(inputs(one), inputs(other))

@@ -11,11 +11,24 @@ from bpelab.io.stream import Progress
 from bpelab.workbench.shell_command import NoCommand, ShellCommand
 from bpelab.workspace.languages import Corpus
 from bpelab.workspace.model import Workspace
-from bpelab.workspace.places import SliderName
+from bpelab.workspace.places import SliderName, TuneListing
 from bpelab_tui.widgets.sliders import Slider
 from bpelab_tui.widgets.spans import Line, LinesForWidth
 from bpelab_tui.wording.charts import Chart
 from bpelab_tui.wording.tuning_tables import TextTable
+
+NEEDS_IDS = "That is for a tokeniser with ids, under the prune or the split rule."
+
+
+def listings(workspace: Workspace) -> tuple[TuneListing, ...]:
+    """The lists that there are for the workspace's tokeniser."""
+    return ("split", "unknown", "kept") if workspace.id_rule else ("split", "rare", "unknown")
+
+
+def listing_of(workspace: Workspace) -> TuneListing:
+    """The list in view."""
+    listing = workspace.place.tune.listing
+    return listing if listing in listings(workspace) else "split"
 
 
 class LanguageTable(NamedTuple):
@@ -143,6 +156,10 @@ class TuneState(ABC):
     def notices(self) -> Notices:
         """What is said under the panes."""
 
+    def token_at(self, row: int) -> str:
+        """The token in this row of the list, as its file spells it."""
+        raise BpeError(NEEDS_IDS)
+
     # ---- Equal keys mean equal results, so that those needn't be worked out again ----
 
     @property
@@ -178,6 +195,10 @@ class TuneState(ABC):
     @abstractmethod
     def example_words(self, row: int) -> list[str]:
         """The commonest words that hold the unit in this row of the list."""
+
+    def tokens_named(self, name: str) -> list[str]:
+        """The spellings of the tokens that a typed name means."""
+        raise BpeError(NEEDS_IDS)
 
     def measure_texts(self, between_batches: Callable[[], None]) -> None:  # noqa: B027 (optional)
         """Read the texts for what `effect_footing` lacks. `between_batches` may raise Cancelled."""
