@@ -252,11 +252,24 @@ def tokenizer_with_ids(work):
         report("traffic in 5 idle seconds there", f"{len(terminal.received) - before} bytes")
 
 
+def leave(terminal):
+    """Quit, and wait: a large process takes longer to end than closing the terminal allows."""
+    terminal.send("\x03")
+    terminal.exit_status()
+
+
 def pruning(work):
     """Llama 3 on the English corpus, from the folder that BPELAB_TEST_TOKENIZERS names."""
     files = Path(os.environ["BPELAB_TEST_TOKENIZERS"]) / "llama3.tiktoken", work / "corpora/en.txt"
-    ready = median_launch(lambda: start(*files), "Removed ·", runs=3)
-    report("Llama 3 and en.txt ready to tune", f"{ready:.1f} s")
+    launches = []
+    for _ in range(3):
+        with start(*files) as terminal:
+            signs = "Removed ·", "by threshold"  # the figures; the plot, after which steps are quick
+            launches.append([terminal.until(text) - terminal.started_at for text in signs])
+            leave(terminal)
+    first, ready = map(statistics.median, zip(*launches, strict=True))
+    report("Llama 3 and en.txt: first figures", f"{first:.1f} s")
+    report("Llama 3 and en.txt: ready to step", f"{ready:.1f} s")
     with start(*files) as terminal:
         terminal.until("by threshold")
         terminal.idle(SETTLING_SECONDS)
@@ -272,6 +285,7 @@ def pruning(work):
         report("size step there, 95th percentile", p95(seconds))
         terminal.type("e", "Export the tokeniser")
         report("its export, with the check", f"{timed(terminal, ENTER, 'Exported'):.1f} s")
+        leave(terminal)
 
 
 def main(work, *parts):

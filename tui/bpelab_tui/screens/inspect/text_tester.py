@@ -44,6 +44,8 @@ def _setting_notes(workspace: Workspace, trier: TextTrier) -> list[str]:
             f"These are the whole file's tokens, though only {workspace.active.cursor:,} "
             "of its merges are in force."
         )
+    if workspace.id_rule and workspace.is_tuned:
+        notes.append("These are the whole table's tokens, without Tune's setting.")
     added = []
     for ids, where in ((pipeline.template.before, "before"), (pipeline.template.after, "after")):
         names = (shown_token(trier.texts, pipeline.spellings.get(each, str(each))) for each in ids)
@@ -99,7 +101,7 @@ class TextTester:
 
     def _wanted_inputs(self) -> tuple[object, ...]:
         workspace = self._screen.workspace
-        return workspace.active, workspace.compared, workspace.place.test_text
+        return workspace.active, workspace.is_tuned, workspace.compared, workspace.place.test_text
 
     @property
     def is_current(self) -> bool:

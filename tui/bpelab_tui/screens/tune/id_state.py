@@ -304,6 +304,7 @@ class IdState(TuneState):
             return figures.shared if language is None else figures.languages[language]
 
         language, is_pruning = self._charted_language, self._tuner.rule == "prune"
+        self._tuning.follow(self._setting, sliders.chosen(self.workspace) == "merges", progress)
         x, settings = self._plotted(progress)
         points = [(value, figures_at(setting)) for value, setting in settings.items()]
         charts = id_charts(x, points, figures_at(Setting()), is_pruning and x.label != "size")
@@ -369,8 +370,9 @@ class IdModel:
         tuning = self._tuners.tuning(workspace, progress)
         tuner, setting = tuning.tuner, tuning.setting(workspace.setting)
         place = tuning.place_of(workspace.place.language)
-        following = partial(progress, "working out the curve")
-        tuning.follow(setting, sliders.chosen(workspace) == "merges", following)
+        if workspace.is_tuned:  # the whole table's figures needn't wait: the charts do this
+            following = partial(progress, "working out the curve")
+            tuning.follow(setting, sliders.chosen(workspace) == "merges", following)
         for pin in (*workspace.pins, workspace.setting):  # here, where a count can be stopped
             tuner.figures(tuning.setting(pin), partial(progress, "encoding the words"))
         latest = self._latest
