@@ -63,6 +63,18 @@ def take_the_tuning_job():
     take("tune", arguments, (140, 40), *steps)
 
 
+def take_the_pruning():
+    """GPT-2, from the folder that BPELAB_TEST_TOKENIZERS names."""
+    shutil.copy(Path(os.environ["BPELAB_TEST_TOKENIZERS"]) / "gpt2.json", "gpt2.json")
+    for name, source in (("en", "eng"), ("de", "deu")):
+        lines = (SHARED / f"ntrex/{source}.txt").read_bytes().splitlines(keepends=True)
+        Path(name).write_bytes(b"".join(lines[:1600]))
+        Path(f"{name}.dev").write_bytes(b"".join(lines[1600:]))
+    arguments = ["gpt2.json", "en", "de", "--held-out", "en.dev", "de.dev"]
+    steps = ("", "by threshold"), ("W768\rt1\rpn8000\rwthe footage\r", "--vocab-size 8000")
+    take("prune", arguments, (140, 40), *steps)
+
+
 def main():
     shutil.copy(sample_path("austen"), "austen")
     bpelab.write_codes(bpelab.learn(bpelab.read_vocabulary("austen").counts, 8000), "codes")
@@ -71,6 +83,7 @@ def main():
     inspect = ("3", "alphabet"), ("wunhappiness\r/ness\rjj", " of 8,000")
     take("inspect", files, (100, 28), ready, *inspect)
     take_the_tuning_job()
+    take_the_pruning()
 
 
 if __name__ == "__main__":
