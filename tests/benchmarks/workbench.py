@@ -264,7 +264,10 @@ def pruning(work):
     launches = []
     for _ in range(3):
         with start(*files) as terminal:
-            signs = "Removed ·", "by threshold"  # the figures; the plot, after which steps are quick
+            signs = (
+                "Removed ·",
+                "by threshold",
+            )  # the figures; the plot, after which steps are quick
             launches.append([terminal.until(text) - terminal.started_at for text in signs])
             leave(terminal)
     first, ready = map(statistics.median, zip(*launches, strict=True))

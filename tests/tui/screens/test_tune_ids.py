@@ -11,8 +11,12 @@ from pathlib import Path
 import pytest
 
 import bpelab
+from bpelab.codes import with_merges
+from bpelab.schemes.trainers.byte_level import ByteLevelTrainer
+from bpelab.words import WordCounts
 from bpelab.workbench.id_tuners import IdTuners
 from bpelab.workspace.model import ExportPlan
+from bpelab.workspace.open_tokenizer import OpenTokenizer, Training
 from tests.conftest import put
 from tests.engine.formats.piece_models import NORMAL, UNKNOWN, normalizer_spec, piece_model
 from tests.engine.real_tokenizers import real_tokenizer, sample_texts
@@ -177,6 +181,21 @@ async def test_a_tokeniser_of_characters_is_tuned_as_codes_until_the_rule_is_cha
         assert (shown(user, "size"), shown(user, "tokens")) == ("7", "8")
         await enter(user, "l", "7")
         assert "over 7 0.00% 100.00%" in user.rows("#effect")
+
+
+async def test_a_table_that_was_learned_here_is_pruned_with_the_merges_in_force():
+    blank = OpenTokenizer.to_train(Training(ByteLevelTrainer(), seed=WordCounts()))
+    merges = ("l", "o"), ("lo", "w"), ("Ġ", "low"), ("e", "r")
+    learned = replace(blank, codes=with_merges(blank.codes, merges), cursor=3)
+    async with tuning() as user:
+        user.app.session.change(user.workspace.with_active(learned))
+        await user.settle()
+        assert figures(user) == (259, 6, 6)
+        await enter(user, "t", "4")
+        assert figures(user) == (258, 9, 7)
+        assert "No command: no file holds this tokeniser" in user.text
+        await enter(user, "e", "out.json")
+        assert length("out.json", "low low low lower") == 9
 
 
 async def test_ranks_are_exported_with_what_tiktoken_must_be_told():
