@@ -12,6 +12,7 @@ from tests.conftest import put
 SCHEMES = {
     "subword-nmt": ["-s", 150, "-o", "table"],
     "byte-level": ["--scheme", "byte-level", "-s", 150, "-o", "table"],
+    "sentencepiece": ["--scheme", "sentencepiece", "-s", 150, "-o", "table"],
 }
 TRAINING = list(language_paths("parallel", "train"))
 DEV = list(language_paths("parallel", "dev"))
