@@ -1,6 +1,6 @@
 """Learning a tokeniser with ids in one run, up to a size."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from bpelab.codes import Pair
@@ -11,6 +11,11 @@ from bpelab.training.languages import Standing, standing_of
 from bpelab.training.learner import MERGES_PER_CALL
 from bpelab.training.plan import LearningPlan
 from bpelab.training.slices import slice_budget
+
+# In real text, the last of N merges has a count of about a tenth of the running words over N.
+_FLOOR_MARGIN = 100
+
+_Report = Callable[[int, list[CountedPair]], None]  # takes merges, after the number before them
 
 
 class Learned(NamedTuple):
@@ -32,6 +37,31 @@ def room_for_merges(vocab_size: int, tokens: Collection[str]) -> int:
     return vocab_size - len(tokens)
 
 
+def _likely_floor(plan: LearningPlan, wanted: int) -> int:
+    """A count that the last merge is likely to reach. Under parity, no pair can be dropped."""
+    if plan.balance.parity:
+        return 1
+    return plan.words.total // (_FLOOR_MARGIN * max(wanted, 1))
+
+
+def _learn_down_to(
+    floor: int, plan: LearningPlan, wanted: int, min_frequency: int, report: _Report
+) -> Learned:
+    """Learn until merges have added `wanted` tokens, or no pair's count reaches `floor`."""
+    existing = frozenset(plan.start.tokens if plan.start else ())
+    learner = plan.batch_learner(min_frequency, floor)
+    merges: list[Pair] = []
+    added = 0
+    while added < wanted:
+        learned = learner.learn(min(wanted - added, MERGES_PER_CALL), floor, slice_budget())
+        if not learned:
+            break
+        report(len(merges), learned)
+        merges += [(left, right) for left, right, _ in learned]
+        added += sum(left + right not in existing for left, right, _ in learned)
+    return Learned(merges, added, standing_of(learner))
+
+
 def learn_tokens(
     plan: LearningPlan,
     wanted: int,
@@ -41,23 +71,28 @@ def learn_tokens(
     """Learn until merges have added `wanted` tokens, or no pair is common enough.
 
     `on_merges` is given the merges as they are made, some at a time.
+
+    Most pairs of a large text are too rare ever to merge, and dropping them saves memory. So the
+    first run keeps only those that are likely to matter. If it runs out of pairs, a second one
+    keeps all. A pair's count never rises, so the first run's merges are exact as far as they go.
     """
-    existing = frozenset(plan.start.tokens if plan.start else ())
+    reported = 0
+
+    def report(earlier: int, learned: list[CountedPair]) -> None:
+        nonlocal reported
+        news = learned[reported - earlier :]
+        reported += len(news)
+        if on_merges and news:
+            on_merges(news)
+
     least = plan.least_count(min_frequency)
-    learner = plan.batch_learner(min_frequency, floor=least)
-    merges: list[Pair] = []
-    added = 0
-    while added < wanted:
-        learned = learner.learn(min(wanted - added, MERGES_PER_CALL), least, slice_budget())
-        if not learned:
-            break
-        merges += [(left, right) for left, right, _ in learned]
-        added += sum(left + right not in existing for left, right, _ in learned)
-        if on_merges:
-            on_merges(learned)
-    spare: Sequence[Pair] = ()
-    if added < wanted and min_frequency <= 1 and isinstance(plan.start, FillingStart):
-        spare = plan.start.spare_merges(plan.start.spell(plan.words), merges)[: wanted - added]
-        merges += spare
-        added += len(spare)
-    return Learned(merges, added, standing_of(learner), len(spare))
+    floor = max(least, _likely_floor(plan, wanted))
+    result = _learn_down_to(floor, plan, wanted, min_frequency, report)
+    if result.new_tokens < wanted and floor > least:
+        result = _learn_down_to(least, plan, wanted, min_frequency, report)
+    lacking = wanted - result.new_tokens
+    if lacking <= 0 or min_frequency > 1 or not isinstance(plan.start, FillingStart):
+        return result
+    spare = plan.start.spare_merges(plan.start.spell(plan.words), result.merges)[:lacking]
+    merges = [*result.merges, *spare]
+    return Learned(merges, result.new_tokens + len(spare), result.standing, len(spare))
