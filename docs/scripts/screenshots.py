@@ -75,6 +75,14 @@ def take_the_pruning():
     take("prune", arguments, (140, 40), *steps)
 
 
+def take_the_comparison():
+    """Real tokenisers, from the folder that the tests use, on some languages of ntrex."""
+    names = ("gpt2.json", "mistral-v1.model", "llama3.tiktoken", "o200k.tiktoken")
+    files = [os.path.join(os.environ["BPELAB_TEST_TOKENIZERS"], name) for name in names]
+    files += [f"ntrex/{name}.txt" for name in ("eng", "deu", "tur", "swa", "rus", "hin", "zho")]
+    take("compare", files, (140, 36), ("", "4 tokenisers"), ("j", "Line 1 of deu.txt"))
+
+
 def main():
     shutil.copy(sample_path("austen"), "austen")
     bpelab.write_codes(bpelab.learn(bpelab.read_vocabulary("austen").counts, 8000), "codes")
@@ -84,6 +92,7 @@ def main():
     take("inspect", files, (100, 28), ready, *inspect)
     take_the_tuning_job()
     take_the_pruning()
+    take_the_comparison()
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ import pytest
 import bpelab
 from bpelab_tui import commands
 from bpelab_tui.screens.common_keys import EVERYWHERE
+from bpelab_tui.screens.compare.screen import CompareScreen
 from bpelab_tui.screens.inspect.screen import InspectScreen
 from bpelab_tui.screens.learn.screen import LearnScreen
 from bpelab_tui.screens.tune.screen import TuneScreen
@@ -108,6 +109,7 @@ SECTIONS = {
     "Learn": LearnScreen.KEYS,
     "Tune": TuneScreen.KEYS,
     "Inspect": InspectScreen.KEYS,
+    "Compare": CompareScreen.KEYS,
 }
 
 

@@ -1,4 +1,4 @@
-"""The workbench: three screens over one workspace."""
+"""The workbench: four screens over one workspace."""
 
 import asyncio
 import sys

@@ -8,6 +8,19 @@ Order = Literal["rank", "result", "length", "frequency", "use"]
 # The units behind a setting's figures: those it splits, those still rare, those unknown.
 Listing = Literal["split", "rare", "unknown"]
 
+# The measures by which tokenisers are compared.
+MeasureName = Literal[
+    "bytes-per-token",
+    "characters-per-token",
+    "tokens",
+    "relative-cost",
+    "vocabulary-used",
+    "unknown",
+    "byte-fallback",
+    "partial",
+    "lost",
+]
+
 
 @dataclass(frozen=True)
 class Query:

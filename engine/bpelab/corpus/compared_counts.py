@@ -1,6 +1,6 @@
 """The passes that compare tokenisers. All read a corpus's documents as `encode` does."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
@@ -29,6 +29,8 @@ from bpelab.words import WordCounts, combine
 
 Content = Lines | list[str] | Part
 
+EARLIER_WORD = "a"  # a word is measured after this one and a space, as in mid-sentence
+
 
 class TextSize(NamedTuple):
     """The size of some documents, without their line ends."""
@@ -42,6 +44,17 @@ class TextSize(NamedTuple):
 def total_of(sizes: Iterable[TextSize]) -> TextSize:
     """Add up sizes."""
     return TextSize(*map(sum, zip(*sizes, strict=True)))
+
+
+def size_of_listed(words: WordCounts) -> TextSize:
+    """The size of listed words, with a space each. They make no documents."""
+    size = characters = nonblank = 0
+    for word, count in words:
+        data = word.encode()
+        size += count * (len(data) + 1)
+        characters += count * (len(word) + 1)
+        nonblank += count * len(without_blanks(data))
+    return TextSize(0, size, characters, nonblank)
 
 
 def _size_of(content: Content) -> TextSize:
@@ -109,6 +122,31 @@ class IdCountingJob(BatchJob):
         for counts in totals:
             total = _extended(total, counts)
         return total
+
+    def run_listed(self, words: WordCounts, advance: Advance) -> IdCounts:
+        """Count listed words, each by what it adds to a text when it follows `EARLIER_WORD`."""
+
+        def counted(lines: Iterable[str]) -> IdCounts:
+            return self.run([Stream.of("\n".join(lines).encode(), "the words")], 1, advance)
+
+        by_count: defaultdict[int, list[str]] = defaultdict(list)
+        for word, count in words:
+            by_count[count].append(word)
+        ids: Counter[int] = Counter()
+        normalized = spellable = 0
+
+        def add(counts: IdCounts, times: int) -> None:
+            nonlocal normalized, spellable
+            ids.update({number: count * times for number, count in counts.ids.items()})
+            normalized += counts.normalized_bytes * times
+            spellable += counts.spellable_bytes * times
+
+        for count, group in by_count.items():
+            add(counted(f"{EARLIER_WORD} {word}" for word in group), count)
+        add(counted([EARLIER_WORD]), -words.total)
+        if min(ids.values(), default=0) < 0:
+            raise BpeError("its tokens cross spaces, so it needs running text, not a list of words")
+        return IdCounts(+ids, size_of_listed(words), normalized, spellable)
 
 
 def _extended(total: IdCounts, more: IdCounts) -> IdCounts:

@@ -184,15 +184,41 @@ class InspectPlace(Struct):
     chosen_token: Count = 0
 
 
+class ComparePlace(Struct):
+    """The user's place on the Compare screen."""
+
+    measure: Literal[
+        "bytes-per-token",
+        "characters-per-token",
+        "tokens",
+        "relative-cost",
+        "vocabulary-used",
+        "unknown",
+        "byte-fallback",
+        "partial",
+        "lost",
+    ] = "bytes-per-token"
+    hidden: tuple[str, ...] = ()
+    shows_held_out: bool | None = None
+    first_language: Count = 0
+    column: Count = 0
+    row: Count = 0
+    view: Literal["text", "figures", "words", "shared"] = "text"
+    line: Count = 1
+    lists_common: bool = False
+    search: str = ""
+
+
 class Place(Struct):
     """The user's place in the workbench."""
 
-    screen: Literal["learn", "tune", "inspect"]
+    screen: Literal["learn", "tune", "inspect", "compare"]
     language: Count
     test_text: str
     learn: LearnPlace = field(default_factory=LearnPlace)
     tune: TunePlace = field(default_factory=TunePlace)
     inspect: InspectPlace = field(default_factory=InspectPlace)
+    compare: ComparePlace = field(default_factory=ComparePlace)
 
 
 class Document(Struct):

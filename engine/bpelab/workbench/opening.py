@@ -230,9 +230,14 @@ def _test_word(workspace: Workspace) -> str:
 
 
 def _first_screen(workspace: Workspace, contents: _Contents) -> ScreenName:
+    if workspace.place.screen == "compare":  # from which something was added
+        return "compare"
     if workspace.active.is_blank:
         return "learn"
     is_comparing = bool(contents.tokenizers) and workspace.compared is not None
+    has_ids = any(opened.tokenizer().pipeline for opened in workspace.tokenizers)
+    if is_comparing and has_ids and workspace.languages:
+        return "compare"
     can_tune = bool(workspace.languages) and (
         workspace.id_rule or workspace.tokenizer.can(Task.TUNE)
     )

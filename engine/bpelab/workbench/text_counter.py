@@ -107,7 +107,7 @@ class TextCounter:
         options = self._options(corpus)
         documents = DocumentOptions(corpus.encoding, field=corpus.text_field or PLAIN)
         if not corpus.paths:
-            text = _kept_text(corpus, options)
+            text = kept_text(corpus, options)
             return count_text_streams([text], reading, documents, options.restore)
 
         def count() -> TextCounts:
@@ -145,7 +145,7 @@ def _stamps_now(corpus: Corpus) -> Stamps:
     return stamps if all(stamps) else corpus.stamps
 
 
-def _kept_text(corpus: Corpus, options: ReadOptions) -> Stream:
+def kept_text(corpus: Corpus, options: ReadOptions) -> Stream:
     """Return the lines that were typed or piped in, each with an LF, if they have all its words."""
     text = "".join(line + "\n" for line in corpus.first_lines).encode()
     words = count_streams([Stream.of(text, corpus.name)], options, 1, ignore_progress).words

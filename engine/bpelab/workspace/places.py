@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from bpelab.analysis.queries import Listing, Query
+from bpelab.analysis.queries import Listing, MeasureName, Query
 
-ScreenName = Literal["learn", "tune", "inspect"]
+ScreenName = Literal["learn", "tune", "inspect", "compare"]
 SliderName = Literal["merges", "size", "threshold"]
 TuneListing = Listing | Literal["kept"]  # the last is only for a tokeniser with ids
 TuneView = Literal["overview", "details", "pins"]
+CompareView = Literal["text", "figures", "words", "shared"]
 
 NO_PACE_YET = 0  # one is to be fitted to the corpus, when that has been read
 
@@ -48,6 +49,22 @@ class InspectPlace:
 
 
 @dataclass(frozen=True)
+class ComparePlace:
+    """The Compare screen's measure, columns and rows, chosen cell, and lower panes."""
+
+    measure: MeasureName = "bytes-per-token"
+    hidden: tuple[str, ...] = ()  # the names of the columns that are left out
+    shows_held_out: bool | None = None  # None does if every language has some
+    first_language: int = 0  # whose rows come first, so that costs are relative to it
+    column: int = 0
+    row: int = 0
+    view: CompareView = "text"  # where there is no room for all
+    line: int = 1  # of the chosen corpus, which each tokeniser cuts; 0 is the test text
+    lists_common: bool = False  # the tokens that all have, not those that the chosen has alone
+    search: str = ""
+
+
+@dataclass(frozen=True)
 class Place:
     """The user's place in the workbench."""
 
@@ -57,3 +74,4 @@ class Place:
     learn: LearnPlace = field(default_factory=LearnPlace)
     tune: TunePlace = field(default_factory=TunePlace)
     inspect: InspectPlace = field(default_factory=InspectPlace)
+    compare: ComparePlace = field(default_factory=ComparePlace)

@@ -22,7 +22,14 @@ from bpelab.workbench.roles import Request
 from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
 from bpelab.workspace.model import Checkpoint, ExportPlan, FolderPlan, Workspace
 from bpelab.workspace.open_tokenizer import Exported, OpenTokenizer, Pin
-from bpelab.workspace.places import NO_PACE_YET, InspectPlace, LearnPlace, Place, TunePlace
+from bpelab.workspace.places import (
+    NO_PACE_YET,
+    ComparePlace,
+    InspectPlace,
+    LearnPlace,
+    Place,
+    TunePlace,
+)
 from tests.conftest import C, put
 from tests.engine.formats.test_tables import garbled
 
@@ -91,6 +98,7 @@ WORKSPACE_2 = replace(
         LearnPlace(30, True, True, "c", "p", "m"),
         TunePlace("merges", True, "pins", 2, "rare", "u"),
         InspectPlace(Query("/x", True, False, "Latin", 2, 9, "unused", "length")),
+        ComparePlace("tokens", ("old",), True, 1, 1, 2, "words", 7, True, "w"),
     ),
 )
 LARGE = "one two three two\n" * 70_000

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -78,7 +79,7 @@ def test_the_tables_sum_up_the_corpora_and_say_what_flatters(cli):
         "",
         "Relative costs assume parallel text: the corpora have equally many documents.",
         "pieces.json drops or doesn't know 3 bytes of two, which flatters it.",
-        "codes passes through 1 character of two that no merge holds, which flatters it.",
+        "codes passes through 1 character of two that no merge holds, which may flatter it.",
     ]
 
 
@@ -180,6 +181,15 @@ def test_wide_and_unsafe_characters_keep_the_columns_and_the_terminal(cli):
     assert "\x1b" not in shown
     for block in shown.split("\n\n"):
         assert len(set(map(text_width, block.splitlines()))) == 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_long_text_is_wrapped_without_losing_a_token(cli, seed):
+    text = "".join(random.Random(seed).choices(["cat", "中文", "é", "2024", " "], k=150))
+    lines = cli("compare", *ALL, "--text", text).out.splitlines()
+    assert max(map(text_width, lines)) <= 100 < len(text)
+    codes = "".join(re.sub(r"^codes +\d+", "", line) for line in lines[2::4])
+    assert re.sub("[│@ ]", "", codes) == text.replace(" ", "")
 
 
 def test_each_format_holds_the_same_counts_and_keeps_names_as_text(cli):

@@ -12,11 +12,13 @@ from tests.tui.screens.pilot import using
 from tests.tui.screens.small_tokenizers import lowercasing, ranks
 from tests.tui.textual_private import exception_of
 
-KEYS = """1 2 3 1 2 3 space right right left shift+right shift+left up down end home pagedown tab
+KEYS = """1 2 3 4 1 2 3 space right right left shift+right shift+left up down end home pagedown tab
 shift+tab enter enter escape escape plus minus g t n p s u v r l f b x z y w slash T 0 7 a
 question_mark right_square_bracket o e"""
 INSPECT_KEYS = """3 space right left up down end home pagedown tab tab enter enter escape escape g s
 v b x X z y w slash 7 ctrl+j ctrl+t ctrl+w backspace delete"""
+COMPARE_KEYS = """4 4 4 2 space right right left up down down end tab enter enter escape escape m n
+s v d g h f p x X z y w slash 7 right_square_bracket left_square_bracket"""
 OPENINGS = {
     "textbook": {},
     "one letter": {"text": "a"},
@@ -52,3 +54,10 @@ async def test_random_keys_and_sizes_on_tokenisers_with_ids(seed):
     files = ranks(), lowercasing(), put("codes", C), put("text", "the cat sat")
     async with using(*files, pattern="gpt2") as user:
         await press_at_random(user, INSPECT_KEYS, random.Random(seed))
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_random_keys_and_sizes_on_compare(seed):
+    files = put("codes", C), ranks(), lowercasing(), put("en", "the cat sat"), put("zh", "非洲")
+    async with using(*files, ("held-out", put("dev", "a dog")), pattern="gpt2") as user:
+        await press_at_random(user, COMPARE_KEYS, random.Random(seed))

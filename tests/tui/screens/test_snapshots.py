@@ -3,6 +3,8 @@
 import pytest
 from textual.events import Paste
 
+from tests.conftest import C, put
+from tests.toy_tokenizers import BYTES, PIECES
 from tests.tui.screens.pilot import User, make_app
 from tests.tui.screens.small_tokenizers import ranks
 
@@ -40,3 +42,16 @@ def test_a_pasted_prompt_and_its_chosen_token(snap_compare, native, size):
         await user.press("right", "right")
 
     assert snap_compare(make_app(ranks(), pattern="llama3"), terminal_size=size, run_before=act)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids=["80x24", "140x40"])
+def test_three_tokenisers_on_two_corpora(snap_compare, native, size):
+    files = put("bytes.json", BYTES), put("pieces.json", PIECES), put("codes", C)
+    corpora = put("en", "a cat sat\nin 2024\n"), put("fr", "un chat é\nen 2024\n")
+
+    async def act(pilot):
+        user = User(pilot)
+        await user.until("3 tokenisers")
+        await user.press("down", "right")
+
+    assert snap_compare(make_app(*files, *corpora), terminal_size=size, run_before=act)

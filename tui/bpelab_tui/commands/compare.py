@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, get_args
 
-from bpelab.analysis.compare.measure_names import MeasureName
+from bpelab.analysis.queries import MeasureName
 from bpelab.errors import warn
 from bpelab.io.atomic import write_text
 from bpelab.io.stream import STDIN
@@ -30,7 +30,6 @@ _MEASURES: tuple[MeasureName, ...] = get_args(MeasureName)
 _USUAL_MEASURES: tuple[MeasureName, ...] = ("tokens", "bytes-per-token")
 _USUAL_LIMIT = 10
 _USUAL_WIDTH = 100
-_LONGEST_TEXT = 2000  # characters; lining up takes time by the square of this
 _READING_FLAGS = ("input", "field", "encoding", "whole", "cluster", "num_workers", "progress")
 
 
@@ -78,6 +77,8 @@ def add_arguments(parser: Parser) -> None:
 
 def _check(options: argparse.Namespace) -> None:
     """Refuse the flags that would be ignored."""
+    from bpelab_tui.wording.lined_up import LONGEST_TEXT
+
     reads_no_corpus = options.shared or options.text is not None
     given = [name for name in _READING_FLAGS if getattr(options, name)]
     problem = None
@@ -94,8 +95,8 @@ def _check(options: argparse.Namespace) -> None:
         problem = f"{options.to} has every measure, so it takes no --measure"
     elif options.text is not None and options.to not in ("table", "json"):
         problem = f"--text is printed as a table or as JSON, not as {options.to}"
-    elif len(options.text or "") > _LONGEST_TEXT:
-        problem = f"--text takes up to {_LONGEST_TEXT:,} characters"
+    elif len(options.text or "") > LONGEST_TEXT:
+        problem = f"--text takes up to {LONGEST_TEXT:,} characters"
     elif [*options.codes, *([] if reads_no_corpus else options.input or [STDIN])].count(STDIN) > 1:
         problem = "only one tokenizer or corpus can be standard input"
     if problem:

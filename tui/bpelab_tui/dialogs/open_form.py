@@ -41,7 +41,7 @@ class Opened:
 class OpenForm(Form[Opened]):
     """Asks for a file, a sample or some words."""
 
-    def __init__(self) -> None:
+    def __init__(self, adds: bool = False) -> None:
         roles: dict[str, Role] = {
             "whatever it holds": "auto",
             "running text": "corpus",
@@ -57,7 +57,7 @@ class OpenForm(Form[Opened]):
         self._field.can_focus = False
         self._sample = Choice({"none": "", **{name: name for name in SAMPLES}})
         self._words = Field(placeholder="low low lower newest")
-        self._adds = Choice({"replace what is open": False, "add to what is open": True})
+        self._adds = Choice({"replace what is open": False, "add to what is open": True}, adds)
         controls: dict[str, Field | Choice[Any]] = {
             "file": self._path,
             "read it as": self._role,

@@ -187,7 +187,8 @@ class Opener:
         known = wording.sources(base)
         added = [source for source in wording.sources(workspace) if source not in known]
         self._say_what_was_found(request, added)
-        if len(workspace.tokenizers) > max(2, len(base.tokenizers)):
+        is_on_inspect = workspace.place.screen == "inspect"
+        if is_on_inspect and len(workspace.tokenizers) > max(2, len(base.tokenizers)):
             app.tell(wording.several_tables(workspace))
         old = {id(tokenizer) for tokenizer in base.tokenizers}
         await self._greet([each for each in workspace.tokenizers if id(each) not in old])
@@ -255,11 +256,11 @@ async def resume_latest(app: SessionApp) -> None:
         app.replaced = current
 
 
-async def ask_and_open(app: SessionApp) -> None:
+async def ask_and_open(app: SessionApp, adds: bool = False) -> None:
     """Ask what to open, and open it or add it."""
     from bpelab_tui.dialogs.open_form import OpenForm
 
-    answer = await ask(app, OpenForm())
+    answer = await ask(app, OpenForm(adds))
     if answer is None:
         return
     launched = app.launch.request

@@ -3,19 +3,18 @@
 import csv
 import io
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from bpelab.analysis.compare.costly_words import CostlyWord
 from bpelab.analysis.compare.figures import Comparison, Tally, ratio
-from bpelab.analysis.compare.measure_names import MeasureName
 from bpelab.analysis.compare.shared_tokens import SharedTokens
+from bpelab.analysis.queries import MeasureName
 from bpelab.support.display import visible
 from bpelab_tui.report.tables import csv_name, escape_markdown, latex_rows, markdown_rows
 from bpelab_tui.wording import measures
 from bpelab_tui.wording.json_text import safe_json
-from bpelab_tui.wording.measures import MEASURES
+from bpelab_tui.wording.measures import MEASURES, Format
 
-Format = Literal["markdown", "csv", "latex", "json"]
 Record = dict[str, str | float | None]
 
 _DECIMALS = 6

@@ -16,4 +16,5 @@ SCREENS = (
     ScreenEntry("learn", "watch merges being learned"),
     ScreenEntry("tune", "choose the threshold and the merge count"),
     ScreenEntry("inspect", "search, check and compare tables"),
+    ScreenEntry("compare", "set tokenisers side by side"),
 )

@@ -1,4 +1,4 @@
-"""What the three screens share: the header, the hints, the prompt, panes and the test box."""
+"""What the screens share: the header, the hints, the prompt, panes and the test box."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -20,7 +20,7 @@ from bpelab_tui.keys import Key, bindings
 from bpelab_tui.screens import SCREENS
 from bpelab_tui.screens.common_keys import EVERYWHERE
 from bpelab_tui.state.app import SessionApp
-from bpelab_tui.state.session import Session
+from bpelab_tui.state.session import Session, learning_obstacle
 from bpelab_tui.tasks import Latest
 from bpelab_tui.widgets.inputs import Prompt, one_row, whole_number
 from bpelab_tui.widgets.spans import Line, apart, width_of
@@ -339,6 +339,17 @@ class WorkbenchScreen(Screen[None]):
         """Stop learning, if it is running."""
         if self.session.is_learning:
             self.session.pause()
+
+    def action_learn(self) -> None:
+        """Stop learning, or learn flat out unless the merges came from a file."""
+        session, active = self.session, self.workspace.active
+        if session.is_learning:
+            session.pause()
+        elif not (active.name and active.codes) and active.cursor == len(active.codes):
+            place = self.workspace.place
+            self.move_to(replace(place, learn=replace(place.learn, pace=None)))
+            if not learning_obstacle(self.workspace):
+                session.play()
 
     def action_copy(self) -> None:
         """Copy what the screen offers."""

@@ -14,6 +14,7 @@ from bpelab.analysis.compare.cutters import Token
 from bpelab.support.display import char_width, visible_token
 
 BOUNDARY = "│"
+LONGEST_TEXT = 2000  # characters; lining up takes time by the square of this
 _SECOND_HALF = ""  # the cell behind a wide character
 
 
@@ -37,19 +38,15 @@ _BLANK = Cell(" ")
 _OWN_BOUNDARY = Cell(BOUNDARY, is_boundary=True)
 
 
-def between_bars(tokens: Sequence[Token]) -> str:
-    """The tokens in one row, with boundaries only between them."""
-    return BOUNDARY.join(map(_shown, tokens))
-
-
-def _shown(token: Token) -> str:
+def shown_token(token: Token) -> str:
+    """A token's text, in which nothing looks like a boundary."""
     return visible_token(token.text).replace(BOUNDARY, "\\u2502")
 
 
 def _cells_of(token: Token) -> list[Cell]:
     texts: list[str] = []
     base = 0  # the cell that combining marks join
-    for char in _shown(token):
+    for char in shown_token(token):
         if width := char_width(char):
             base = len(texts)
             texts += [char, _SECOND_HALF][:width]
@@ -107,17 +104,18 @@ class LinedUp:
                     cells[column] = Cell(BOUNDARY, True, column in self._shared)
             self._rows.append(cells)
 
+    def _boundaries_at(self, column: int) -> int:
+        return sum(cells[column].is_boundary for cells in self._rows)
+
     def _spans(self, width: int) -> Iterator[tuple[int, int]]:
-        """Yield the columns of each line. It ends at a shared boundary, if one is near."""
+        """Yield the columns of each line. It ends where most have a boundary near its end."""
         start = 0
         while self._last_column - start >= width:
             near = range(start + width - 1, start + width // 2, -1)
-            if shared := next((column for column in near if column in self._shared), None):
-                yield start, shared + 1
-                start = shared
-            else:  # a cell is left for the second half of a wide character
-                yield start, start + width - 1
-                start += width - 1
+            end = max(near, key=self._boundaries_at, default=start + width - 1)
+            # Otherwise the last cell is left for the second half of a wide character.
+            yield start, end + 1 if end in self._shared else end
+            start = end
         yield start, self._last_column + 1
 
     def wrapped(self, width: int) -> list[list[list[Cell]]]:

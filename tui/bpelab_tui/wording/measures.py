@@ -1,11 +1,13 @@
 """The measures of a comparison: their names, their values, and what a reader must be told."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from bpelab.analysis.compare.figures import Comparison, Tally, ratio
-from bpelab.analysis.compare.measure_names import MeasureName
+from bpelab.analysis.queries import MeasureName
 from bpelab.support.display import enumerated, plural
+
+Format = Literal["markdown", "csv", "latex", "json"]  # in which a comparison is written
 
 NO_VALUE = "-"
 ASSUMED_PARALLEL = "Relative costs assume parallel text: the corpora have equally many documents."
@@ -28,6 +30,7 @@ class Measure(NamedTuple):
     """A figure of a tokeniser on a corpus."""
 
     title: str
+    label: str  # beside a single figure
     of_tally: Callable[[Tally], float | None] | None  # None if it relates one corpus to another
     shown: Callable[[float], str] = share
     best: Callable[[list[float]], float] | None = min  # None if no value is better than another
@@ -35,30 +38,46 @@ class Measure(NamedTuple):
 
 MEASURES: dict[MeasureName, Measure] = {
     "bytes-per-token": Measure(
-        "bytes per token", lambda tally: ratio(tally.size.bytes, tally.tokens), _two_places, max
+        "bytes per token",
+        "bytes/token",
+        lambda tally: ratio(tally.size.bytes, tally.tokens),
+        _two_places,
+        max,
     ),
     "characters-per-token": Measure(
         "characters per token",
+        "characters/token",
         lambda tally: ratio(tally.size.characters, tally.tokens),
         _two_places,
         max,
     ),
-    "tokens": Measure("tokens", lambda tally: tally.tokens, "{:,}".format),
-    "relative-cost": Measure("tokens relative to the first corpus", None, _two_places),
+    "tokens": Measure("tokens", "tokens", lambda tally: tally.tokens, "{:,}".format),
+    "relative-cost": Measure(
+        "tokens relative to the first corpus", "relative cost", None, _two_places
+    ),
     "vocabulary-used": Measure(
         "share of the vocabulary in use",
+        "vocabulary used",
         lambda tally: ratio(len(tally.types), tally.vocab_size),
         best=None,
     ),
-    "unknown": Measure("tokens that are unknown", lambda tally: ratio(tally.unknown, tally.tokens)),
+    "unknown": Measure(
+        "tokens that are unknown", "unknown", lambda tally: ratio(tally.unknown, tally.tokens)
+    ),
     "byte-fallback": Measure(
-        "tokens that fall back to bytes", lambda tally: ratio(tally.byte_fallback, tally.tokens)
+        "tokens that fall back to bytes",
+        "byte fallback",
+        lambda tally: ratio(tally.byte_fallback, tally.tokens),
     ),
     "partial": Measure(
-        "tokens that hold part of a character", lambda tally: ratio(tally.partial, tally.tokens)
+        "tokens that hold part of a character",
+        "partial characters",
+        lambda tally: ratio(tally.partial, tally.tokens),
     ),
     "lost": Measure(
-        "bytes that no token spells", lambda tally: ratio(tally.lost_bytes, tally.size.bytes)
+        "bytes that no token spells",
+        "bytes lost",
+        lambda tally: ratio(tally.lost_bytes, tally.size.bytes),
     ),
 }
 
@@ -110,6 +129,9 @@ def parallel_note(comparison: Comparison) -> str:
     """Say whether there are relative costs, and why."""
     if len(comparison.corpora) < 2:
         return "Relative costs need the same text in several languages."
+    if 0 in comparison.documents:
+        empty = comparison.corpora[comparison.documents.index(0)]
+        return f"Relative costs need running text, and {empty} has none."
     if comparison.unequal_corpora is None:
         return ASSUMED_PARALLEL
     one, other = (
@@ -120,12 +142,20 @@ def parallel_note(comparison: Comparison) -> str:
 
 
 _FLATTERIES: list[tuple[Callable[[Tally], int], str, str]] = [
-    (lambda tally: tally.lost_bytes, "byte", "drops or doesn't know {amount} of {where}"),
-    (lambda tally: tally.normalized_away, "byte", "normalises {amount} out of {where}"),
+    (
+        lambda tally: tally.lost_bytes,
+        "byte",
+        "drops or doesn't know {amount} of {where}, which flatters it",
+    ),
+    (
+        lambda tally: tally.normalized_away,
+        "byte",
+        "normalises {amount} out of {where}, which flatters it",
+    ),
     (
         lambda tally: tally.unlisted,
         "character",
-        "passes through {amount} of {where} that no merge holds",
+        "passes through {amount} of {where} that no merge holds, which may flatter it",
     ),
 ]
 
@@ -151,4 +181,4 @@ def flattery_notes(comparison: Comparison) -> Iterator[str]:
                 corpora = [corpora[0], f"{len(corpora) - 1} more corpora"]
             amount = plural(sum(amount for amount, _ in amounts), noun)
             said = predicate.format(amount=amount, where=enumerated(corpora))
-            yield f"{name} {said}, which flatters it."
+            yield f"{name} {said}."

@@ -12,7 +12,6 @@ import numpy as np
 
 from bpelab.analysis.compare.cutters import Cutter
 from bpelab.analysis.compare.texts import Text
-from bpelab.corpus.compared_counts import SpacedWordsJob
 from bpelab.words import WordCounts
 
 _WORDS_AT_ONCE = 20_000
@@ -70,4 +69,4 @@ def word_costs(
     text: Text, cutters: Sequence[Cutter], advance: Callable[[float], None] = lambda share: None
 ) -> WordCosts:
     """Count a corpus's words, and measure them."""
-    return WordCosts(text.sum(SpacedWordsJob(text.reading)).words, cutters, advance)
+    return WordCosts(text.spaced_words().words, cutters, advance)

@@ -8,9 +8,11 @@ from typing import NamedTuple, Protocol
 
 from bpelab.analysis.compare.figures import Tally
 from bpelab.analysis.compare.texts import Text
-from bpelab.corpus.compared_counts import IdCountingJob, SpacedWordsJob
+from bpelab.corpus.compared_counts import EARLIER_WORD, IdCountingJob
 from bpelab.corpus.encoded_batches import BatchEncoder
 from bpelab.encoding.ids.encoder import EncodeOptions
+from bpelab.errors import BpeError
+from bpelab.schemes.base import Task
 from bpelab.schemes.notation import Unit
 from bpelab.schemes.pipeline.decoders import byte_of
 from bpelab.schemes.pipeline.definition import Pipeline
@@ -18,9 +20,8 @@ from bpelab.schemes.pipeline.models import PieceModel, RankModel
 from bpelab.schemes.pipeline.token_bytes import WORD_END, TokenBytes
 from bpelab.schemes.pipeline.token_text import TokenTexts
 from bpelab.segmenter import SegmenterConfig, refusal
+from bpelab.tokenizer import Tokenizer
 from bpelab.words import packed
-
-_EARLIER_WORD = "a"  # a word is measured after this one and a space, as in mid-sentence
 
 
 class Token(NamedTuple):
@@ -51,7 +52,7 @@ class Cutter(Protocol):
         """The bytes of its tokens in their order, without special and unknown tokens."""
 
 
-def _is_partial(data: bytes) -> bool:
+def is_partial(data: bytes) -> bool:
     """Whether the bytes hold part of a character."""
     return not data.isascii() and data.decode(errors="ignore").encode() != data
 
@@ -70,7 +71,7 @@ class IdCutter:
     def _find_facts(self, number: int) -> tuple[int, bool]:
         """A token's weight, and whether it holds part of a character."""
         data = self._bytes.of_id(number)
-        return self._bytes.weight(data), _is_partial(data)
+        return self._bytes.weight(data), is_partial(data)
 
     @cached_property
     def _fallback_ids(self) -> list[int]:
@@ -81,20 +82,21 @@ class IdCutter:
 
     def tally(self, text: Text) -> Tally:
         """Count the tokens of a corpus."""
-        counts = text.sum(IdCountingJob(self._batches, text.reading, self._options))
+        job = IdCountingJob(self._batches, text.reading, self._options)
+        counts = text.sum(job) if text.listed is None else job.run_listed(text.listed, text.advance)
         ids = counts.ids
         partial = spelled = 0
         for number, count in ids.items():
-            weight, is_partial = self._facts(number)
+            weight, holds_part = self._facts(number)
             spelled += count * weight
-            if is_partial:
+            if holds_part:
                 partial += count
         unknown_id = self._bytes.unknown_id
         return Tally(
             size=counts.size,
             tokens=ids.total(),
             types=frozenset(ids),
-            vocab_size=self._pipeline.vocab_size,
+            vocabulary=range(self._pipeline.vocab_size),
             unknown=0 if unknown_id is None else ids[unknown_id],
             byte_fallback=sum(ids[number] for number in self._fallback_ids),
             partial=partial,
@@ -112,15 +114,15 @@ class IdCutter:
 
     @cached_property
     def _earlier_tokens(self) -> int:
-        return len(self.cut(_EARLIER_WORD))
+        return len(self.cut(EARLIER_WORD))
 
     def cut_word(self, word: str) -> list[Token]:
         """Return the tokens of a word that follows a space."""
-        return self.cut(f"{_EARLIER_WORD} {word}")[self._earlier_tokens :]
+        return self.cut(f"{EARLIER_WORD} {word}")[self._earlier_tokens :]
 
     def word_lengths(self, words: Sequence[str]) -> list[int]:
         """Return the length of `cut_word` for each word."""
-        documents = (f"{_EARLIER_WORD} {word}" for word in words)
+        documents = (f"{EARLIER_WORD} {word}" for word in words)
         ends = self._batches.encoder.encode_documents(documents, self._options).ends
         return [max(0, end - start - self._earlier_tokens) for start, end in pairwise([0, *ends])]
 
@@ -167,7 +169,7 @@ class UnitCutter:
 
     def tally(self, text: Text) -> Tally:
         """Count the units of a corpus."""
-        words, size = text.sum(SpacedWordsJob(text.reading))
+        words, size = text.spaced_words()
         units: Counter[Unit] = Counter()
         for unit_text, is_final, count, _ in self._kernel.sibling(0).tally(*packed(words)):
             units[unit_text, is_final] += count
@@ -175,7 +177,7 @@ class UnitCutter:
             size=size,
             tokens=units.total(),
             types=frozenset(unit for unit in units if unit in self._units),
-            vocab_size=len(self._units),
+            vocabulary=self._units,
             unlisted=sum(count for unit, count in units.items() if unit not in self._units),
         )
 
@@ -208,3 +210,13 @@ class UnitCutter:
     def vocabulary(self) -> dict[bytes, None]:
         """The bytes of its units in their order."""
         return dict.fromkeys(map(_bytes_of, self._units))
+
+
+def cutter_of(tokenizer: Tokenizer, file: str | None = None) -> Cutter:
+    """Return the cutter of a whole tokeniser. Raise BpeError if it can't be run."""
+    if tokenizer.pipeline:
+        return IdCutter(tokenizer.pipeline)
+    if tokenizer.refusal and not tokenizer.can(Task.APPLY):
+        raise BpeError(tokenizer.refusal, file)
+    tokenizer.require(Task.APPLY, file)
+    return UnitCutter(SegmenterConfig(tokenizer.codes, tokenizer.notation.separator))

@@ -1,6 +1,6 @@
 """What is counted for one tokeniser on one corpus, and the table of all such counts."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +14,7 @@ class Tally:
     size: TextSize
     tokens: int
     types: frozenset[Hashable]  # the tokens of its vocabulary that occur
-    vocab_size: int
+    vocabulary: Collection[Hashable]
     unknown: int | None = None  # None for codes, which pass any character through
     unlisted: int = 0  # the units of codes that are characters which no merge holds
     byte_fallback: int = 0
@@ -22,15 +22,23 @@ class Tally:
     lost_bytes: int = 0  # that no token spells, blanks aside: dropped, or behind an unknown token
     normalized_away: int = 0  # the bytes by which the normalizers shorten the text, blanks aside
 
+    @property
+    def vocab_size(self) -> int:
+        """The number of tokens that could occur."""
+        return len(self.vocabulary)
+
 
 def pooled(tallies: Sequence[Tally]) -> Tally:
-    """One tokeniser's tally of several corpora together."""
+    """One tokeniser's tally of several corpora together. Each may have had a filter of its own."""
+    vocabulary = tallies[0].vocabulary
+    if any(tally.vocabulary != vocabulary for tally in tallies):
+        vocabulary = frozenset().union(*(tally.vocabulary for tally in tallies))
     unknowns = [tally.unknown for tally in tallies if tally.unknown is not None]
     return Tally(
         size=total_of(tally.size for tally in tallies),
         tokens=sum(tally.tokens for tally in tallies),
         types=frozenset().union(*(tally.types for tally in tallies)),
-        vocab_size=max(tally.vocab_size for tally in tallies),
+        vocabulary=vocabulary,
         unknown=sum(unknowns) if unknowns else None,
         unlisted=sum(tally.unlisted for tally in tallies),
         byte_fallback=sum(tally.byte_fallback for tally in tallies),
@@ -80,8 +88,8 @@ class Comparison:
 
     @property
     def may_be_parallel(self) -> bool:
-        """Whether there are several corpora, and nothing shows that they aren't parallel."""
-        return len(self.corpora) > 1 and self.unequal_corpora is None
+        """Whether there are several corpora, which all have the same number of documents."""
+        return len(self.corpora) > 1 and self.unequal_corpora is None and 0 not in self.documents
 
     @cached_property
     def totals(self) -> list[Tally | None]:

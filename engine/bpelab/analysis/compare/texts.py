@@ -4,21 +4,27 @@ from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
+from bpelab.corpus.compared_counts import SpacedWords, SpacedWordsJob, size_of_listed
 from bpelab.corpus.documents import DocumentOptions, DocumentReader, Part
 from bpelab.corpus.line_blocks import Lines
 from bpelab.corpus.protocols import Runner, SummingPass, Total
 from bpelab.corpus.runners import ThreadRunner
 from bpelab.io.stream import Advance, Stream, ignore_progress, open_stream
 from bpelab.kernels.id_rules import document_lines
+from bpelab.words import WordCounts
 
 
 @dataclass(frozen=True)
 class Text:
-    """Files, or else `data` that is at hand, and how and where they are read."""
+    """Files, or else `data` that is at hand, and how and where they are read.
+
+    Where no running text is left, `listed` has its words, each to be read as in mid-sentence.
+    """
 
     files: tuple[str, ...] = ()
     reading: DocumentOptions = field(default_factory=DocumentOptions)
     data: bytes = b""
+    listed: WordCounts | None = None
     runner: Runner = field(default=ThreadRunner(None), compare=False)
     advance: Advance = field(default=ignore_progress, compare=False)  # may raise Cancelled
 
@@ -38,6 +44,12 @@ class Text:
         if not self.files:
             return job.run(self._streams(), 1, self.advance)
         return self.runner.sum(job, list(self.files), self.advance)
+
+    def spaced_words(self) -> SpacedWords:
+        """Count the words that stand between its spaces."""
+        if self.listed is not None:
+            return SpacedWords(self.listed, size_of_listed(self.listed))
+        return self.sum(SpacedWordsJob(self.reading))
 
     def document(self, number: int) -> tuple[int, str]:
         """Return a document by its number from 1, with that number; past the end, the last one.

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import accumulate
 
-from bpelab.analysis.compare.cutters import Cutter, IdCutter, UnitCutter
+from bpelab.analysis.compare.cutters import Cutter, IdCutter, cutter_of
 from bpelab.analysis.compare.texts import Text
 from bpelab.corpus.runners import choose_runner
 from bpelab.errors import BpeError, warn
@@ -19,8 +19,6 @@ from bpelab.formats.sniff import Kind, sniff
 from bpelab.io.atomic import writing
 from bpelab.io.inputs import expand, total_size
 from bpelab.io.stream import STDIN, Progress, copy_stored, name_of
-from bpelab.schemes.base import Task
-from bpelab.segmenter import SegmenterConfig
 from bpelab.tokenizer import Tokenizer
 from bpelab.workspace.names import distinct_names
 from bpelab_tui.commands.shared import flags, ids
@@ -40,15 +38,6 @@ def short_names(paths: Sequence[str]) -> tuple[str, ...]:
     return tuple(distinct_names(list(map(named, paths))))
 
 
-def _cutter(found: Tokenizer, path: str) -> Cutter:
-    if found.refusal and not found.can(Task.APPLY):
-        raise BpeError(found.refusal, path)
-    found.require(Task.APPLY, path)
-    if note := approximation_note(found):
-        warn(f"{path}: {note}")
-    return UnitCutter(SegmenterConfig(found.codes))
-
-
 def read_cutters(options: argparse.Namespace) -> list[Cutter]:
     """Read the tokenisers. Among several, --pattern is for those that are ranks, if any is."""
     cutters: list[Cutter] = []
@@ -64,7 +53,9 @@ def read_cutters(options: argparse.Namespace) -> list[Cutter]:
             else:
                 found = parse_pipeline_or_codes(stream, kind, pattern)
             if isinstance(found, Tokenizer):
-                cutters.append(_cutter(found, path))
+                cutters.append(cutter_of(found, path))
+                if approximation := approximation_note(found):
+                    warn(f"{path}: {approximation}")
                 continue
             for note in found.notes:
                 warn(f"{path}: {note}")

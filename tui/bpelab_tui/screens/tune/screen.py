@@ -468,17 +468,6 @@ class TuneScreen(WorkbenchScreen):
 
     # ---- Other actions ----
 
-    def action_learn(self) -> None:
-        """Stop learning, or learn flat out unless the merges came from a file."""
-        session, active = self.session, self.workspace.active
-        if session.is_learning:
-            session.pause()
-        elif not (active.name and active.codes) and active.cursor == len(active.codes):
-            place = self.workspace.place
-            self.move_to(replace(place, learn=replace(place.learn, pace=None)))
-            if not learning_obstacle(self.workspace):
-                session.play()
-
     @override
     def action_copy(self) -> None:
         async def copy_command() -> None:

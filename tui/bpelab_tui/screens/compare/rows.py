@@ -1,0 +1,128 @@
+"""Compare's table, and the figures of its chosen cell, as lines."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bpelab.analysis.queries import MeasureName
+from bpelab.support.display import plural
+from bpelab.workbench.compared_texts import Row
+from bpelab_tui.screens.compare import notes
+from bpelab_tui.screens.compare.grid import Cell, GridRow
+from bpelab_tui.screens.compare.model import Counter, Table
+from bpelab_tui.widgets.spans import Line, apart, paragraph, wrap
+from bpelab_tui.wording import measures
+from bpelab_tui.wording.measures import MEASURES, MeasureRow
+
+_APPROXIMATE = "~"
+_FLATTERED = "*"
+_FIGURE_WIDTH = 34  # cells, of a figure with its name
+_FIGURE_GAP = 3
+
+
+def _mark(table: Table, column: int, rows: range) -> str:
+    """The sign after a figure that is made of these rows."""
+    if any(notes.is_approximate(table, column, row) for row in rows):
+        return _APPROXIMATE
+    tallies = (table.comparison.tallies[column][row] for row in rows)
+    return _FLATTERED if any(tally and measures.is_flattered(tally) for tally in tallies) else " "
+
+
+def _cells(
+    table: Table, figures: MeasureRow, rows: range, name: MeasureName, longest: float
+) -> Iterator[Cell]:
+    """Yield a row's cells. The best is told once all are counted, and only if any is worse."""
+    known = [value for value in figures.values if value is not None]
+    choose = MEASURES[name].best
+    best = choose(known) if choose and len(set(known)) > 1 and not table.missing else None
+    for column, (value, text) in enumerate(zip(figures.values, figures.texts, strict=True)):
+        counts = [table.counts[column][row] for row in rows]
+        if value is not None:
+            role = "good bold" if value == best else ""
+            share = value / longest if longest else None
+            yield Cell(text, role, _mark(table, column, rows), share)
+        elif any(count and count.problem for count in counts):
+            yield Cell("!", "bad")
+        else:
+            yield Cell("…" if None in counts else text, "dim")
+
+
+def grid_rows(table: Table, name: MeasureName) -> list[GridRow]:
+    """A row for each corpus, with bars on one scale, and then the summaries."""
+    if not table.columns:
+        return []
+    of_corpora = measures.corpus_rows(table.comparison, MEASURES[name])
+    longest = max((value or 0 for figures in of_corpora for value in figures.values), default=0)
+    rows = [
+        GridRow(figures.label, [*_cells(table, figures, range(row, row + 1), name, longest)])
+        for row, figures in enumerate(of_corpora)
+    ]
+    for figures in measures.summary_rows(table.comparison, MEASURES[name]):
+        cells = _cells(table, figures, range(len(table.rows)), name, longest=0)
+        rows.append(GridRow(figures.label, list(cells), is_summary=True))
+    return rows
+
+
+def with_progress(
+    rows: list[GridRow], table: Table, cell: tuple[Counter, Row], share: float
+) -> list[GridRow]:
+    """Show how far the count of a cell is."""
+    counter, counted = cell
+    keys = [row.key for row in table.rows]
+    if counter not in table.counters or counted.key not in keys:
+        return rows
+    row, column = keys.index(counted.key), table.counters.index(counter)
+    cells = list(rows[row].cells)
+    cells[column] = Cell(f"…{share:.0%}", "dim")
+    return [*rows[:row], rows[row]._replace(cells=cells), *rows[row + 1 :]]
+
+
+def cell_notes(table: Table, column: int, row: int) -> list[str]:
+    """The notes on a cell, the gravest first. A row below the corpora stands for them all."""
+    rows = slice(row, row + 1) if row < len(table.rows) else slice(None)
+    cell = replace(
+        table,
+        columns=[table.columns[column]],
+        rows=table.rows[rows],
+        counts=[table.counts[column][rows]],
+    )
+    return [*notes.doubts(cell), *measures.flattery_notes(cell.comparison), *notes.fits(cell)]
+
+
+def footing(table: Table, column: int, row: int, name: MeasureName) -> str:
+    """The one note that matters most for the chosen cell."""
+    if not table.columns:
+        return ""
+    comparison = table.comparison
+    of_measure = [measures.parallel_note(comparison)] if name == "relative-cost" else []
+    of_cell = cell_notes(table, column, row)
+    found = of_cell + of_measure if comparison.may_be_parallel else of_measure + of_cell
+    return found[0] if found else ""
+
+
+def figure_lines(table: Table, column: int, row: int, width: int) -> list[Line]:
+    """The notes on a cell, and every measure of it."""
+    comparison = table.comparison
+    is_summary = row >= len(table.rows)
+    lines = [
+        line for note in cell_notes(table, column, row) for line in paragraph(note, width, "warn")
+    ]
+    tally = comparison.totals[column] if is_summary else comparison.tallies[column][row]
+    if tally is None:
+        return lines
+    figures = []
+    for measure in MEASURES.values():
+        if not is_summary:
+            figures.append(
+                (measure.label, measures.corpus_rows(comparison, measure)[row].texts[column])
+            )
+            continue
+        for summary in measures.summary_rows(comparison, measure):
+            label = measure.label if measure.of_tally else f"{measure.label}, {summary.label}"
+            figures.append((label, summary.texts[column]))
+    figures += [
+        ("types", f"{len(tally.types):,} of {tally.vocab_size:,}"),
+        (plural(tally.size.documents, "document"), plural(tally.size.bytes, "byte")),
+    ]
+    room = min(width, _FIGURE_WIDTH)
+    named = (apart([(label, "dim")], [(text, "")], room) for label, text in figures)
+    return lines + wrap(named, width, " " * _FIGURE_GAP)
