@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 
 from bpelab.analysis.pruning.prune_rule import PruneTuner
@@ -15,6 +16,7 @@ from bpelab.formats.vocabularies.piece_counts import read_piece_counts
 from bpelab.io.stream import Progress
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.word_reading import WordReading
+from bpelab.support.limits import start_thread
 from bpelab.support.memo import Memo, are_same
 from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.export import NamedProgress
@@ -98,7 +100,18 @@ class IdTuners:
     @staticmethod
     def _new_table(pipeline: Pipeline, kept: tuple[str, ...]) -> TokenTable:
         """A token that was named and is gone since, as after learning again, is passed over."""
-        return TokenTable(pipeline, [token for token in kept if token in pipeline.ids])
+        table = TokenTable(pipeline, [token for token in kept if token in pipeline.ids])
+        _ = table.parts, table.merges_needed  # which are slow, and are kept
+        return table
+
+    def _begin_table(self, pipeline: Pipeline, kept: tuple[str, ...]) -> None:
+        """Have the table made while the texts are counted. A failure shows when it is asked for."""
+
+        def make() -> None:
+            with suppress(BpeError, MemoryError):
+                self._table(pipeline, kept)
+
+        start_thread(threading.Thread(target=make, name="bpelab-table", daemon=True))
 
     def known(self, workspace: Workspace) -> IdTuning | None:
         """The workspace's tuning, if it is at hand."""
@@ -134,6 +147,7 @@ class IdTuners:
         assert pipeline is not None and rule is not None
         if not workspace.languages:
             raise BpeError("Tuning needs a corpus. Press o to add one.")
+        self._begin_table(pipeline, workspace.active.kept_tokens)
         reading = self._reading(pipeline)
         languages, failures = {}, {}
         for index in range(len(workspace.languages)):

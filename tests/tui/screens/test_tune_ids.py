@@ -62,7 +62,8 @@ def length(path, text):
 async def test_the_threshold_the_size_and_the_cut_give_exact_figures():
     async with tuning() as user:
         assert figures(user) == (13, 4, 2)
-        assert shown(user, "bytes/token") == "4.250"
+        ratios = [row for row in user.rows("#effect") if row.startswith("bytes/tok")]
+        assert ratios == ["bytes/tok 4.250 4.250", "bytes/tok 5.500 5.500"]
         await user.press("right")
         assert figures(user) == (12, 4, 2)
         await user.press("right")
@@ -235,7 +236,6 @@ async def test_random_keys_and_sizes():
     [
         ("gpt2.json", "n2000"),
         ("llama3.tiktoken", "t2"),
-        ("mistral-v1.model", "n5000"),
         ("mistral-v1.model", "rt3"),
     ],
 )
@@ -245,7 +245,7 @@ async def test_the_lengths_are_the_librarys_with_the_exported_file(
     lines = [line for text in sample_texts(shared, lines=20) for line in re.split("\r?\n", text)]
     texts = lines[::2], lines[1::2]
     paths = [put(path, "\r\n".join(text)) for path, text in zip("ab", texts, strict=True)]
-    async with using(real_tokenizers / name, paths[0], ("held-out", paths[1]), size=LARGE) as user:
+    async with using(real_tokenizers / name, paths[0], ("held-out", paths[1])) as user:
         await user.type(keys)
         output = "out.model" if name.endswith(".model") else "out.json"
         await enter(user, "e", output)

@@ -82,11 +82,11 @@ def effects(rule: IdRule, before: IdFigures, after: IdFigures, is_pinned: bool) 
         found.append(counts("size", before.vocab_size, after.vocab_size))
     found.append(counts("in use", before.types, after.types))
     found.append(counts("tokens", before.tokens, after.tokens))
-    found += ratios("bytes/token", before.bytes_per_token, after.bytes_per_token)
+    found += ratios("bytes/tok", before.bytes_per_token, after.bytes_per_token)
     if before.held_out_tokens is not None and after.held_out_tokens is not None:
         found.append(counts("held-out", before.held_out_tokens, after.held_out_tokens))
         found += ratios(
-            " bytes/tok.", before.held_out_bytes_per_token, after.held_out_bytes_per_token
+            "bytes/tok", before.held_out_bytes_per_token, after.held_out_bytes_per_token
         )
     if before.fallback_share or after.fallback_share:
         shares = percent(before.fallback_share), percent(after.fallback_share)
