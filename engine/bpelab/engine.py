@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from bpelab.codes import Codes, Convention, Pair
 from bpelab.corpus.counting import ReadOptions, count_corpus
@@ -20,8 +20,10 @@ from bpelab.io.inputs import Inputs, listed
 from bpelab.kernels import CountedPair
 from bpelab.support.arguments import check_text, quantity, real_number, whole_number
 from bpelab.support.limits import start_thread
+from bpelab.tokenizer import Tokenizer
 from bpelab.training.learner import LearningLimits, learning_alphabet, starting_table
-from bpelab.training.stepper import Stepper, WordsPage
+from bpelab.training.plan import LearningPlan
+from bpelab.training.stepper import NO_TURN, Stepper, Table, WordsPage
 from bpelab.words import WordCounts
 
 T = TypeVar("T")
@@ -47,6 +49,16 @@ class Snapshot:
     playing: bool = False
     loading: float | None = None  # the share that is done, while a corpus loads
     stopped: str | None = None  # why no merge can follow
+
+
+@dataclass(frozen=True)
+class PlanSnapshot(Snapshot):
+    """The snapshot of an engine that was given a plan, with how the languages stand."""
+
+    lengths: tuple[int, ...] = ()  # of the plan's measured texts
+    floors: tuple[int, ...] = ()  # their running words
+    turn: int = NO_TURN  # the language that chooses the next merge
+    turns: tuple[int, ...] = field(default=(), repr=False)  # the one that chose each merge
 
 
 class _Job(NamedTuple):
@@ -80,6 +92,7 @@ class Engine:
         self._closed = False
         # Only the worker touches these.
         self._stepper: Stepper | None = None
+        self._has_plan = False
         self._job: _Job | None = None
         self._due = 0.0  # when the job's next slice is to run
         self._playing = False
@@ -142,7 +155,7 @@ class Engine:
         limits = LearningLimits(symbols, min_frequency)
         cursor = max(0, whole_number(cursor, "cursor"))
         ranks = [quantity(rank, "a chosen rank") for rank in chosen]
-        return await self._run(lambda: self._load(source, limits, table, cursor, ranks))
+        return await self._run(lambda: self._load(source, limits, Table(table, cursor, ranks)))
 
     async def step(self, merges: int = 1) -> Snapshot:
         """Make the next merges, or with a negative number take some back."""
@@ -282,20 +295,32 @@ class Engine:
         elif job:
             job.done.set_result(self._snapshot)
 
+    def _snapshot_of(self, stepper: Stepper) -> Snapshot:
+        now = Snapshot(
+            stepper.codes,
+            stepper.cursor,
+            tuple(stepper.frequencies),
+            stepper.chosen,
+            stepper.alphabet,
+            stepper.tokens,
+            self._playing,
+            self._loading,
+            stepper.stopped,
+        )
+        if not self._has_plan:
+            return now
+        return PlanSnapshot(
+            **vars(now),
+            lengths=stepper.lengths,
+            floors=stepper.floors,
+            turn=stepper.turn,
+            turns=tuple(stepper.turns),
+        )
+
     def _publish(self) -> None:
         """Take a new snapshot, and wake the watchers."""
         if stepper := self._stepper:
-            self._snapshot = Snapshot(
-                stepper.codes,
-                stepper.cursor,
-                tuple(stepper.frequencies),
-                stepper.chosen,
-                stepper.alphabet,
-                stepper.learner.tokens,
-                self._playing,
-                self._loading,
-                stepper.stopped,
-            )
+            self._snapshot = self._snapshot_of(stepper)
         else:
             self._snapshot = Snapshot(loading=self._loading)
         for changed, loop in list(self._watchers.items()):
@@ -341,29 +366,52 @@ class Engine:
             abandoned.set()
 
     def _load(
-        self,
-        corpus: WordCounts | Inputs,
-        limits: LearningLimits,
-        codes: Codes,
-        cursor: int,
-        chosen: Iterable[int],
+        self, corpus: WordCounts | Inputs, limits: LearningLimits, table: Table
     ) -> Iterator[float | None]:
-        spelling = learning_alphabet(codes)
+        spelling = learning_alphabet(table.codes)
         if isinstance(corpus, WordCounts):
             words = corpus
         else:
             words = yield from self._count(corpus)
         stepper = self._stepper
+        if stepper is None or stepper.plan.words is not words or stepper.spelling != spelling:
+            stepper = Stepper(LearningPlan([words], spelling.end), spelling)
+        yield from self._turn_to(stepper, table, limits)
+
+    def _turn_to(self, stepper: Stepper, table: Table, limits: LearningLimits) -> Iterator[None]:
+        """Prepare a stepper unless it is the present one, and bring it to the table's cursor."""
         start = self._loading or 0.0
         self._loading = start
-        if stepper is None or stepper.words is not words or stepper.spelling != spelling:
-            stepper = Stepper(words, spelling)
+        if stepper is not self._stepper:
             for share in stepper.prepare():
                 self._loading = start + (1 - start) * share
-                yield None
-        yield from stepper.adopt(codes, chosen, limits)
+                yield
+        yield from stepper.adopt(table, limits)
         self._stepper = stepper
-        yield from stepper.seek(cursor)
+        yield from stepper.seek(table.cursor)
+
+
+async def load_plan(
+    engine: Engine, plan: LearningPlan, table: Table, limits: LearningLimits, is_sized: bool
+) -> None:
+    """Load any trainer's words, with any balance. Each later snapshot is a `PlanSnapshot`.
+
+    With `is_sized`, learning stops at the vocabulary size, and not at the merge limit.
+    """
+
+    def load() -> Iterator[None]:
+        engine._has_plan = True
+        stepper = engine._stepper
+        if stepper is None or stepper.plan is not plan:
+            stepper = Stepper(plan, Tokenizer.of(table.codes).alphabet, is_sized)
+        return engine._turn_to(stepper, table, limits)
+
+    await engine._run(load)
+
+
+def plan_snapshot(engine: Engine) -> PlanSnapshot:
+    """Return the newest snapshot of an engine that has loaded a plan."""
+    return cast("PlanSnapshot", engine.snapshot)
 
 
 class MomentQuery(NamedTuple):
@@ -380,7 +428,7 @@ class MomentQuery(NamedTuple):
 class Moment(NamedTuple):
     """A snapshot, with the pairs and the words of that same moment."""
 
-    now: Snapshot
+    now: PlanSnapshot
     pairs: list[CountedPair]
     selected: CountedPair | None
     words: WordsPage  # those that hold the selected pair come first
@@ -404,6 +452,6 @@ async def pairs_and_words(engine: Engine, query: MomentQuery) -> Moment:
         selected = pairs[min(row, len(pairs) - 1)] if pairs else None
         pair = selected[:2] if selected else None
         words = stepper.page(query.first_word, query.word_count, pair, query.words_containing)
-        return Moment(engine.snapshot, pairs, selected, words, query.first_word)
+        return Moment(plan_snapshot(engine), pairs, selected, words, query.first_word)
 
     return await engine._ask(answer)

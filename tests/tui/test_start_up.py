@@ -24,7 +24,7 @@ bpelab_tui.app._FIRST_FRAME_SECONDS = 3600
 # Of these packages, a start may import the listed modules and no others.
 ALLOWED = {
     "bpelab.schemes": "alphabet base notation pre_tokenizers registry subword_nmt trainers",
-    "bpelab.schemes.trainers": "tables",
+    "bpelab.schemes.trainers": "registry tables",
     "bpelab.formats": "byte_level_guess codes_files merge_list merge_rows registry "
     "model_folders row_shapes rows saving sniff vocabularies",
     "bpelab.formats.saving": "forms",

@@ -124,6 +124,10 @@ class Alphabet:
         """The symbols as people would type them to search."""
         return symbols
 
+    def sought(self, text: str) -> str:
+        """Spell a search as a learner's symbols are."""
+        return text
+
     def show(self, *symbols: str) -> str:
         """The symbols for people to read, with spaces between. It is safe on a terminal."""
         shown = (symbol.replace(" ", SHOWN_SPACE) for symbol in self.readable(symbols))

@@ -1,21 +1,25 @@
 """Between a `Workspace` and the `schema.Document` that is saved for it."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 from msgspec import UNSET
 
 from bpelab.codes import Codes, Convention, Dialect, dialect_of
 from bpelab.storage import schema
+from bpelab.training.balance import Balance, check_balance
 from bpelab.training.learner import LearningLimits
 from bpelab.vocabulary import Vocabulary
 from bpelab.words import WordCounts
 from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
 from bpelab.workspace.model import Checkpoint, ExportPlan, FolderPlan, Workspace
-from bpelab.workspace.open_tokenizer import Exported, OpenTokenizer, Pin
+from bpelab.workspace.open_tokenizer import Exported, OpenTokenizer, Pin, Training
 from bpelab.workspace.places import Place
 from bpelab.workspace.pruning import Pruning
+
+if TYPE_CHECKING:
+    from bpelab.schemes.trainers.base import Trainer
 
 T = TypeVar("T")
 
@@ -33,7 +37,8 @@ def _as(kind: type[T], value: object) -> T:
 def distinct_codes(workspace: Workspace) -> list[Codes]:
     """The merge tables that the workspace refers to, each once."""
     steps = (*workspace.undo_stack, *workspace.redo_stack)
-    tokenizers = (*workspace.tokenizers, *(step.tokenizer for step in steps))
+    tokenizers = [*workspace.tokenizers, *(step.tokenizer for step in steps)]
+    tokenizers += [tokenizer.base for tokenizer in tokenizers if tokenizer.base]
     return list({id(tokenizer.codes): tokenizer.codes for tokenizer in tokenizers}.values())
 
 
@@ -92,6 +97,12 @@ def document_of(workspace: Workspace) -> schema.Document:
     """The workspace as it is saved, less its `codes`: those are `distinct_codes`, in that order."""
     places = {id(codes): place for place, codes in enumerate(distinct_codes(workspace))}
 
+    def training(how: Training) -> schema.Training:
+        seed = None if how.seed is None else dict(how.seed)
+        if how.base:
+            return schema.Training(None, tokenizer(how.base), seed)
+        return schema.Training(msgspec.to_builtins(how.trainer), None, seed)
+
     def tokenizer(opened: OpenTokenizer) -> schema.Tokenizer:
         return schema.Tokenizer(
             codes=places[id(opened.codes)],
@@ -101,6 +112,9 @@ def document_of(workspace: Workspace) -> schema.Document:
             path=opened.path,
             read_as=opened.read_as,
             pattern=opened.pattern,
+            training=training(opened.training) if opened.training else None,
+            turns=opened.turns,
+            learned_from=opened.learned_from,
             learned_on=opened.learned_on,
             exported=_as(schema.Exported, opened.exported) if opened.exported else None,
             pins=tuple(_as(schema.Pin, pin) for pin in opened.pins),
@@ -110,7 +124,8 @@ def document_of(workspace: Workspace) -> schema.Document:
 
     def checkpoint(step: Checkpoint) -> schema.Checkpoint:
         limits = _as(schema.Limits, step.limits)
-        return schema.Checkpoint(step.index, tokenizer(step.tokenizer), limits)
+        balance = schema.Balance(*step.balance)
+        return schema.Checkpoint(step.index, tokenizer(step.tokenizer), limits, balance)
 
     plan = workspace.unfinished_export
     return schema.Document(
@@ -129,6 +144,7 @@ def document_of(workspace: Workspace) -> schema.Document:
         folder_plan=_as(schema.FolderPlan, workspace.folder_plan),
         codes=(),
         budget=workspace.budget,
+        balance=schema.Balance(*workspace.balance),
         embedding_width=workspace.embedding_width,
     )
 
@@ -161,6 +177,21 @@ def _loaded_codes(saved: schema.Codes) -> Codes:
     )
     convention = Convention(saved.convention)
     return Codes(saved.merges, convention, saved.frequencies, format=saved.format, _dialect=dialect)
+
+
+def _loaded_trainer(saved: dict[str, Any] | None) -> "Trainer":
+    from bpelab.schemes.trainers.byte_level import ByteLevelTrainer
+    from bpelab.schemes.trainers.sentencepiece import PieceTrainer
+
+    trainer: Trainer = msgspec.convert(saved, ByteLevelTrainer | PieceTrainer)
+    _ = trainer.reading  # which checks the options
+    return trainer
+
+
+def _loaded_balance(saved: schema.Balance) -> Balance:
+    balance = Balance(saved.weights, saved.temperature, saved.parity)
+    check_balance(balance, len(saved.weights or ()))
+    return balance
 
 
 def _loaded_corpus(saved: schema.Corpus) -> Corpus:
@@ -214,6 +245,12 @@ def workspace_of(document: schema.Document) -> Workspace:
     tables = [_loaded_codes(saved) for saved in document.codes]
     languages = tuple(map(_loaded_language, document.languages))
 
+    def training(saved: schema.Training) -> Training:
+        seed = None if saved.seed is None else WordCounts.of(saved.seed)
+        if saved.base is None:
+            return Training(_loaded_trainer(saved.trainer), None, seed)
+        return Training.extending(tokenizer(saved.base), seed)
+
     def tokenizer(saved: schema.Tokenizer) -> OpenTokenizer:
         codes = tables[_checked(saved.codes, tables, "merge table")]
         pins = [
@@ -232,6 +269,9 @@ def workspace_of(document: schema.Document) -> Workspace:
             path=saved.path,
             read_as=saved.read_as,
             pattern=saved.pattern,
+            training=training(saved.training) if saved.training else None,
+            turns=saved.turns[: len(codes)],
+            learned_from=saved.learned_from,
             learned_on=tuple(_checked(index, languages, "language") for index in saved.learned_on),
             exported=_as(Exported, saved.exported) if saved.exported else None,
             pins=tuple(pins),
@@ -241,7 +281,8 @@ def workspace_of(document: schema.Document) -> Workspace:
 
     def checkpoint(saved: schema.Checkpoint) -> Checkpoint:
         index = _checked(saved.index, document.tokenizers, "tokeniser")
-        return Checkpoint(index, tokenizer(saved.tokenizer), _as(LearningLimits, saved.limits))
+        limits = _as(LearningLimits, saved.limits)
+        return Checkpoint(index, tokenizer(saved.tokenizer), limits, _loaded_balance(saved.balance))
 
     _checked(document.active, document.tokenizers, "tokeniser")
     if document.compared == document.active:
@@ -258,6 +299,7 @@ def workspace_of(document: schema.Document) -> Workspace:
         limits=_as(LearningLimits, document.limits),
         separator=document.separator,
         budget=document.budget,
+        balance=_loaded_balance(document.balance),
         embedding_width=document.embedding_width,
         is_learning=document.is_learning,
         undo_stack=tuple(map(checkpoint, document.undo)),

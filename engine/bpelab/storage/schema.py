@@ -56,6 +56,16 @@ class Exported(Struct):
     vocabulary_paths: tuple[str, ...]
 
 
+class Training(Struct):
+    """How a tokeniser with ids is learned or extended. Its merges are only those learned so."""
+
+    # The options of a class in `schemes.trainers`, which are thereby part of the format, and its
+    # tag as "type". An extension has none: it is known by its `base`.
+    trainer: dict[str, Any] | None
+    base: "Tokenizer | None"
+    seed: dict[str, Count] | None  # the words that settle the alphabet
+
+
 class Tokenizer(Struct):
     """An open tokeniser. `codes` is a place in the document's list of merge tables."""
 
@@ -71,6 +81,9 @@ class Tokenizer(Struct):
     kept_tokens: tuple[str, ...] = ()
     read_as: str | None = None
     pattern: str | None = None
+    training: Training | None = None
+    turns: tuple[Annotated[int, Meta(ge=-1)], ...] = ()  # -1 is nobody's
+    learned_from: str = ""
 
 
 class Corpus(Struct):
@@ -111,6 +124,15 @@ class Limits(Struct):
 
     merge_limit: Count
     min_frequency: Count
+    vocab_size: Count = 32_000
+
+
+class Balance(Struct):
+    """How the languages are balanced in learning."""
+
+    weights: tuple[float, ...] | None = None
+    temperature: float | None = None
+    parity: bool = False
 
 
 class Checkpoint(Struct):
@@ -119,6 +141,7 @@ class Checkpoint(Struct):
     index: Count
     tokenizer: Tokenizer
     limits: Limits
+    balance: Balance = field(default_factory=Balance)
 
 
 class ExportPlan(Struct):
@@ -239,4 +262,5 @@ class Document(Struct):
     folder_plan: FolderPlan = field(default_factory=FolderPlan)
     unfinished_folder: FolderPlan | None = None
     budget: Count | None = None
+    balance: Balance = field(default_factory=Balance)
     embedding_width: Count | None = None

@@ -72,8 +72,9 @@ class ExtensionStart:
 
     @cached_property
     def tokens(self) -> Collection[str]:
-        """The old tokens and the new letters, as symbols."""
-        return frozenset(map(self._symbols.symbol, self._lettered.ids))
+        """The old tokens and the new letters, as symbols, in order of id."""
+        ids = self._lettered.ids
+        return dict.fromkeys(map(self._symbols.symbol, sorted(ids, key=ids.__getitem__))).keys()
 
     @property
     def seed(self) -> WordCounts:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from bpelab.training.languages import Standing
 
 MERGES_PER_CALL = 2000  # the most that a kernel is asked for at once
+DEFAULT_VOCAB_SIZE = 32_000
 _REPLAYS_PER_CALL = 500
 
 
@@ -30,6 +31,8 @@ class LearningLimits:
 
     merge_limit: int = 10_000
     min_frequency: int = 2
+    # For a new tokeniser with ids, this takes the place of the merge limit.
+    vocab_size: int = DEFAULT_VOCAB_SIZE
 
     @property
     def least_count(self) -> int:

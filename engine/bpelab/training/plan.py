@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from bpelab import kernels
+from bpelab.codes import Pair
 from bpelab.errors import BpeError
 from bpelab.kernels.learn_rules import SUBWORD_NMT_RULES
 from bpelab.training.balance import NO_BALANCE, Balance, weighting_of
@@ -85,6 +86,16 @@ class LearningPlan:
     def _training_texts(self) -> list[WordCounts]:
         """The words of each learner that chooses merges, as it takes them."""
         return [self._spelled(words) for words in self._texts or [self.words]]
+
+    def spare_merges(self, merges: Sequence[Pair], min_frequency: int) -> Sequence[Pair]:
+        """Return what the trainer goes on with, if anything, once `merges` have left no pair."""
+        if self.start is None or min_frequency > 1:
+            return ()
+        from bpelab.schemes.trainers.base import FillingStart
+
+        if not isinstance(self.start, FillingStart):
+            return ()
+        return self.start.spare_merges(self.start.spell(self.words), merges)
 
     def _new_kernel(self, floor: int, undoable: bool) -> kernels.Learner:
         rules = self.start.rules if self.start else SUBWORD_NMT_RULES

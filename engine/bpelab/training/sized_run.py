@@ -1,16 +1,19 @@
 """Learning a tokeniser with ids in one run, up to a size."""
 
 from collections.abc import Callable, Collection
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bpelab.codes import Pair
 from bpelab.errors import BpeError
 from bpelab.kernels import CountedPair
-from bpelab.schemes.trainers.base import FillingStart
 from bpelab.training.languages import Standing, standing_of
 from bpelab.training.learner import MERGES_PER_CALL
 from bpelab.training.plan import LearningPlan
 from bpelab.training.slices import slice_budget
+from bpelab.words import WordCounts
+
+if TYPE_CHECKING:
+    from bpelab.schemes.trainers.base import Trainer
 
 # In real text, the last of N merges has a count of about a tenth of the running words over N.
 _FLOOR_MARGIN = 100
@@ -35,6 +38,16 @@ def room_for_merges(vocab_size: int, tokens: Collection[str]) -> int:
             f"alone take {len(tokens):,}"
         )
     return vocab_size - len(tokens)
+
+
+def check_size(trainer: "Trainer", vocab_size: int) -> None:
+    """Refuse a size that no text could give, before any is read."""
+    from bpelab.schemes.trainers.sentencepiece import PieceTrainer
+
+    if isinstance(trainer, PieceTrainer):
+        trainer.check_size(vocab_size)  # the least size is known only with the alphabet
+    else:
+        room_for_merges(vocab_size, trainer.start(WordCounts()).tokens)
 
 
 def _likely_floor(plan: LearningPlan, wanted: int) -> int:
@@ -91,8 +104,8 @@ def learn_tokens(
     if result.new_tokens < wanted and floor > least:
         result = _learn_down_to(least, plan, wanted, min_frequency, report)
     lacking = wanted - result.new_tokens
-    if lacking <= 0 or min_frequency > 1 or not isinstance(plan.start, FillingStart):
+    if lacking <= 0:
         return result
-    spare = plan.start.spare_merges(plan.start.spell(plan.words), result.merges)[:lacking]
+    spare = plan.spare_merges(result.merges, min_frequency)[:lacking]
     merges = [*result.merges, *spare]
     return Learned(merges, result.new_tokens + len(spare), result.standing, len(spare))

@@ -2,22 +2,35 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from bpelab import kernels
-from bpelab.codes import Codes, Pair
+from bpelab.codes import Codes, Pair, with_merges
 from bpelab.errors import BpeError
+from bpelab.kernels.learn_rules import SYMBOL_SEPARATOR
 from bpelab.schemes.alphabet import Alphabet
 from bpelab.support.memo import Memo
+from bpelab.training.languages import JointLearner, ParityLearner
 from bpelab.training.learner import MERGES_PER_CALL, LearningLimits
-from bpelab.training.slices import feed, slice_budget
-from bpelab.words import WordCounts, containing, counts_of, ranked
+from bpelab.training.plan import LearningPlan
+from bpelab.training.slices import slice_budget
+from bpelab.words import WordCounts, containing, counts_of, packed
+
+NO_TURN = -1  # in the place of a language, for a merge that none chose
 
 _MOST_TERMS = 40  # of the sum that makes up a pair's count
-_FEW_WORDS = 50  # so few stay in the order in which they were written
+
+
+class Table(NamedTuple):
+    """Merges for a stepper to go on from."""
+
+    codes: Codes
+    cursor: int = 0
+    chosen: Iterable[int] = ()
+    turns: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -70,23 +83,33 @@ def _shared_length(these: list[Pair], those: tuple[Pair, ...]) -> int:
 class Stepper:
     """A learner with a cursor: `merges[:cursor]` are in force, and the rest lie ahead.
 
-    Long work is a generator, which yields between slices.
+    Long work is a generator, which yields between slices. With `is_sized`, learning stops at the
+    vocabulary size, and not at the merge limit.
     """
 
-    def __init__(self, words: WordCounts, spelling: Alphabet) -> None:
-        self.words = words
-        self._listed = words if len(words) <= _FEW_WORDS else ranked(words)
+    learner: kernels.Learner  # once it is prepared
+
+    def __init__(self, plan: LearningPlan, spelling: Alphabet, is_sized: bool = False) -> None:
+        self.plan = plan
         self.spelling = spelling
         self.limits = LearningLimits()
         self.merges: list[Pair] = []
         self.frequencies: list[int] = []  # of the merges that have been made on these words
         self.chosen: frozenset[int] = frozenset()  # the ranks of merges made out of turn
+        self.turns: list[int] = []  # for each merge the language that chose it, or NO_TURN
         self.cursor = 0
-        self.alphabet: tuple[str, ...] = ()
-        self.learner: kernels.Learner = kernels.active().Learner(spelling.end, 1, True)
+        self._is_sized = is_sized
+        self._listed = WordCounts()  # the words that the learner's indexes refer to
+        self._searched = WordCounts()  # the same, without the spaces between their symbols
+        self._alphabet: tuple[str, ...] = ()
+        self._given: frozenset[str] = frozenset()  # the tokens that a trainer starts with
+        self._repeats: list[int] = []  # the ranks of the merges that make one of those again
+        self._unspelled_tokens = 0
         self._budget = slice_budget()
+        self._adopted = Codes()
         self._codes: Codes | None = None
         self._exhausted = False  # no pair is common enough to follow the last merge
+        self._spare: Iterator[Pair] | None = None  # what the trainer goes on with then
         self._moves = 0  # how often the words' symbols have changed
         # Each takes a scan of all pairs or words, so its result is kept until the next move.
         self._top = Memo(_top_pairs)
@@ -94,37 +117,116 @@ class Stepper:
 
     def prepare(self) -> Iterator[float]:
         """Give the words to the learner, yielding the share that is done."""
-        yield from feed(self.learner, self._listed)
-        self.alphabet = tuple(sorted(self.learner.alphabet()))
+        self.learner, self._listed = yield from self.plan.watched_learner(self.limits.min_frequency)
+        self._searched = self._listed
+        if start := self.plan.start:
+            self._alphabet = tuple(start.tokens)
+            self._given = frozenset(self._alphabet)
+            self._unspelled_tokens = start.unspelled_tokens(self.plan.words)
+            if start.rules.is_segmented:
+                words, counts = packed(self._listed)
+                self._searched = WordCounts(words.replace(SYMBOL_SEPARATOR.encode(), b""), counts)
+        else:
+            self._alphabet = tuple(sorted(self.learner.alphabet()))
 
     @property
     def codes(self) -> Codes:
         """All the merges, those that lie ahead too."""
         if self._codes is None:
-            convention = self.spelling.convention
-            self._codes = Codes(tuple(self.merges), convention, tuple(self.frequencies))
+            merges, frequencies = tuple(self.merges), tuple(self.frequencies)
+            if self.plan.start:
+                self._codes = with_merges(self._adopted, merges, frequencies)
+            else:
+                self._codes = Codes(merges, self.spelling.convention, frequencies)
         return self._codes
+
+    @property
+    def alphabet(self) -> tuple[str, ...]:
+        """The vocabulary's entries that no merge in force makes."""
+        made = {"".join(self.merges[rank]) for rank in self._repeats if rank < self.cursor}
+        if not made:
+            return self._alphabet
+        return tuple(token for token in self._alphabet if token not in made)
+
+    @property
+    def tokens(self) -> int:
+        """The length of all the training text."""
+        return self.learner.tokens + self._unspelled_tokens
+
+    @property
+    def lengths(self) -> tuple[int, ...]:
+        """The length of each of the plan's measured texts."""
+        learner = self.learner
+        return learner.lengths if isinstance(learner, JointLearner | ParityLearner) else ()
+
+    @property
+    def floors(self) -> tuple[int, ...]:
+        """The running words of each of those texts, which no merges can make it shorter than."""
+        learner = self.learner
+        return learner.floors if isinstance(learner, JointLearner | ParityLearner) else ()
+
+    @property
+    def turn(self) -> int:
+        """The language that chooses the next merge, or NO_TURN if no turns are taken."""
+        return self.learner.turn if isinstance(self.learner, ParityLearner) else NO_TURN
+
+    @property
+    def _vocab_size(self) -> int:
+        """The size of the vocabulary with all the merges."""
+        return len(self._alphabet) + len(self.merges) - len(self._repeats)
+
+    @property
+    def _room(self) -> int:
+        """How many more merges may be learned."""
+        if self._is_sized:
+            return self.limits.vocab_size - self._vocab_size
+        return self.limits.merge_limit - len(self.merges)
 
     @property
     def stopped(self) -> str | None:
         """Why no merge can follow, if none can."""
+        limits = self.limits
         if self.cursor < len(self.merges):
             return None
-        if self.cursor >= self.limits.merge_limit:
-            return f"the limit of {self.limits.merge_limit:,} merges is reached"
-        least = self.limits.least_count
-        return f"no pair has frequency >= {least}" if self._exhausted else None
+        if self._room <= 0 and self._is_sized:
+            return f"the size of {limits.vocab_size:,} is reached"
+        if self._room <= 0:
+            return f"the limit of {limits.merge_limit:,} merges is reached"
+        if not self._exhausted:
+            return None
+        if self._is_sized and limits.least_count == 1:
+            return f"the text fills only {self._vocab_size:,} of {limits.vocab_size:,}"
+        return f"no pair has frequency >= {limits.least_count}"
 
-    def adopt(self, codes: Codes, chosen: Iterable[int], limits: LearningLimits) -> Iterator[None]:
+    def adopt(self, table: Table, limits: LearningLimits) -> Iterator[None]:
         """Take another table for the same words, keeping the merges in force that both share."""
+        codes = table.codes
         shared = _shared_length(self.merges[: self.cursor], codes.merges)
         yield from self.seek(shared)
         del self.frequencies[shared:]
-        self.merges = list(codes.merges)
-        self._codes = codes
-        self.chosen = frozenset(chosen)
+        self._replace_from(0, codes.merges, table.turns)
+        self._codes = self._adopted = codes
+        self.chosen = frozenset(table.chosen)
         self.limits = limits
+        self._forget_exhaustion()
+        if isinstance(self.learner, ParityLearner):
+            self.learner.least_count = self.plan.least_count(limits.min_frequency)
+            self._moves += 1
+
+    def _forget_exhaustion(self) -> None:
         self._exhausted = False
+        self._spare = None
+
+    def _replace_from(self, rank: int, merges: Sequence[Pair], turns: Sequence[int]) -> None:
+        """Replace all the merges from `rank` on. Those beyond `turns` were nobody's turn."""
+        self.merges[rank:] = merges
+        if self.plan.balance.parity:
+            self.turns[rank:] = islice(chain(turns, repeat(NO_TURN)), len(merges))
+        if self._given:
+            ranked = enumerate(map("".join, merges), rank)
+            self._repeats = [earlier for earlier in self._repeats if earlier < rank]
+            self._repeats += [later for later, token in ranked if token in self._given]
+        self._codes = None
 
     def seek(self, target: int) -> Iterator[None]:
         """Move to `target`, learning what isn't known yet, or as far as learning goes."""
@@ -135,7 +237,7 @@ class Stepper:
             elif self.cursor < len(self.merges):
                 self._replay(self.merges[self.cursor : min(target, self.cursor + MERGES_PER_CALL)])
             else:
-                self._learn(min(target, self.limits.merge_limit) - self.cursor)
+                self._learn(min(target - self.cursor, self._room))
             yield
 
     def _replay(self, merges: list[Pair]) -> None:
@@ -144,29 +246,41 @@ class Stepper:
         self.cursor += len(counts)
 
     def _learn(self, limit: int) -> None:
-        least = self.limits.least_count
-        learned = self.learner.learn(min(limit, MERGES_PER_CALL), least, self._budget)
-        self._exhausted = not learned
-        if learned:
-            self.merges += [(left, right) for left, right, _ in learned]
-            self.frequencies += [count for _, _, count in learned]
-            self.cursor = len(self.merges)
-            self._codes = None
+        limit = min(limit, MERGES_PER_CALL)
+        least = self.plan.least_count(self.limits.min_frequency)
+        learned = self.learner.learn(limit, least, self._budget)
+        if not learned:
+            self._fill(limit)
+            return
+        turns = self.learner.turns[self.cursor :] if isinstance(self.learner, ParityLearner) else ()
+        self._replace_from(self.cursor, [(left, right) for left, right, _ in learned], turns)
+        self.frequencies += [count for _, _, count in learned]
+        self.cursor = len(self.merges)
+
+    def _fill(self, limit: int) -> None:
+        """Go on with the merges that the trainer has for when no pair is left, if it has any."""
+        if self._spare is None:
+            self._spare = iter(self.plan.spare_merges(self.merges, self.limits.min_frequency))
+        spare = list(islice(self._spare, limit))
+        self._exhausted = not spare
+        if spare:
+            self._replace_from(self.cursor, spare, ())
+            self.frequencies += [0] * len(spare)
 
     def choose(self, pair: Pair) -> Iterator[None]:
         """Merge this pair now. Whatever lay ahead of the cursor is dropped, unless it is next."""
+        shown = " ".join(pair)
         if not self.learner.holders(*pair):
-            raise BpeError(f"the pair {' '.join(pair)!r} stands nowhere in the corpus now")
+            raise BpeError(f"the pair {shown!r} stands nowhere in the corpus now")
         if self.merges[self.cursor : self.cursor + 1] != [pair]:
             *best, count = self.learner.top(1, "")[0]
-            is_out_of_turn = tuple(best) != pair or count < self.limits.min_frequency
+            least = self.plan.least_count(self.limits.min_frequency)
             self.chosen = frozenset(rank for rank in self.chosen if rank < self.cursor)
-            if is_out_of_turn:
+            if tuple(best) != pair or count < least:
                 self.chosen |= {self.cursor}
-            self.merges[self.cursor :] = [pair]
+            self._replace_from(self.cursor, [pair], [self.turn])
             del self.frequencies[self.cursor :]
-            self._codes = None
-            self._exhausted = False
+            self._forget_exhaustion()
         self._moves += 1
         self._replay([pair])
         yield
@@ -177,9 +291,9 @@ class Stepper:
 
     def page(self, start: int, count: int, pair: Pair | None, text: str) -> WordsPage:
         """List some of the words that hold `text`. Those that hold `pair` come first."""
-        first, holders = self._order(self.learner, self._moves, self._listed, text, *(pair or ()))
+        first, holders = self._order(self.learner, self._moves, self._searched, text, *(pair or ()))
         counts = counts_of(self._listed)
-        total = len(first) if text else len(self.words)
+        total = len(first) if text else len(self._listed)
         rows = []
         for row in range(start, min(start + count, total)):
             index = first[row] if row < len(first) else _nth_missing(first, row - len(first))

@@ -35,7 +35,7 @@ def language_stems(workspace: Workspace) -> list[str]:
     return numbered_apart(list(map(file_stem, workspace.language_names)), "{name}-{number}")
 
 
-def _codes_stem(workspace: Workspace) -> str:
+def codes_stem(workspace: Workspace) -> str:
     """Codes are named for their file, or for what they were learned on."""
     active = workspace.active
     if active.name:
@@ -65,7 +65,7 @@ def apart_from_inputs(workspace: Workspace, base: str, suffix: str) -> str:
 def default_codes_path(workspace: Workspace, format: str | None = None) -> str:
     """The file that an export proposes for the codes."""
     suffix = "tokenizer.json" if format == "huggingface" else "codes"
-    base = f"{_codes_stem(workspace)}.{workspace.active.cursor}"
+    base = f"{codes_stem(workspace)}.{workspace.active.cursor}"
     return apart_from_inputs(workspace, base, suffix)
 
 

@@ -6,12 +6,16 @@ from functools import partial
 from bpelab.errors import BpeError
 from bpelab.formats.saving.forms import FORMS, Form
 from bpelab.formats.saving.output import Output, Written, plan_output
+from bpelab.io.atomic import writing
+from bpelab.io.overwrite import refuse_overwriting
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.models import PieceModel
 from bpelab.support.display import enumerated
+from bpelab.training.extension import ExtensionStart
+from bpelab.training.token_parts import PARTS_IN_FOLDER, parts_beside, render_parts, token_parts
 from bpelab.workbench.corpus_places import corpus_clash
 from bpelab.workbench.export import NamedProgress
-from bpelab.workbench.export_paths import apart_from_inputs, file_stem, language_stems
+from bpelab.workbench.export_paths import apart_from_inputs, codes_stem, file_stem, language_stems
 from bpelab.workbench.id_tuners import IdTuners
 from bpelab.workbench.pruned_files import ID_MAP_NAME, write_pruned
 from bpelab.workspace.model import ExportPlan, Workspace
@@ -50,10 +54,10 @@ def default_form(workspace: Workspace) -> Form:
 def _base_name(workspace: Workspace) -> str:
     """The tokeniser's name and its setting, as `gpt2.t10`."""
     active, setting = workspace.active, workspace.setting
-    name = (active.base or active).name or "bpe"
+    name = (active.base or active).name or f"{codes_stem(workspace)}.{active.size_in_force}"
     for suffix in (".json", ".tokenizer", ".tiktoken", ".model"):
         name = name.removesuffix(suffix)
-    parts = [file_stem(name)]
+    parts = [file_stem(name), *(["extended"] if active.base else [])]
     if setting.pruning.merges is not None:
         parts.append(f"m{setting.pruning.merges}")
     threshold = setting.thresholds[workspace.place.language] if workspace.languages else None
@@ -94,6 +98,24 @@ def id_map_path(workspace: Workspace, plan: ExportPlan) -> str | None:
     return f"{base}.id_map.json"
 
 
+def _extension(workspace: Workspace) -> ExtensionStart | None:
+    """The extension whose new tokens are written with their parts. Tuning would change those."""
+    training = workspace.active.training
+    start = training.start if training and not workspace.is_tuned else None
+    return start if isinstance(start, ExtensionStart) else None
+
+
+def parts_path(workspace: Workspace, plan: ExportPlan) -> str | None:
+    """Where an extension's parts go beside a single file. A folder holds its own."""
+    is_apart = _extension(workspace) and form_of(plan) in _SUFFIXES
+    return parts_beside(plan.path) if is_apart else None
+
+
+def paths_beside(workspace: Workspace, plan: ExportPlan) -> list[str]:
+    """The files that go beside a single one."""
+    return [path for path in (id_map_path(workspace, plan), parts_path(workspace, plan)) if path]
+
+
 def form_of(plan: ExportPlan) -> Form:
     """The form that a plan names."""
     for form in FORMS:
@@ -103,10 +125,10 @@ def form_of(plan: ExportPlan) -> Form:
 
 
 def _output(workspace: Workspace, plan: ExportPlan) -> Output:
-    paths = [plan.path, id_map_path(workspace, plan)]
+    paths = [plan.path, *paths_beside(workspace, plan)]
     if form_of(plan) not in _SUFFIXES:
         paths = [os.path.join(plan.path, ID_MAP_NAME)]
-    if clash := corpus_clash(workspace, filter(None, paths)):
+    if clash := corpus_clash(workspace, paths):
         raise BpeError(clash)
     return plan_output(
         plan.path,
@@ -117,15 +139,37 @@ def _output(workspace: Workspace, plan: ExportPlan) -> Output:
     )
 
 
+def _write_untuned(
+    workspace: Workspace, plan: ExportPlan, output: Output, progress: NamedProgress
+) -> Written:
+    """Write the tokeniser as it is, and an extension's parts with it, as `learn-bpe` does."""
+    active = workspace.active
+    draft = output.draft(_pipeline(workspace))
+    extension = _extension(workspace)
+    progress("", 0, None)  # the last chance to give up
+    if extension is None:
+        return draft.write()
+    parts = render_parts(token_parts(extension, active.codes.merges[: active.cursor]))
+    path = parts_path(workspace, plan)
+    if path is None:
+        return draft.write({PARTS_IN_FOLDER: parts})
+    refuse_overwriting([path], output.inputs)
+    with writing(path) as write:
+        write(parts)
+        written = draft.write()
+    return written._replace(paths=(*written.paths, path))
+
+
 def export_with_ids(
     workspace: Workspace, plan: ExportPlan, tuners: IdTuners, progress: NamedProgress
 ) -> Written:
     """Write the tokeniser whose figures Tune shows for the chosen language, once it is checked."""
+    notes = _pipeline(workspace).notes
+    if workspace.active.is_sized and notes:  # its ids aren't yet the ones that were asked for
+        raise BpeError(notes[0])
     output = _output(workspace, plan)
     if not workspace.is_tuned:
-        draft = output.draft(_pipeline(workspace))
-        progress("", 0, None)  # the last chance to give up
-        return draft.write()
+        return _write_untuned(workspace, plan, output, progress)
     tuning = tuners.tuning(workspace, progress)
     language = tuning.place_of(workspace.place.language) if workspace.id_rule == "split" else 0
     setting, checking = tuning.setting(workspace.setting), partial(progress, "and checking")

@@ -15,9 +15,11 @@ from bpelab.formats.vocabularies.vocabulary import parse_vocabulary
 from bpelab.io.stamps import stamps_of
 from bpelab.io.stream import open_stream
 from bpelab.schemes.base import Task
+from bpelab.training.balance import NO_BALANCE, check_balance
 from bpelab.training.log import UNSPACED_HINT
 from bpelab.words import looks_unspaced, ranked, slices
 from bpelab.workbench.corpus_loader import CorpusLoader
+from bpelab.workbench.course import require_dev_texts
 from bpelab.workbench.roles import (
     TEXTBOOK,
     OpenFile,
@@ -30,7 +32,7 @@ from bpelab.workbench.roles import (
 from bpelab.workbench.samples import language_paths
 from bpelab.workspace.languages import Corpus, GivenVocabulary, HeldOut, Language
 from bpelab.workspace.model import Workspace
-from bpelab.workspace.open_tokenizer import OpenTokenizer
+from bpelab.workspace.open_tokenizer import OpenTokenizer, Training
 from bpelab.workspace.places import ScreenName
 
 if TYPE_CHECKING:
@@ -124,8 +126,12 @@ def _read(
 ) -> _Contents:
     names_codes = any(file.kind in TABLES or file.role == "codes" for file in files)
     has_codes = names_codes or not base.active.is_blank
+    splits_at_spaces = not has_codes and base.active.training is None
     if request.pattern is not None and not names_codes:
-        raise BpeError("--pattern is for a tokenizer's file, and none is named")
+        raise BpeError(
+            "--pattern is for a tokenizer's file, and none is named; to learn one, add "
+            "--scheme byte-level"
+        )
     contents = _Contents()
     for place, file in enumerate(files):
         role = role_of(file, has_codes, base.separator)
@@ -139,7 +145,7 @@ def _read(
         else:
             with _asking_for_field(place, files):
                 corpus = _read_corpus(file, role, request, loader)
-            if not has_codes and corpus.words and looks_unspaced(corpus.words):
+            if splits_at_spaces and corpus.words and looks_unspaced(corpus.words):
                 warn(UNSPACED_HINT)
             contents.corpora.append(corpus)
     return contents
@@ -207,12 +213,24 @@ def _with_languages(workspace: Workspace, contents: _Contents) -> Workspace:
     return replace(workspace, languages=(*languages, *contents.sample_languages))
 
 
-def _with_tokenizers(workspace: Workspace, added: list[OpenTokenizer]) -> Workspace:
-    """The first takes the place of a blank one. The next is compared with the active one."""
-    if added and workspace.active.is_blank:
+def _with_tokenizers(
+    workspace: Workspace, added: list[OpenTokenizer], request: Request
+) -> Workspace:
+    """The first takes the place of a blank one. The next is compared with the active one.
+
+    A scheme that was chosen stays active, if it has a text to learn from.
+    """
+    awaits_learning = workspace.active.training and workspace.training_words
+    if added and workspace.active.is_blank and not awaits_learning:
         first, *added = added
-        merge_limit = max(workspace.limits.merge_limit, len(first.codes))
-        limits = replace(workspace.limits, merge_limit=merge_limit)
+        limits = workspace.limits
+        # The limit of a tokeniser with ids counts only its new merges.
+        if first.is_extendable or (request.extends and not first.tokenizer().can(Task.LEARN)):
+            limits = replace(limits, min_frequency=request.min_frequency_with_ids)
+        elif request.extends:
+            limits = replace(limits, merge_limit=limits.merge_limit + len(first.codes))
+        else:
+            limits = replace(limits, merge_limit=max(limits.merge_limit, len(first.codes)))
         workspace = replace(workspace.with_active(first), limits=limits)
     if not added:
         return workspace
@@ -257,14 +275,16 @@ def with_tokens_in_view(workspace: Workspace) -> Workspace:
     return workspace.with_place(replace(place, test_text=text, inspect=inspect))
 
 
-def _with_contents(base: Workspace, contents: _Contents) -> Workspace:
-    workspace = _with_languages(_with_tokenizers(base, contents.tokenizers), contents)
+def _with_contents(base: Workspace, contents: _Contents, request: Request) -> Workspace:
+    workspace = _with_tokenizers(_with_languages(base, contents), contents.tokenizers, request)
     place = replace(
         workspace.place,
         screen=_first_screen(workspace, contents),
         test_text=workspace.place.test_text or _test_word(workspace),
     )
     workspace = replace(workspace, place=place, is_learning=workspace.active.is_blank)
+    if request.extends:
+        workspace = replace(workspace, place=replace(place, screen="learn"), is_learning=True)
     if contents.tokenizers:
         workspace = with_tokens_in_view(workspace)
     has_new_text = contents.corpora or contents.sample_languages
@@ -273,11 +293,25 @@ def _with_contents(base: Workspace, contents: _Contents) -> Workspace:
 
 def _blank_workspace(request: Request) -> Workspace:
     convention = Convention.TEXTBOOK if request.items == TEXTBOOK else request.convention
-    return Workspace(
-        tokenizers=(OpenTokenizer(Codes((), convention)),),
-        limits=request.limits,
-        separator=request.separator,
-    )
+    blank = OpenTokenizer(Codes((), convention))
+    limits = request.limits
+    if request.trainer:
+        blank = OpenTokenizer.to_train(Training(request.trainer))
+        limits = replace(limits, min_frequency=request.min_frequency_with_ids)
+    return Workspace((blank,), limits=limits, separator=request.separator, balance=request.balance)
+
+
+def _check_learning(workspace: Workspace, request: Request) -> None:
+    """Refuse a request to extend or to balance that the files don't allow."""
+    if request.extends and not workspace.training_words:
+        raise BpeError("--extend needs a corpus to learn from")
+    if request.balance == NO_BALANCE:
+        return
+    if len(workspace.trained_languages) < 2:
+        raise BpeError("balancing needs a corpus for each of two or more languages")
+    check_balance(request.balance, len(workspace.trained_languages))
+    if request.balance.parity:
+        require_dev_texts(workspace)
 
 
 def _resume_file(file: OpenFile, loader: CorpusLoader) -> Workspace:
@@ -306,7 +340,8 @@ def open_workspace(
         start = base or _blank_workspace(request)
         contents = _read(files, start, request, loader)
     contents.sample_languages = _read_parallel_samples(request, loader)
-    workspace = _with_contents(start, contents)
+    workspace = _with_contents(start, contents, request)
+    _check_learning(workspace, request)
     if base is None and request.items == TEXTBOOK:
         place = replace(workspace.place, test_text=_TEXTBOOK_TEST_WORD)
         return replace(workspace, place=place, is_learning=False)

@@ -81,6 +81,11 @@ def _is_loaded(source: Source) -> bool:
 
 def _checked_against_file(tokenizer: OpenTokenizer) -> OpenTokenizer:
     """The tokeniser without its path if its file has changed, and else with the file's pipeline."""
+    if tokenizer.training and tokenizer.base:
+        base = _checked_against_file(tokenizer.base)
+        if base is tokenizer.base:
+            return tokenizer
+        return replace(tokenizer, training=replace(tokenizer.training, base=base))
     if tokenizer.path is None:
         return tokenizer
     file = CodesFile(tokenizer.path, tokenizer.read_as, tokenizer.pattern)

@@ -3,7 +3,7 @@
 import os
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from bpelab.codes import SEPARATOR, Convention
 from bpelab.errors import BpeError, warn
@@ -25,9 +25,13 @@ from bpelab.formats.sniff import (
 from bpelab.formats.vocabularies.unit_guess import inner_units
 from bpelab.io.inputs import expand
 from bpelab.io.stream import STDIN, Stream, open_stream
+from bpelab.training.balance import NO_BALANCE, Balance
 from bpelab.training.learner import LearningLimits
 from bpelab.workbench.corpus_loader import refuse_vocabulary
 from bpelab.workbench.samples import SAMPLES, sample_path
+
+if TYPE_CHECKING:
+    from bpelab.schemes.trainers.base import Trainer
 
 Role = Literal["auto", "corpus", "counts", "codes", "vocabulary", "held-out", "sample", "typed"]
 
@@ -49,6 +53,10 @@ class Request:
     field: str | None = None  # that holds the text of records, if it is not to be guessed
     chosen_fields: tuple[tuple[int, str], ...] = ()  # for single items, by their place
     pattern: str | None = None  # how text is split, for a tokeniser whose file doesn't say
+    trainer: "Trainer | None" = None  # if a new tokeniser with ids is to be learned
+    extends: bool = False  # the first tokeniser is to be learned on at once
+    balance: Balance = NO_BALANCE
+    min_frequency_with_ids: int = 1  # takes the place of the limits' for a tokeniser with ids
 
     def field_of(self, place: int) -> str | None:
         """Return the field for the item at this place."""

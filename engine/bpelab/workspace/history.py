@@ -1,18 +1,15 @@
-"""The changes that can replace merges, and undoing and redoing them step by step."""
+"""Undoing and redoing, step by step, the changes that can replace merges."""
 
 from dataclasses import replace
 
-from bpelab.codes import Codes, Convention
-from bpelab.training.learner import LearningLimits
 from bpelab.workspace.model import Checkpoint, Workspace
-from bpelab.workspace.open_tokenizer import OpenTokenizer
 
 UNDO_STEPS = 20  # each can hold a whole table, which is saved with the workspace
 
 
 def checkpoint(workspace: Workspace) -> Checkpoint:
     """The state of the active tokeniser, to come back to."""
-    return Checkpoint(workspace.active_index, workspace.active, workspace.limits)
+    return Checkpoint(workspace.active_index, workspace.active, workspace.limits, workspace.balance)
 
 
 def with_undo_to(workspace: Workspace, before: Checkpoint) -> Workspace:
@@ -31,8 +28,8 @@ def _go_to(workspace: Workspace, target: Checkpoint) -> tuple[Workspace, Checkpo
     now, then = workspace.active, target.tokenizer
     lost = [pin for pin in then.pins if pin not in then.pins_valid_for(now.codes)]
     restored = replace(then, pins=(*lost, *now.pins_valid_for(then.codes)))
-    moved = replace(workspace.with_active(restored), limits=target.limits, is_learning=False)
-    return moved, checkpoint(workspace)
+    moved = replace(workspace.with_active(restored), limits=target.limits, balance=target.balance)
+    return replace(moved, is_learning=False), checkpoint(workspace)
 
 
 def undo(workspace: Workspace) -> Workspace:
@@ -47,43 +44,3 @@ def redo(workspace: Workspace) -> Workspace:
     *later, target = workspace.redo_stack
     moved, way_back = _go_to(workspace, target)
     return replace(moved, undo_stack=(*moved.undo_stack, way_back), redo_stack=tuple(later))
-
-
-def _merges_within(tokenizer: OpenTokenizer, old: LearningLimits, new: LearningLimits) -> int:
-    """How many merges stay. A limit that was left as it was takes none away."""
-    codes = tokenizer.codes
-    kept = len(codes)
-    if new.merge_limit != old.merge_limit:
-        kept = min(kept, new.merge_limit)
-    # A table whose frequencies are all 0 was written without knowing them.
-    if new.min_frequency > old.min_frequency and any(codes.frequencies):
-        for rank, frequency in enumerate(codes.frequencies[:kept]):
-            if frequency < new.min_frequency and rank not in tokenizer.chosen:
-                return rank
-    return kept
-
-
-def _cut(workspace: Workspace, codes: Codes) -> Workspace:
-    """Give the active tokeniser these fewer merges."""
-    active = workspace.active
-    chosen = frozenset(rank for rank in active.chosen if rank < len(codes))
-    return workspace.with_merges(codes, min(active.cursor, len(codes)), chosen)
-
-
-def with_learning_settings(
-    workspace: Workspace, limits: LearningLimits, convention: Convention
-) -> Workspace:
-    """Change the settings as one step. The merges that they rule out are dropped."""
-    active = workspace.active
-    if (limits, convention) == (workspace.limits, active.codes.convention):
-        return workspace
-    changed = with_undo_to(replace(workspace, limits=limits), checkpoint(workspace))
-    if convention is not active.codes.convention:
-        return _cut(changed, Codes((), convention))
-    return _cut(changed, active.codes.cut(_merges_within(active, workspace.limits, limits)))
-
-
-def with_learning_restarted(workspace: Workspace) -> Workspace:
-    """Drop all the merges as one step, and learn on every language from the first."""
-    changed = with_undo_to(workspace, checkpoint(workspace))
-    return replace(_cut(changed, workspace.active.codes.cut(0)), is_learning=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from bpelab.codes import SEPARATOR, Codes
 from bpelab.schemes.base import Task
 from bpelab.tokenizer import Tokenizer
+from bpelab.training.balance import NO_BALANCE, Balance
 from bpelab.training.learner import LearningLimits
 from bpelab.words import WordCounts
 from bpelab.workspace.languages import DEFAULT_THRESHOLD, Language, Source, Threshold, names_of
@@ -18,11 +19,12 @@ _FITTING_PACES = {50: 1, 2000: 30}  # merges a second, for fewer than so many di
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """A state that undo or redo goes to: one tokeniser, and the limits that were in force."""
+    """A state that undo or redo goes to: one tokeniser, and how learning was set."""
 
     index: int  # the tokeniser's place in the workspace
     tokenizer: OpenTokenizer
     limits: LearningLimits
+    balance: Balance = NO_BALANCE
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class Workspace:
     place: Place = field(default_factory=Place)
     unfinished_export: ExportPlan | FolderPlan | None = None
     folder_plan: FolderPlan = field(default_factory=FolderPlan)  # the one that was used last
+    balance: Balance = NO_BALANCE  # any weights are by the languages' places
 
     @property
     def active(self) -> OpenTokenizer:
@@ -119,6 +122,16 @@ class Workspace:
     def trained_languages(self) -> tuple[int, ...]:
         """The places of the languages that have words to learn from."""
         return tuple(index for index, language in enumerate(self.languages) if language.words)
+
+    @property
+    def balance_of_trained(self) -> Balance:
+        """The balance among the `trained_languages`. One that came later has the weight 1."""
+        if len(self.trained_languages) < 2:
+            return NO_BALANCE
+        if self.balance.weights is None:
+            return self.balance
+        weights = dict(enumerate(self.balance.weights))
+        return Balance(tuple(weights.get(index, 1.0) for index in self.trained_languages))
 
     @property
     def sources(self) -> list[Source]:

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from bpelab.codes import SEPARATOR, Codes
+from bpelab.codes import SEPARATOR, Codes, with_merges
+from bpelab.errors import BpeError
 from bpelab.io.stamps import Stamps
+from bpelab.schemes.base import Task
 from bpelab.schemes.trainers.tables import empty_table, whole_table
 from bpelab.support.memo import Memo
 from bpelab.tokenizer import Tokenizer
@@ -51,35 +53,64 @@ class Training:
     # There are none until the texts have been counted.
     seed: WordCounts | None = None
 
+    @classmethod
+    def extending(cls, base: "OpenTokenizer", seed: WordCounts | None = None) -> "Training":
+        """The training that extends a tokeniser. One that has no ids is refused."""
+        from bpelab.training.extension import Extension
+
+        tokenizer = Tokenizer.of(base.codes)
+        if tokenizer.pipeline is None:
+            reason = tokenizer.refusal or "its file has no token ids"
+            raise BpeError(f"it can't be extended: {reason}", base.name)
+        return cls(Extension(tokenizer.pipeline), base, seed)
+
     @cached_property
     def start(self) -> "Start | None":
         """The trainer with its alphabet, once that is settled."""
         return None if self.seed is None else self.trainer.start(self.seed)
+
+    def settled(self, start: "Start") -> "Training":
+        """Return the same training with the alphabet of a start that its trainer has made."""
+        settled = replace(self, seed=start.seed)
+        vars(settled)["start"] = start  # as `cached_property` would, but without the work
+        return settled
 
     @property
     def base_codes(self) -> Codes | None:
         """The merges of the tokeniser that is extended."""
         return self.base.codes if self.base else None
 
+    def _as_tokens(self, learned: Codes) -> Codes:
+        """Spell learned merges as the vocabulary does, which only an extension's may not be."""
+        if self.base is None or self.start is None:
+            return learned
+        token = self.start.token
+        return with_merges(learned, tuple((token(a), token(b)) for a, b in learned.merges))
+
     @cached_property
     def _with_ids(self) -> Memo[Codes]:
-        start = self.start
         base = self.base_codes
 
         def table(learned: Codes, cursor: int) -> Codes:
             in_force = learned.cut(cursor)
-            if start is None:
-                return base or whole_table(base, in_force, None, _NOT_BEGUN)
-            return whole_table(base, in_force, start.pipeline(in_force.merges))
+            try:
+                if self.start:
+                    pipeline = self.start.pipeline(in_force.merges)
+                    return whole_table(base, self._as_tokens(in_force), pipeline)
+            except BpeError as error:
+                return whole_table(base, in_force, None, error.reason)
+            return whole_table(base, in_force, None, _NOT_BEGUN) if base is None else base
 
         return Memo(table)
 
     @cached_property
     def _without_ids(self) -> Memo[Codes]:
         base = self.base_codes
-        return Memo(
-            lambda codes, cursor: whole_table(base, codes.cut(cursor), None, _STILL_LEARNING)
-        )
+
+        def table(learned: Codes, cursor: int) -> Codes:
+            return whole_table(base, self._as_tokens(learned.cut(cursor)), None, _STILL_LEARNING)
+
+        return Memo(table)
 
     def table(self, learned: Codes, cursor: int, is_learning: bool = False) -> Codes:
         """Return the base's merges and the first `cursor` learned ones, with their ids.
@@ -110,6 +141,10 @@ class OpenTokenizer:
     training: Training | None = None  # if it has ids, and is learned or extended here
     pruning: Pruning = field(default_factory=Pruning)
     kept_tokens: tuple[str, ...] = ()  # the spellings of those that the user won't have pruned
+    turns: tuple[int, ...] = ()  # under parity, which of the trained languages chose each merge
+    learned_from: str = (
+        ""  # the `conditions_digest` under which all its merges were learned, if any
+    )
 
     @classmethod
     def to_train(cls, training: Training) -> "OpenTokenizer":
@@ -120,6 +155,40 @@ class OpenTokenizer:
     def base(self) -> "OpenTokenizer | None":
         """The tokeniser that this one extends, as it was opened."""
         return self.training.base if self.training else None
+
+    @property
+    def is_extendable(self) -> bool:
+        """Whether it was opened with ids, and learning on it can only mean extending it."""
+        if self.training:
+            return False
+        tokenizer = Tokenizer.of(self.codes)
+        return tokenizer.pipeline is not None and not tokenizer.can(Task.LEARN)
+
+    @property
+    def has_trainer(self) -> bool:
+        """Whether learning on it gives ids, and reads the texts in a way of its own."""
+        return self.training is not None or self.is_extendable
+
+    @property
+    def is_sized(self) -> bool:
+        """Whether it is learned up to a vocabulary size, and not up to a number of merges."""
+        return self.training is not None and self.base is None
+
+    @property
+    def learned_cursor(self) -> int:
+        """The cursor as learning has it, which passes over no merge of a tokeniser to extend."""
+        return 0 if self.is_extendable else self.cursor
+
+    @property
+    def size_in_force(self) -> int:
+        """The number of tokens: those that its `training` starts with, and the merges' in force."""
+        start = self.training.start if self.training else None
+        given = start.tokens if start else ()
+        return len({*given, *map("".join, self.codes.merges[: self.cursor])})
+
+    def extended(self) -> "OpenTokenizer":
+        """A tokeniser that extends this one, and has learned nothing yet."""
+        return OpenTokenizer.to_train(Training.extending(self))
 
     @property
     def is_blank(self) -> bool:
@@ -180,6 +249,7 @@ class OpenTokenizer:
             path=None,
             read_as=None,
             pattern=None,
+            turns=self.turns[: len(codes)],
             learned_on=self.learned_on if self.shared_merges(codes) else languages,
             pins=self.pins_valid_for(codes),
         )

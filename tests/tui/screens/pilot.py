@@ -18,10 +18,10 @@ from tests.tui.textual_private import key_for, messages_of, strips_of
 PATIENCE = 3000
 
 
-def make_app(*items, resume=False, symbols=10_000, convention=Convention.ATTACHED, pattern=None):
-    """An item is a path, or a role and its value."""
+def make_app(*items, resume=False, symbols=10_000, convention=Convention.ATTACHED, **more):
+    """An item is a path, or a role and its value. `more` are fields of the request."""
     items = tuple(item if isinstance(item, tuple) else ("auto", str(item)) for item in items)
-    request = Request(items or TEXTBOOK, LearningLimits(symbols), convention, pattern=pattern)
+    request = Request(items or TEXTBOOK, LearningLimits(symbols), convention, **more)
     return Workbench(Launch(request, CorpusLoader(), StateFolder().latest() if resume else None))
 
 

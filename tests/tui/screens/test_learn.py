@@ -105,7 +105,7 @@ async def test_opening_typed_words_a_sample_and_a_file_without_leaving():
         await user.press("o", *["down"] * 4)
         await user.type("ab ab")
         assert user.rows("#corpus")[0].startswith("2 a")
-        await user.press("o", "down", "down", "down", "left", "enter")
+        await user.press("o", "down", "down", "down", "left", "left", "enter")
         await user.until("turkish ·")
         await user.press("o")
         await user.type(put("codes", C))

@@ -103,7 +103,7 @@ async def test_undo_goes_back_step_by_step_settings_included_and_redo_has_its_ow
         for keys in (["down", "enter"], ["down", "enter"], ["s", "1", "enter"]):
             await user.press(*keys)
             states.append(state(user))
-        await user.press("s", "up", "left", "enter")
+        await user.press("s", "down", "down", "left", "enter")
         states.append(state(user))
         assert len(set(states)) == 5 and states[-1][1] is Convention.ATTACHED
         for expected in [*states[-2::-1], states[0]]:

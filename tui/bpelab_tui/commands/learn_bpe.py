@@ -11,6 +11,7 @@ from bpelab.formats.sniff import HEAD_BYTES
 from bpelab.io.atomic import writing
 from bpelab.io.inputs import expand
 from bpelab.io.stream import open_each
+from bpelab.schemes.trainers.registry import SUBWORD_NMT
 from bpelab.words import WordCounts, combine
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import balancing, flags, learning, scheme_flags
@@ -126,7 +127,7 @@ def run(options: argparse.Namespace) -> None:
         _extend(options)
         return
     refuse_flags(options, "--held-out --parts", "is for --extend")
-    if options.scheme in (None, scheme_flags.SUBWORD_NMT):
+    if options.scheme in (None, SUBWORD_NMT):
         refuse_flags(options, _FLAGS_FOR_IDS, "needs --scheme byte-level or --scheme sentencepiece")
         _learn_codes(options, learning.starting_codes(options))
         return

@@ -14,11 +14,11 @@ import bpelab
 from bpelab import kernels
 from bpelab.codes import Convention
 from bpelab.errors import BpeError
-from bpelab.training.learner import LearningLimits
 from bpelab.workbench.samples import SAMPLES
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
 from bpelab_tui.commands.shared.console import STDOUT_DESCRIPTOR, columns, say, show
+from bpelab_tui.commands.shared.workbench_learning import add_learning, with_learning
 
 if TYPE_CHECKING:
     from bpelab.workbench.roles import Request, Role
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 EXAMPLE = """\
 bpelab
 bpelab -s 32000 train.en train.de --held-out dev.en dev.de
+bpelab --scheme byte-level --vocab-size 8000 raw.txt
 bpelab codes vocab.en"""
 _ROLES: "dict[str, Role]" = {
     "codes": "codes",
@@ -52,11 +53,8 @@ def add_options(parser: Parser) -> None:
     add(
         "--dict-input", action="store_true", help="`word count` files are corpora, not vocabularies"
     )
-    add("--symbols", "-s", type=flags.count, default=32_000, metavar="N", help="default: 32000")
-    add("--min-frequency", type=flags.count, default=2, metavar="N", help="default: 2")
-    add("--textbook", action="store_true", help="learn with no word-end marker")
+    add_learning(parser)
     flags.add_codes_format(parser)
-    flags.add_pattern(parser)
     flags.add_separator(parser)
     flags.add_encoding(parser)
     flags.add_field(parser)
@@ -76,12 +74,14 @@ def add_arguments(parser: Parser) -> None:
     add_options(parser)
 
 
-def _request(options: argparse.Namespace) -> "Request":
+def request_of(options: argparse.Namespace) -> "Request":
     """Return what the arguments ask to have opened."""
     from bpelab.workbench.roles import TEXTBOOK, Request
 
-    items: list[tuple[Role, str]] = [("auto", path) for path in options.files]
+    items: list[tuple[Role, str]] = [("codes", options.extend)] if options.extend else []
+    items += [("auto", path) for path in options.files]
     flagged = [(role, path) for name, role in _ROLES.items() for path in getattr(options, name)]
+    flagged += [("held-out", path) for path in options.parity or ()]
     samples: list[tuple[Role, str]] = [("sample", options.sample)] if options.sample else []
     # A parallel sample is no one file: it comes last, so that each file has its item's place.
     is_parallel = options.sample and SAMPLES[options.sample].languages
@@ -89,17 +89,17 @@ def _request(options: argparse.Namespace) -> "Request":
     if options.resume and items:
         raise argparse.ArgumentTypeError("--resume takes no files")
     convention = Convention.TEXTBOOK if options.textbook else Convention.ATTACHED
-    return Request(
+    request = Request(
         tuple(items) or TEXTBOOK,
-        LearningLimits(options.symbols, options.min_frequency),
-        convention,
-        options.separator,
-        options.encoding,
-        options.dict_input,
-        options.codes_format,
-        options.field,
+        convention=convention,
+        separator=options.separator,
+        encoding=options.encoding,
+        dict_input=options.dict_input,
+        codes_format=options.codes_format,
+        field=options.field,
         pattern=options.pattern,
     )
+    return with_learning(request, options)
 
 
 def _summary(workspace: "Workspace") -> Iterator[str]:
@@ -114,6 +114,8 @@ def _summary(workspace: "Workspace") -> Iterator[str]:
         if tokenizer.is_blank:
             continue
         in_force = Tokenizer.of(tokenizer.codes.cut(tokenizer.cursor))
+        if tokenizer.training:
+            in_force = tokenizer.tokenizer()
         rows = summary_rows(in_force, summarise(in_force))
         if ahead := len(tokenizer.codes) - tokenizer.cursor:
             rows.append(("not in force", f"{ahead:,} more"))
@@ -122,7 +124,7 @@ def _summary(workspace: "Workspace") -> Iterator[str]:
             rows += [("note", visible(note)) for note in in_force.pipeline.notes]
         if tokenizer is workspace.active:
             rows += wording.setting_rows(workspace)
-        yield name if tokenizer.name else "learned merges"
+        yield name if tokenizer.label else "learned merges"
         yield from columns(rows, "<<", "  ")
     yield from wording.sources(workspace)
 
@@ -139,7 +141,7 @@ def run(options: argparse.Namespace) -> int:
     from bpelab.workbench.corpus_loader import CorpusLoader
     from bpelab.workbench.opening import open_workspace
 
-    request = _request(options)
+    request = request_of(options)
     # Whatever can be refused is refused here, before the terminal is taken over.
     kernels.active()
     paths = [path for role, path in request.items if role != "sample"]

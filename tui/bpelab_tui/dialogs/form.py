@@ -1,11 +1,11 @@
 """A dialog of labelled one-row controls."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal
+from textual.containers import Horizontal, VerticalScroll
 
 from bpelab.errors import BpeError
 from bpelab_tui.dialogs.dialog import Dialog
@@ -14,6 +14,10 @@ from bpelab_tui.widgets.spans import paragraph
 from bpelab_tui.widgets.text_block import TextBlock
 
 T = TypeVar("T")
+Control = Field | Choice[Any]
+
+_LEAST_ROWS = 6
+_AROUND_THE_ROWS = 9  # lines of the frame, the buttons and a long note
 
 
 class Form(Dialog[T]):
@@ -21,15 +25,18 @@ class Form(Dialog[T]):
 
     BINDINGS = [
         Binding("enter", "submit", show=False, priority=True),
-        Binding("down", "app.focus_next", show=False),
-        Binding("up", "app.focus_previous", show=False),
+        Binding("down,tab", "move(1)", show=False, priority=True),
+        Binding("up,shift+tab", "move(-1)", show=False, priority=True),
     ]
     BUTTONS = (("Enter ok", "submit"), ("Esc cancel", "cancel"))
     AUTO_FOCUS = "Field, Choice"
 
-    def __init__(self, heading: str, controls: Mapping[str, "Field | Choice[Any]"]) -> None:
+    def __init__(
+        self, heading: str, controls: Mapping[str, Control], *more: tuple[str, Control]
+    ) -> None:
         super().__init__(heading)
-        self._rows = [(label, TextBlock(), control) for label, control in controls.items()]
+        labelled = [*controls.items(), *more]  # of which several may have the same label
+        self._rows = [(label, TextBlock(), control) for label, control in labelled]
         self._note = TextBlock(grows=True)
 
     def answer(self) -> T:
@@ -40,10 +47,20 @@ class Form(Dialog[T]):
         """Return the hint to show below the controls."""
         raise NotImplementedError
 
+    def hidden_controls(self) -> Collection[Control]:
+        """Return the controls whose rows mean nothing with what is chosen in the others."""
+        return ()
+
     def body(self) -> ComposeResult:
-        """Yield the rows and the note."""
-        for _, label, control in self._rows:
-            yield Horizontal(label, control, classes="form-row")
+        """Yield the rows, which scroll if they would push the note out of view, and the note."""
+        hidden = self.hidden_controls()
+        with VerticalScroll(id="rows", can_focus=False) as rows:
+            rows.styles.max_height = max(_LEAST_ROWS, self.app.size.height - _AROUND_THE_ROWS)
+            for _, label, control in self._rows:
+                with Horizontal(classes="form-row") as row:
+                    row.display = control not in hidden
+                    yield label
+                    yield control
         yield self._note
 
     def _tell(self, text: str, role: str) -> None:
@@ -58,8 +75,27 @@ class Form(Dialog[T]):
                 label.show_line([(f" {text}", "dim")])
         self.on_choice_changed()
 
+    def _show_rows(self) -> None:
+        hidden = self.hidden_controls()
+        for row, (_, _, control) in zip(self.query(".form-row"), self._rows, strict=False):
+            row.display = control not in hidden
+
+    def action_move(self, rows: int) -> None:
+        """Go to a later or an earlier row.
+
+        Textual's own order is by place on the screen, which a row that has just appeared lacks.
+        """
+        self._show_rows()
+        hidden = self.hidden_controls()
+        shown = [each for _, _, each in self._rows if each.focusable and each not in hidden]
+        now = next((place for place, each in enumerate(shown) if each is self.focused), -1)
+        control = shown[(now + rows) % len(shown)]
+        self.set_focus(control, scroll_visible=False)
+        self.call_after_refresh(control.scroll_visible, animate=False)
+
     def on_choice_changed(self) -> None:
-        """Bring the note up to date."""
+        """Bring the rows and the note up to date."""
+        self._show_rows()
         self._tell(self.note(), "dim")
 
     def on_input_changed(self) -> None:

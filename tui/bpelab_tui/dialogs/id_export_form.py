@@ -11,11 +11,22 @@ from bpelab.formats.saving.forms import FOLDER_FORMS, Form, implied_form
 from bpelab.io.overwrite import refuse_overwriting
 from bpelab.io.shell import short_path
 from bpelab.workbench.current import current_label, has_own_filters
-from bpelab.workbench.id_export import default_form, default_path, form_of, id_map_path
+from bpelab.workbench.id_export import (
+    default_form,
+    default_path,
+    form_of,
+    id_map_path,
+    parts_path,
+    paths_beside,
+)
+from bpelab.workbench.learn_command import Unreproducible, with_output
+from bpelab.workbench.shell_command import ShellCommand
 from bpelab.workspace.model import ExportPlan, Workspace
 from bpelab_tui.dialogs import form
 from bpelab_tui.widgets.inputs import Choice, Field
+from bpelab_tui.wording.learning import no_command
 
+_LONGEST_COMMAND = 500  # characters that the form has room for
 _FORMS: dict[str, Form] = {
     "tokenizer.json": "huggingface",
     "a folder for transformers": "transformers",
@@ -36,7 +47,11 @@ def _heading(workspace: Workspace) -> str:
 class IdExportForm(form.Form[ExportPlan]):
     """Asks where the tokeniser goes. The form follows the name, and an untouched name the form."""
 
-    def __init__(self, workspace: Workspace, as_folder: bool) -> None:
+    def __init__(
+        self, workspace: Workspace, as_folder: bool, command: ShellCommand | Unreproducible | None
+    ) -> None:
+        """`command` is the one that learns it, if it was learned here and isn't tuned."""
+        self._command = command
         self._workspace = workspace
         first = "transformers" if as_folder else default_form(workspace)
         self._suggested = default_path(workspace, first)
@@ -67,11 +82,28 @@ class IdExportForm(form.Form[ExportPlan]):
         if self._path.value == self._suggested != suggested:
             self._path.value = self._suggested = suggested
         plan = self._plan()
+        return f"{self._files_note(plan)} {self._command_note(plan)}".strip()
+
+    def _command_note(self, plan: ExportPlan) -> str:
+        if self._command is None:
+            return ""
+        if isinstance(self._command, Unreproducible):
+            return no_command(self._command)
+        command = str(with_output(self._command, plan.path, plan.codes_format))
+        if len(command) > _LONGEST_COMMAND:
+            return "learn-bpe writes the same bytes: c on Learn copies its command."
+        return f"The same bytes as: {command}"
+
+    def _files_note(self, plan: ExportPlan) -> str:
         if form_of(plan) in FOLDER_FORMS:
-            return f"Writes into the folder {short_path(plan.path)}"
+            return f"Writes into the folder {short_path(plan.path)}."
         if path := id_map_path(self._workspace, plan):
             return (
                 f"Writes {short_path(plan.path)}, and each old id's new one to {short_path(path)}"
+            )
+        if path := parts_path(self._workspace, plan):
+            return (
+                f"Writes {short_path(plan.path)}, and the new tokens' parts to {short_path(path)}."
             )
         return f"Writes {short_path(plan.path)}. The ids stay as they are."
 
@@ -82,6 +114,6 @@ class IdExportForm(form.Form[ExportPlan]):
             raise BpeError("Name a file or a folder.")
         if form_of(plan) not in FOLDER_FORMS:
             check_file(self._typed(), form_of(plan))
-            paths = filter(None, [plan.path, id_map_path(self._workspace, plan)])
+            paths = [plan.path, *paths_beside(self._workspace, plan)]
             refuse_overwriting(paths, self._workspace.input_paths)
         return plan

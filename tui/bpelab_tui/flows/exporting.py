@@ -200,15 +200,21 @@ async def _export_folder(app: SessionApp, plan: FolderPlan) -> None:
 
 
 async def _ask_and_export_with_ids(app: SessionApp, as_folder: bool) -> None:
-    from bpelab.workbench.id_export import id_map_path
+    from bpelab.workbench.id_export import paths_beside
+    from bpelab.workbench.learn_command import learning_command
     from bpelab_tui.dialogs.id_export_form import IdExportForm
 
-    plan = await ask(app, IdExportForm(app.session.workspace, as_folder))
+    workspace = app.session.workspace
+    command = None
+    if workspace.active.training and not workspace.is_tuned:
+        with app.session.holding_keys():
+            command = await app.tasks.in_thread(partial(learning_command, workspace))
+    plan = await ask(app, IdExportForm(workspace, as_folder, command))
     if plan is None:
         return
-    paths = [plan.path, id_map_path(app.session.workspace, plan)]
+    paths = [plan.path, *paths_beside(app.session.workspace, plan)]
     question = None
-    if existing := [short_path(path) for path in paths if path and os.path.isfile(path)]:
+    if existing := [short_path(path) for path in paths if os.path.isfile(path)]:
         question = f"Replace {', '.join(existing)}?"
     elif os.path.isdir(plan.path) and os.listdir(plan.path):
         question = f"{short_path(plan.path)} isn't empty. Replace any tokeniser's files in it?"

@@ -11,13 +11,14 @@ from bpelab.io.shell import short_path
 from bpelab.schemes.base import Task
 from bpelab.storage.state_folder import SavedRun
 from bpelab.tokenizer import Tokenizer
+from bpelab.training.balance import NO_BALANCE
 from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.opening import FieldQuestion, open_workspace
 from bpelab.workbench.roles import TEXTBOOK, Request
-from bpelab.workspace.history import with_learning_restarted
 from bpelab.workspace.languages import Source, field_of
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
+from bpelab.workspace.settings import with_learning_restarted
 from bpelab_tui.flows.asking import ask, confirm
 from bpelab_tui.state.app import Run, SessionApp
 from bpelab_tui.tasks import ReadingProgress
@@ -224,7 +225,9 @@ async def start(app: SessionApp) -> None:
             else:
                 await opener.open(launch.request)
         except Cancelled:
-            await opener.open(replace(launch.request, items=TEXTBOOK))
+            await opener.open(
+                replace(launch.request, items=TEXTBOOK, extends=False, balance=NO_BALANCE)
+            )
         except BpeError as error:
             app.exit(str(error))
         finally:
@@ -267,7 +270,12 @@ async def ask_and_open(app: SessionApp, adds: bool = False) -> None:
     request = Request(
         (answer.item,), launched.limits, launched.convention, launched.separator, answer.encoding
     )
-    request = replace(request, field=answer.field)
+    request = replace(
+        request,
+        field=answer.field,
+        trainer=launched.trainer,
+        min_frequency_with_ids=launched.min_frequency_with_ids,
+    )
     if answer.adds:
         await Opener(app).add(replace(request, separator=app.session.workspace.separator))
     else:

@@ -43,7 +43,7 @@ class SessionApp(TerminalApp):
         super().__init__(launch.is_ascii)
         self.launch = launch
         self.state_folder = StateFolder()
-        self.session = Session(self.tasks, self)
+        self.session = Session(self.tasks, self, launch.loader)
         self.autosave = Autosave(self.state_folder, lambda message: self.tell(message, False))
         self.replaced: Run | None = None  # what R goes back to; its file may lag behind
         self.leaving = threading.Event()  # work on threads gives up when this is set

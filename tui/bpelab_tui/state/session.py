@@ -5,22 +5,30 @@ it is loaded with the workspace's state, and `take_progress` writes its results 
 """
 
 import asyncio
+import threading
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 from typing import Any, Protocol
 
 from bpelab.codes import Pair
-from bpelab.engine import Engine
-from bpelab.errors import BpeError
+from bpelab.engine import Engine, load_plan, plan_snapshot
+from bpelab.errors import BpeError, Cancelled
 from bpelab.schemes.base import Task
-from bpelab.support.memo import Memo, are_same
-from bpelab.words import WordCounts, combine
+from bpelab.support.memo import are_same
+from bpelab.tokenizer import Tokenizer
+from bpelab.training.sized_run import room_for_merges
+from bpelab.training.stepper import Table
+from bpelab.workbench.corpus_loader import CorpusLoader
+from bpelab.workbench.course import Course, conditions_digest, course_inputs, prepare_course
 from bpelab.workspace.history import checkpoint, with_undo_to
 from bpelab.workspace.model import Workspace
 from bpelab_tui.tasks import Latest, Tasks
+from bpelab_tui.wording.learning import course_warnings
 
 PACES = (1, 2, 5, 10, 30, 100, 1000, None)  # merges a second; None is flat out
 
@@ -30,6 +38,7 @@ _FAST_FRAME_SECONDS = 0.3  # while merges come fast; it keeps the traffic low
 _PATIENCE_SECONDS = 0.5  # a move that has taken longer is cut short by the next one
 _PAUSING_PATIENCE_SECONDS = 5.0  # that `paused` gives the moves before it
 _POLL_SECONDS = 0.002
+_FEW_WORDS = 200_000  # distinct ones
 
 
 class EngineState(Enum):
@@ -53,37 +62,50 @@ class Listener(Protocol):
 
 def learning_obstacle(workspace: Workspace) -> str | None:
     """Why nothing can be learned in this workspace, if that is so."""
-    codes = workspace.active.codes
+    active = workspace.active
     if not workspace.training_words:
         return "Learning needs a corpus. Press o to open one, or to add one to these codes."
-    if not workspace.tokenizer.can(Task.LEARN):
-        return f"{codes.format} tables can be inspected, but their learning can't be replayed here."
-    return None
+    tokenizer = Tokenizer.of(active.codes)
+    if active.has_trainer or tokenizer.can(Task.LEARN):
+        return None
+    if tokenizer.refusal:
+        return f"This tokeniser can't be extended, as it gives no ids here: {tokenizer.refusal}."
+    format = active.codes.format
+    return f"{format} tables can be inspected, but their learning can't be replayed here."
 
 
 def _engine_inputs(workspace: Workspace) -> tuple[object, ...]:
     active = workspace.active
-    return active.codes, active.cursor, workspace.limits, *workspace.training_words
+    return active.codes, active.cursor, workspace.limits, *course_inputs(workspace)
+
+
+def _is_quick_to_prepare(workspace: Workspace) -> bool:
+    """Whether it has one small text, whose words needn't be counted again."""
+    texts = workspace.training_words
+    return not workspace.active.has_trainer and len(texts) == 1 and len(texts[0]) <= _FEW_WORDS
 
 
 class Session:
     """Holds the workspace, and runs the user's moves on it one at a time, in order."""
 
-    def __init__(self, tasks: Tasks, listener: Listener) -> None:
+    def __init__(
+        self, tasks: Tasks, listener: Listener, loader: CorpusLoader | None = None
+    ) -> None:
         self.engine = Engine()
         self.state = EngineState.STALE
         self.failure = ""  # why the state is FAILED
-        self.words = WordCounts()  # of all the languages, as the engine was last loaded
+        self.course: Course | None = None  # that the engine was last loaded with
+        self.counted_share: float | None = None  # while the texts are counted for a trainer
         self._workspace = Workspace()
         self._tasks = tasks
         self._listener = listener
-        self._combined = Memo(lambda *texts: combine(texts))
+        self._loader = loader or CorpusLoader()
         self._moves: deque[Callable[[], Awaitable[object]]] = deque()  # the first may be running
         self._server = Latest(tasks, self._serve)
         self._call: asyncio.Future[Any] | None = None  # what the engine is doing for us
         self._call_gives_way_at = 0.0
         self._last_move_at = -_PATIENCE_SECONDS
-        self._pausing = 0  # how many callers wait in `paused`
+        self._pausing = 0  # how many callers are `holding_keys`
 
     @property
     def workspace(self) -> Workspace:
@@ -118,7 +140,7 @@ class Session:
 
     @property
     def is_pausing(self) -> bool:
-        """Whether someone waits in `paused` for the engine to come to rest."""
+        """Whether someone is `holding_keys`, as while the engine comes to rest."""
         return self._pausing > 0
 
     # ---- Changing the workspace ----
@@ -149,7 +171,10 @@ class Session:
         async def move() -> None:
             self.change(change(self._workspace))
 
-        self._queue(move)
+        if self.state is EngineState.LOADING and not self._has_users_moves:
+            self.change(change(self._workspace))  # which needn't wait for a long count
+        else:
+            self._queue(move)
 
     def take_progress(self) -> None:
         """Write the engine's newest state into the workspace."""
@@ -157,23 +182,31 @@ class Session:
 
     def _with_progress(self) -> Workspace:
         """Return the workspace with the engine's newest state. The user is told of what is lost."""
-        workspace = self._workspace
-        if self.state is EngineState.READY:
-            now = self.engine.snapshot
-            active = workspace.active
-            if now.codes is not active.codes or now.cursor != active.cursor:
-                workspace = workspace.with_merges(now.codes, now.cursor, now.chosen)
-                if self._workspace.tokenizer.pipeline and not workspace.tokenizer.pipeline:
-                    workspace = with_undo_to(workspace, checkpoint(self._workspace))
-                    self._listener.tell(
-                        f"These merges are no longer those of {active.name}, and have no ids. "
-                        "On Learn, u undoes that.",
-                        False,
-                    )
-            if len(workspace.active.pins) < len(active.pins):
+        before = self._workspace
+        if self.state is not EngineState.READY or self.course is None:
+            return before
+        now = plan_snapshot(self.engine)
+        active = before.active
+        subject = self.course.subject_in(before)
+        if now.codes is subject.codes and now.cursor == subject.cursor:
+            return before
+        learned = subject.with_codes(now.codes, now.cursor, now.chosen, before.trained_languages)
+        if now.codes is not subject.codes:
+            digest = conditions_digest(before)
+            if subject.codes and subject.learned_from != digest:
+                digest = ""
+            learned = replace(learned, turns=now.turns, learned_from=digest)
+        workspace = before.with_active(learned)
+        if Tokenizer.of(active.codes).pipeline and learned.codes is not active.codes:
+            workspace = with_undo_to(workspace, checkpoint(before))
+            if learned.training is None:
                 self._listener.tell(
-                    "A pin went with the merges that were replaced; u undoes.", False
+                    f"These merges are no longer those of {active.name}, and have no ids. "
+                    "On Learn, u undoes that.",
+                    False,
                 )
+        if len(learned.pins) < len(subject.pins):
+            self._listener.tell("A pin went with the merges that were replaced; u undoes.", False)
         return workspace
 
     async def watch(self) -> None:
@@ -206,8 +239,7 @@ class Session:
 
         Earlier moves get a few seconds to end, so that `g 200` and then `e` exports 200 merges.
         """
-        self._pausing += 1
-        try:
+        with self.holding_keys():
             self._set(replace(self._workspace, is_learning=False))
             deadline = time.monotonic() + _PAUSING_PATIENCE_SECONDS
             while self._has_users_moves and time.monotonic() < deadline:
@@ -215,6 +247,13 @@ class Session:
             while self.state is EngineState.READY and (self._call or self._moves):
                 self._ask_call_to_give_way()
                 await asyncio.sleep(_POLL_SECONDS)
+
+    @contextmanager
+    def holding_keys(self) -> Iterator[None]:
+        """Have later keys wait, since they are meant for a form that is about to open."""
+        self._pausing += 1
+        try:
+            yield
         finally:
             self._pausing -= 1
 
@@ -313,9 +352,8 @@ class Session:
             self._fail("there is not enough memory")
         else:
             running.result()
-        if (
-            len(self._moves) > 1
-        ):  # a frame after each would slow a burst of keys; `watch` draws some
+        # A frame after each move would slow a burst of keys; `watch` draws some.
+        if len(self._moves) > 1:
             self._workspace = self._with_progress()
         else:
             self.take_progress()
@@ -326,20 +364,47 @@ class Session:
         self.failure = f"Learning can't go on: {reason}."
         self._set(replace(self._workspace, is_learning=False))
 
+    async def _prepare_course(self, workspace: Workspace) -> Course:
+        """Count the texts and plan the learning, with progress. Cancelling this ends the count."""
+        abandoned = threading.Event()
+        share: float | None = None
+
+        def progress(done: int, total: int | None) -> None:
+            nonlocal share
+            if abandoned.is_set():
+                raise Cancelled
+            share = done / total if total else 0.0
+
+        prepare = partial(prepare_course, workspace, self._loader, progress)
+        if _is_quick_to_prepare(workspace):  # so it is ready for the first frame
+            return prepare()
+        preparing = asyncio.ensure_future(self._tasks.in_thread(prepare))
+        try:
+            while not preparing.done():
+                self.counted_share = share
+                self._listener.session_changed()
+                await asyncio.wait([preparing], timeout=_FAST_FRAME_SECONDS)
+            return preparing.result()
+        finally:
+            abandoned.set()
+            preparing.cancel()
+            self.counted_share = None
+
     async def _load(self, workspace: Workspace) -> None:
-        texts = workspace.training_words
-        if len(texts) == 1:  # with no thread to wait for, a small text is ready for the first frame
-            self.words = texts[0]
-        else:
-            self.words = await self._tasks.in_thread(lambda: self._combined(*texts))
-        await self.engine.load(
-            self.words,
-            symbols=workspace.limits.merge_limit,
-            min_frequency=workspace.limits.min_frequency,
-            codes=workspace.active.codes,
-            cursor=workspace.active.cursor,
-            chosen=workspace.active.chosen,
-        )
+        course = self.course
+        if course is None or not course.fits(workspace):
+            self.course = None
+            course = self.course = await self._prepare_course(workspace)
+            for warning in course_warnings(workspace, course):
+                self._listener.tell(warning, False)
+        subject = course.subject_in(workspace)
+        if workspace.active.training and subject is not workspace.active:
+            active = replace(self._workspace.active, training=subject.training)
+            self._workspace = self._workspace.with_active(active)
+        if subject.is_sized and course.plan.start:
+            room_for_merges(workspace.limits.vocab_size, course.plan.start.tokens)
+        table = Table(subject.codes, subject.cursor, subject.chosen, subject.turns)
+        await load_plan(self.engine, course.plan, table, workspace.limits, subject.is_sized)
 
     async def _make_ready(self) -> bool:
         """Load the engine if it is stale. Return whether it is ready."""

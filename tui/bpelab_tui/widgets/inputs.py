@@ -1,5 +1,6 @@
 """One-row controls."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
@@ -32,6 +33,16 @@ def whole_number(text: str) -> int:
     if len(digits) > _MOST_DIGITS:
         raise BpeError(f"'{text}' is too large")
     return int(digits)
+
+
+def real_number(text: str) -> float:
+    """Read a number that may have decimals."""
+    try:
+        if math.isfinite(number := float(text)):
+            return number
+    except ValueError:
+        pass
+    raise BpeError(f"'{text}' is not a number")
 
 
 def one_row(text: str) -> str:

@@ -67,7 +67,9 @@ def setting_rows(workspace: Workspace) -> list[tuple[str, str]]:
         rows.append(("threshold", _thresholds(workspace, workspace.setting)))
     rows += [("pinned", _setting(workspace, pin)) for pin in workspace.pins]
     if workspace.is_learning:
-        rows.append(("learning", f"not finished; the limit is {workspace.limits.merge_limit:,}"))
+        limits = workspace.limits
+        limit = limits.vocab_size if workspace.active.is_sized else limits.merge_limit
+        rows.append(("learning", f"not finished; the limit is {limit:,}"))
     return rows
 
 

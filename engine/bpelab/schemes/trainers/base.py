@@ -37,6 +37,9 @@ class Start(Protocol):
     def unspelled_tokens(self, words: WordCounts) -> int:
         """Count the running tokens of these words that `spell` leaves out, such as unknown ones."""
 
+    def token(self, symbol: str) -> str:
+        """Return a symbol of the learner's as the vocabulary spells it."""
+
     def pipeline(self, merges: Sequence[Pair]) -> Pipeline:
         """Return the whole tokeniser that has these learned merges."""
 

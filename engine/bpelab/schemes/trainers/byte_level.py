@@ -83,6 +83,10 @@ class ByteLevelStart:
         """Return 0, since every byte is in the alphabet."""
         return 0
 
+    def token(self, symbol: str) -> str:
+        """Return the symbol, which the vocabulary spells in the same way."""
+        return symbol
+
     def pipeline(self, merges: Sequence[Pair]) -> Pipeline:
         """Return the whole tokeniser. A merge that spells a special token shares its id."""
         tokens = dict.fromkeys([*self.tokens, *map("".join, merges)])

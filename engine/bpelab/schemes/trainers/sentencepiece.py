@@ -276,6 +276,10 @@ class PieceStart:
         """Return what fills the vocabulary once `merges` leave no pair in the spelled words."""
         return spent_pairs(words, merges, self._allows)
 
+    def token(self, symbol: str) -> str:
+        """Return the symbol, which the vocabulary spells in the same way."""
+        return symbol
+
     def pipeline(self, merges: Sequence[Pair]) -> Pipeline:
         """Return the model: merged pieces and then characters, around the reserved pieces.
 

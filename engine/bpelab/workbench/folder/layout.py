@@ -156,6 +156,11 @@ def tokenizer_json_obstacle(workspace: Workspace) -> str | None:
 
 def require_exportable(workspace: Workspace) -> None:
     """Raise BpeError if the workspace has nothing to make a folder from."""
+    if workspace.active.training:
+        raise BpeError(
+            "a folder for a training run is for subword-nmt's codes: "
+            "in the workbench, e exports a tokeniser with ids"
+        )
     workspace.tokenizer.require(Task.TUNE)
     workspace.tokenizer.require(Task.WRITE)
     if not any(map(_has_counts, workspace.languages)):

@@ -8,9 +8,10 @@ from bpelab.formats.codes_files import read_table
 from bpelab.io.stream import STDIN, name_of
 from bpelab.schemes.base import Task
 from bpelab.schemes.pipeline.definition import Pipeline
+from bpelab.schemes.trainers.registry import SUBWORD_NMT
 from bpelab.tokenizer import Tokenizer
 from bpelab_tui.commands.shared import learning
-from bpelab_tui.commands.shared.scheme_flags import SUBWORD_NMT, refuse_flags
+from bpelab_tui.commands.shared.scheme_flags import refuse_flags
 
 
 def _flag_for_ids(options: argparse.Namespace) -> str | None:

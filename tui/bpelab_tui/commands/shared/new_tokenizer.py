@@ -4,9 +4,10 @@ import argparse
 
 from bpelab.errors import warn
 from bpelab.formats.saving.output import plan_output
+from bpelab.schemes.trainers.registry import USUAL_SIZES
 from bpelab.schemes.trainers.sentencepiece import PieceTrainer
 from bpelab.support.display import plural
-from bpelab.training.sized_run import room_for_merges
+from bpelab.training.sized_run import check_size, room_for_merges
 from bpelab.words import WordCounts
 from bpelab_tui.commands.shared import balancing, scheme_flags, training
 from bpelab_tui.commands.shared.console import say
@@ -19,13 +20,11 @@ def run(options: argparse.Namespace) -> None:
     reading = trainer.reading
     size = options.vocab_size
     if size is None and options.symbols is None:
-        size = scheme_flags.USUAL_SIZES[options.scheme]
+        size = USUAL_SIZES[options.scheme]
     # What can be refused without the text is refused before it is read.
     bare = trainer.start(WordCounts())
-    if size is not None and isinstance(trainer, PieceTrainer):
-        trainer.check_size(size)  # the least size is known only with the alphabet
-    elif size is not None:
-        room_for_merges(size, bare.tokens)
+    if size is not None:
+        check_size(trainer, size)
     inputs = balancing.language_inputs(options)
     protected = [*options.input, *(options.parity or ())]
     output = plan_output(options.output, bare.pipeline(()), form=options.to, inputs=protected)

@@ -3,15 +3,11 @@
 import argparse
 from typing import TYPE_CHECKING
 
+from bpelab.schemes.trainers.registry import SENTENCEPIECE, SUBWORD_NMT, USUAL_SIZES
 from bpelab_tui.commands.shared import flags, piece_flags
 
 if TYPE_CHECKING:
     from bpelab.schemes.trainers.base import Trainer
-
-SUBWORD_NMT = "subword-nmt"
-SENTENCEPIECE = "sentencepiece"
-# The sizes that the reference trainers aim at if they are given none.
-USUAL_SIZES = {"byte-level": 30_000, SENTENCEPIECE: 8_000}
 
 
 def add_scheme(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
@@ -36,7 +32,7 @@ def add_scheme(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
         type=flags.text,
         metavar="NAME|REGEX",
         help="how byte-level text is split: gpt2 (the default), cl100k, o200k, llama3, qwen2, "
-        "tekken or a regular expression",
+        "tekken or a regular expression; also for a file of ranks that isn't well known",
     )
     add(
         "--special-tokens",

@@ -18,8 +18,8 @@ _MOST_TREE_ROWS = 300
 
 def inputs_of(workspace: Workspace) -> tuple[object, ...]:
     """What an inspection depends on, to be compared by identity."""
-    compared = workspace.compared.codes if workspace.compared else None
-    inputs: list[object] = [workspace.active.codes, compared]
+    compared = workspace.compared_tokenizer
+    inputs: list[object] = [workspace.tokenizer.codes, compared.codes if compared else None]
     for language in workspace.languages:
         inputs += [language.words, language.given_units]
     return tuple(inputs)

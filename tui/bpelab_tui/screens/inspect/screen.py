@@ -126,7 +126,7 @@ class InspectScreen(WorkbenchScreen):
     def state(self) -> str:
         if self._tokens and self._lists_tokens and not self.session.is_learning:
             return self._tokens.state()
-        merges = plural(len(self.workspace.active.codes), "merge")
+        merges = plural(len(self.workspace.tokenizer.codes), "merge")
         return f"learning: {merges}" if self.session.is_learning else merges
 
     @property

@@ -39,7 +39,7 @@ def _setting_notes(workspace: Workspace, trier: TextTrier) -> list[str]:
     """What the tokens that are shown leave out of account."""
     notes = []
     pipeline = trier.pipeline
-    if workspace.active.cursor < len(workspace.active.codes):
+    if workspace.active.cursor < len(workspace.active.codes) and not workspace.active.training:
         notes.append(
             f"These are the whole file's tokens, though only {workspace.active.cursor:,} "
             "of its merges are in force."

@@ -35,7 +35,7 @@ class TokenList:
         self._screen = screen
         self._rows = rows
         self._changed = changed
-        self._table = Memo(partial(TokenTable, pipeline, screen.workspace.active.codes))
+        self._table = Memo(partial(TokenTable, pipeline, screen.workspace.tokenizer.codes))
         self._corpora: list[object] = []  # that the counter is for
         self._listed: tuple[Query, TokenFacts] | None = None
         self._may_work = False  # on what takes long

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from bpelab.codes import Codes
 from bpelab.corpus.blocks import read_lines
 from bpelab.corpus.restoring import restore
 from bpelab.engine import MomentQuery
+from bpelab.schemes.alphabet import Alphabet
+from bpelab.tokenizer import Tokenizer
 from bpelab.workspace.languages import Corpus
 from bpelab.workspace.places import LearnPlace
 
@@ -25,16 +28,24 @@ class Viewport(NamedTuple):
     word_rows: int
 
 
-def query_for(place: LearnPlace, viewport: Viewport, selected_at: int | None) -> MomentQuery:
+def query_for(
+    place: LearnPlace, viewport: Viewport, selected_at: int | None, alphabet: Alphabet
+) -> MomentQuery:
     """Say what the engine must list to fill the view. The pair was selected at `selected_at`."""
     return MomentQuery(
         selected_row=viewport.selected_pair,
         selected_at=selected_at,
         first_word=max(0, viewport.top_word - _WORDS_AROUND),
         word_count=viewport.word_rows + 2 * _WORDS_AROUND,
-        pairs_containing=place.pairs_search,
-        words_containing=place.corpus_search,
+        pairs_containing=alphabet.sought(place.pairs_search),
+        words_containing=alphabet.sought(place.corpus_search),
     )
+
+
+def showing(alphabet: Alphabet, codes: Codes) -> Tokenizer:
+    """Return a tokeniser that only draws, with symbols as this alphabet shows them."""
+    tokenizer = Tokenizer.of(codes)
+    return tokenizer._replace(scheme=tokenizer.scheme._replace(alphabet=alphabet))
 
 
 class TextPager:

@@ -6,11 +6,12 @@ from itertools import pairwise
 from bpelab.analysis.subwords import merge_behind, subword_at, subword_count
 from bpelab.codes import Pair
 from bpelab.encoding.trace import symbols_at
-from bpelab.engine import Snapshot
+from bpelab.engine import PlanSnapshot, Snapshot
 from bpelab.kernels import CountedPair
 from bpelab.support.display import plural
 from bpelab.tokenizer import Tokenizer
-from bpelab.training.stepper import WordsPage
+from bpelab.training.stepper import NO_TURN, WordsPage
+from bpelab.workbench.course import Course
 from bpelab.workspace.model import Workspace
 from bpelab_tui.screens.trace_rows import symbol_line
 from bpelab_tui.widgets.spans import Line, apart, bar, fit, right, width_of, wrap
@@ -21,6 +22,7 @@ _MEASURED_PAIRS = 60  # rows from the top of the view, which the column of pairs
 _WORD_MARGINS = 4  # cells of a word's row that neither its count nor its symbols may take
 _BAR_ROOM = 5  # cells that a long pair leaves for the gaps and its bar
 _NARROW = 34  # a list no wider than this leaves details out, unless it is short
+_LONGEST_TURN = 6  # cells for the name of the language that chose a merge
 _FEW_MERGES = 100
 _FEW_SUBWORDS = 1000
 
@@ -29,6 +31,13 @@ def heading(name: str, search: str, size: str = "") -> str:
     """A pane's title, with its search or else its size."""
     detail = f"/{search}" if search else size
     return f"{name} · {detail}" if detail else name
+
+
+def pairs_note(now: PlanSnapshot, course: Course, names: Sequence[str]) -> str:
+    """What the pairs' counts are, unless they are those of all the text."""
+    if now.turn != NO_TURN:
+        return f"{names[now.turn]}'s turn"
+    return "weighted" if course.is_weighted else ""
 
 
 def history_hint(now: Snapshot, workspace: Workspace) -> str:
@@ -117,8 +126,10 @@ def sum_text(pair: CountedPair, page: WordsPage, tokenizer: Tokenizer, width: in
     return f"{count:,} in {plural(page.holders, 'word')}"
 
 
-def merge_row(now: Snapshot, tokenizer: Tokenizer, rank: int, width: int) -> Line:
-    """Draw a merge's number, pair, result and count. It is dim while it lies ahead."""
+def merge_row(
+    now: PlanSnapshot, tokenizer: Tokenizer, names: Sequence[str], rank: int, width: int
+) -> Line:
+    """Draw a merge's number, pair, result, count and turn. It is dim while it lies ahead."""
     codes = now.codes
     pair = codes.merges[rank]
     number = right(f"{rank + 1:,}", len(f"{len(codes):,}"), "dim")
@@ -130,6 +141,10 @@ def merge_row(now: Snapshot, tokenizer: Tokenizer, rank: int, width: int) -> Lin
     result = [(" → ", "dim"), *symbol_line(["".join(pair)], tokenizer)]
     counts = now.frequencies if rank < len(now.frequencies) else codes.frequencies
     count = [(f" {counts[rank]:,}" if counts else "", "dim")]
+    if rank < len(now.turns) and 0 <= now.turns[rank] < len(names):
+        turn_width = min(_LONGEST_TURN, max(width_of([(name, "")]) for name in names))
+        turn = [(" ", ""), *fit([(names[now.turns[rank]], "second")], turn_width)]
+        count = [*count, *turn] if width > _NARROW else turn
     shows_results = width > _NARROW or len(codes) < _FEW_MERGES
     if shows_results and width_of([*line, *result, *count]) <= width:
         line += result
@@ -138,27 +153,30 @@ def merge_row(now: Snapshot, tokenizer: Tokenizer, rank: int, width: int) -> Lin
     return apart(line, count, width)
 
 
-def subword_row(now: Snapshot, tokenizer: Tokenizer, at: int, width: int) -> Line:
-    """Draw a subword's number, its text and where it comes from."""
+def subword_row(now: Snapshot, tokenizer: Tokenizer, unmerged: str, at: int, width: int) -> Line:
+    """Draw a subword's number, its text and where it comes from: a merge, or else `unmerged`."""
     number = right(f"{at + 1:,}", len(f"{subword_count(now):,}"), "dim")
     line = [number, (" ", ""), *symbol_line([subword_at(now, at)], tokenizer)]
     if width <= _NARROW and now.cursor >= _FEW_SUBWORDS:
         return line
     rank = merge_behind(now, at)
-    return apart(line, [(" letter" if rank is None else f" merge {rank + 1:,}", "dim")], width)
+    return apart(line, [(f" {unmerged}" if rank is None else f" merge {rank + 1:,}", "dim")], width)
 
 
-def status_line(now: Snapshot, words: int, pace: int | None, width: int) -> Line:
+def status_line(now: Snapshot, course: Course, pace: int | None, width: int) -> Line:
     """Draw the sizes, and the pace or why learning has stopped.
 
     Short of room, the pace goes first, and the reason for stopping last.
     """
+    words = course.plan.words.total
     sizes = [
         (" subwords ", "dim"),
         (f"{subword_count(now):,}", ""),
-        (" · tokens ", "dim"),
+        (" · weighted tokens " if course.is_weighted else " · tokens ", "dim"),
         (f"{now.tokens:,}", ""),
     ]
+    if course.tokens_before is not None:
+        sizes.append((f", were {course.tokens_before:,}", "dim"))
     figures = [*sizes, (f" · {now.tokens / max(words, 1):.2f} per word", "dim")]
     if now.stopped:
         reason = [(f" {now.stopped} ", "good")]

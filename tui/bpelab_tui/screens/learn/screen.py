@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
@@ -13,13 +13,15 @@ from textual.widget import Widget
 from typing_extensions import override
 
 from bpelab.analysis.subwords import find_merges, find_subwords, merge_behind, subword_count
+from bpelab.codes import Codes
 from bpelab.encoding.trace import Trace
-from bpelab.engine import Moment, Snapshot, pairs_and_words
+from bpelab.engine import Moment, PlanSnapshot, pairs_and_words
 from bpelab.errors import BpeError
 from bpelab.support.display import plural
 from bpelab.support.memo import Memo
 from bpelab.tokenizer import Tokenizer
-from bpelab.words import WordCounts
+from bpelab.training.balance import NO_BALANCE
+from bpelab.workbench.course import Course
 from bpelab.workspace import history
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
@@ -28,13 +30,22 @@ from bpelab_tui.keys import Key, bindings
 from bpelab_tui.screens import trace_rows
 from bpelab_tui.screens.base import WorkbenchScreen
 from bpelab_tui.screens.learn import rows as learn_rows
-from bpelab_tui.screens.learn.model import TextPager, Viewport, query_for
+from bpelab_tui.screens.learn.languages import LanguageRows
+from bpelab_tui.screens.learn.model import TextPager, Viewport, query_for, showing
 from bpelab_tui.state.session import EngineState, learning_obstacle
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.spans import Line
 from bpelab_tui.widgets.text_block import TextBlock
 from bpelab_tui.widgets.word_box import WordBox
+from bpelab_tui.wording.learning import no_command, short_names, trained_names
 
+if TYPE_CHECKING:
+    from bpelab_tui.screens.learn.command_bar import CommandBar
+    from bpelab_tui.screens.learn.trained_text import TrainedText
+
+_ROOM_FOR_COMMAND = 30  # lines of the terminal
+_MOST_LANGUAGE_ROWS = 8  # that the lower panes grow to hold
+_BORDERS = 2
 _FOOTING_MARGINS = 4  # cells of a pane's bottom border that its text can't use
 
 
@@ -57,7 +68,7 @@ class _Drawn(NamedTuple):
 
     moment: Moment
     listed: Sequence[int]  # the merges or subwords, row by row
-    words: WordCounts
+    course: Course
     active: OpenTokenizer  # the session replaces it as learning goes on
     view: _View
 
@@ -69,7 +80,9 @@ class LearnScreen(WorkbenchScreen):
     ABOUT = (
         "Byte-pair encoding starts from single characters. Each step finds the commonest pair of "
         "neighbours and merges it into a new symbol. Enter on a pair merges it out of turn (marked "
-        "*); Enter on a merge goes there. </w> marks a word's end, and @@ a unit that goes on."
+        "*); Enter on a merge goes there. </w> marks a word's end, and @@ a unit that goes on. "
+        "s chooses the scheme, extends the open tokeniser, and balances languages. In a tokeniser "
+        "with ids ␣ is a space, and \\xe4 a byte that is only part of a character."
     )
     KEYS = (
         Key("space", "space", "play", "Play or pause", "play"),
@@ -83,7 +96,8 @@ class LearnScreen(WorkbenchScreen):
         Key("U", "U", "redo", "Redo what was undone"),
         Key("r", "r", "toggle_text", "Show the running text, or the distinct words"),
         Key("v", "v", "toggle_subwords", "Show the subword vocabulary, or the merges"),
-        Key("s", "s", "settings", "Set the merge limit, minimum frequency and word end"),
+        Key("s", "s", "settings", "Set the scheme, its size and options, and the balance"),
+        Key("c", "c", "copy_command", "Show and copy the learn-bpe command that gives the same"),
     )
     BINDINGS = bindings(KEYS)
     MOVE_KEYS = ("left", "right")
@@ -93,9 +107,16 @@ class LearnScreen(WorkbenchScreen):
         self.corpus = Rows(id="corpus", selects=False)
         self.pairs = Rows(id="pairs")
         self.merges = Rows(id="merges")
+        self.languages = Rows(id="languages", selects=False)
+        self._below = Horizontal(self.test_box, self.languages, id="below", classes="part")
         self._status = TextBlock()
+        self._command = TextBlock(id="command")
+        self._command.display = self.languages.display = False
+        self._language_count = 0  # that there is room for
+        self._command_bar: CommandBar | None = None
+        self._trained: TrainedText | None = None  # if what is learned has ids
         self._drawn: _Drawn | None = None
-        self._tokenizer = self.workspace.tokenizer  # the one that the panes are drawn with
+        self._tokenizer = Tokenizer.of(Codes())  # the one that the panes are drawn with
         self._pager = Memo(TextPager)
 
     @property
@@ -109,12 +130,22 @@ class LearnScreen(WorkbenchScreen):
     @override
     def body(self) -> ComposeResult:
         yield Horizontal(self.corpus, self.pairs, self.merges, classes="part")
-        yield self.test_box
+        yield self._below
         yield self._status
+        yield self._command
 
     @override
     def panes(self) -> list[Widget]:
-        return [self.pairs, self.merges, self.test_box.rows, self.corpus]
+        languages = [self.languages] if self._has_languages else []
+        return [self.pairs, self.merges, self.test_box.rows, *languages, self.corpus]
+
+    @property
+    def _has_languages(self) -> bool:
+        return len(self.workspace.trained_languages) > 1
+
+    @override
+    def hidden_parts(self) -> set[Widget]:
+        return set() if self._has_languages else {self.languages}
 
     @override
     def state(self) -> str:
@@ -124,8 +155,10 @@ class LearnScreen(WorkbenchScreen):
         if session.state is EngineState.FAILED:
             return "failed"
         if session.state is not EngineState.READY:
+            if session.counted_share is not None:
+                return f"counting {session.counted_share:.0%}"
             return f"preparing {session.engine.snapshot.loading or 0:.0%}"
-        merge = f"merge {self.workspace.active.cursor:,}"
+        merge = f"merge {self.workspace.active.learned_cursor:,}"
         if session.is_learning:
             return f"{merge} · playing"
         return f"{merge} · done" if session.stopped else f"{merge} · paused"
@@ -138,20 +171,43 @@ class LearnScreen(WorkbenchScreen):
         workspace = self.workspace
         if workspace.place.screen != self.NAME:  # a file has opened on another screen meanwhile
             return
+        self._fit_panes()
         self._show_trace()
         if obstacle := learning_obstacle(workspace):
             self._show_nothing(obstacle if workspace.title else "")
             return
         session.wake_engine()
-        drawn = self._drawn if self._drawn and self._drawn.words is session.words else None
+        course = session.course
+        drawn = self._drawn if self._drawn and self._drawn.course is course else None
         if session.state is EngineState.FAILED:
-            self._show_nothing(f"{session.failure} Press o to open something else.")
-        elif session.state is not EngineState.READY:
+            self._show_nothing(
+                f"{session.failure} Press s for the settings, or o to open something else."
+            )
+        elif session.state is not EngineState.READY or course is None:
             if drawn is None:
                 self._show_nothing("Preparing…")
         # During play, a fresh look at every key press would repaint all the panes.
         elif drawn is None or drawn.active is not workspace.active or drawn.view != self._view():
-            await self._show_panes(drawn)
+            await self._show_panes(course, drawn)
+
+    def _fit_panes(self) -> None:
+        """Make room for the languages, and for the command of any job but plain codes."""
+        workspace = self.workspace
+        count = min(len(workspace.trained_languages), _MOST_LANGUAGE_ROWS)
+        if count != self._language_count:
+            self._language_count = count
+            self._below.styles.min_height = count + _BORDERS if self._has_languages else None
+            if self.pane not in self.panes():
+                self.go_to(self.pairs)
+            self.show_fitting_panes()
+        is_plain = not workspace.active.has_trainer and workspace.balance_of_trained == NO_BALANCE
+        has_room = self.app.size.height >= _ROOM_FOR_COMMAND
+        self._command.display = has_room and not is_plain and not learning_obstacle(workspace)
+        if self._command.display:
+            from bpelab_tui.screens.learn.command_bar import CommandBar
+
+            self._command_bar = self._command_bar or CommandBar(self, self._command)
+            self._command_bar.update()
 
     def _view(self) -> _View:
         workspace = self.workspace
@@ -167,30 +223,35 @@ class LearnScreen(WorkbenchScreen):
             stopped=self.session.stopped,
         )
 
-    async def _show_panes(self, drawn: _Drawn | None) -> None:
+    async def _show_panes(self, course: Course, drawn: _Drawn | None) -> None:
         # These are read before the engine is asked, as they may change while it answers.
         view = self._view()
         place = view.place
         active = self.workspace.active
-        words = self.session.words
         cursor = drawn.moment.now.cursor if drawn else None
         viewport = Viewport(self.pairs.index, self.corpus.top, self.corpus.page)
-        moment = await pairs_and_words(self.session.engine, query_for(place, viewport, cursor))
+        names = short_names(trained_names(self.workspace))
+        query = query_for(place, viewport, cursor, course.alphabet)
+        moment = await pairs_and_words(self.session.engine, query)
+        if self.session.course is not course:  # the answer may be about other words
+            return
         now = moment.now
-        self._tokenizer = Tokenizer.of(now.codes, self.workspace.separator)
+        self._tokenizer = showing(course.alphabet, now.codes)
         has_moved = now.cursor != cursor
         self.show_alone(None)
         if place.shows_text:
             await self._show_text(moment, place)
         else:
             self._show_words(moment, place)
-        self._show_pairs(moment, place, has_moved)
+        self._show_pairs(moment, place, has_moved, learn_rows.pairs_note(now, course, names))
         is_other_list = drawn is None or drawn.view.place.shows_subwords != place.shows_subwords
-        listed = self._show_merges(now, place, has_moved or is_other_list)
-        self._status.show(
-            lambda width: [learn_rows.status_line(now, words.total, place.pace, width)]
-        )
-        self._drawn = _Drawn(moment, listed, words, active, view)
+        listed = self._show_merges(now, course, names, place, has_moved or is_other_list)
+        if now.lengths:
+            languages = LanguageRows(now, names, course.measures_held_out)
+            self.languages.label(languages.heading, languages.footing)
+            self.languages.show(len(names), languages.row)
+        self._status.show(lambda width: [learn_rows.status_line(now, course, place.pace, width)])
+        self._drawn = _Drawn(moment, listed, course, active, view)
 
     def _show_nothing(self, reason: str) -> None:
         self._drawn = None
@@ -224,6 +285,7 @@ class LearnScreen(WorkbenchScreen):
             return
         pager = self._pager(corpus, workspace.separator)
         tokenizer = self._tokenizer
+        trained = self._trained
         top, width, height = rows.top, rows.row_width, rows.page
         empty = "No line holds that."
         if corpus.is_word_list:
@@ -231,6 +293,8 @@ class LearnScreen(WorkbenchScreen):
 
         def lay_out() -> tuple[int, list[Line]]:
             total, shown = pager.page(top, height, place.corpus_search)
+            if trained:
+                return total, trained.running_text(shown, moment, width, height)
             return total, learn_rows.running_text(
                 shown, moment.now, tokenizer, moment.selected_pair, width, height
             )
@@ -250,39 +314,43 @@ class LearnScreen(WorkbenchScreen):
         # A line of text may take many rows, so the last one can be scrolled up to the top.
         rows.show(total + height - 1 if total else 0, row, empty=empty)
 
-    def _show_pairs(self, moment: Moment, place: LearnPlace, has_moved: bool) -> None:
+    def _show_pairs(self, moment: Moment, place: LearnPlace, has_moved: bool, note: str) -> None:
         rows = self.pairs
         pairs = moment.pairs
         tokenizer = self._tokenizer
+        empty = "No pair is left that may merge." if self._trained else "Every word is one symbol."
         spelled = ""
         if moment.selected:
             spelled = learn_rows.sum_text(
                 moment.selected, moment.words, tokenizer, rows.size.width - _FOOTING_MARGINS
             )
-        rows.label(learn_rows.heading("Pairs", place.pairs_search), spelled)
+        rows.label(learn_rows.heading("Pairs", place.pairs_search, note), spelled)
         rows.show(
             len(pairs),
             lambda at, width: learn_rows.pair_row(pairs, tokenizer, rows.top, at, width),
-            empty="No pair holds that." if place.pairs_search else "Every word is one symbol.",
+            empty="No pair holds that." if place.pairs_search else empty,
         )
         if has_moved:
             rows.select(0)
 
-    def _show_merges(self, now: Snapshot, place: LearnPlace, follows: bool) -> Sequence[int]:
+    def _show_merges(
+        self, now: PlanSnapshot, course: Course, names: list[str], place: LearnPlace, follows: bool
+    ) -> Sequence[int]:
         """Show the merges or the subwords, and return the list. `follows` selects the newest."""
         rows = self.merges
         search = place.merges_search
         if place.shows_subwords:
             name = "Subwords"
-            row = partial(learn_rows.subword_row, now, self._tokenizer)
+            unmerged = "at the start" if course.training else "letter"
+            row = partial(learn_rows.subword_row, now, self._tokenizer, unmerged)
             size = in_force = subword_count(now)
-            listed = find_subwords(now, search)
+            listed = find_subwords(now, course.alphabet.sought(search))
         else:
-            name = "Merges"
-            row = partial(learn_rows.merge_row, now, self._tokenizer)
+            name = "New merges" if course.training and course.training.base else "Merges"
+            row = partial(learn_rows.merge_row, now, self._tokenizer, names)
             size = len(now.codes)
             in_force = now.cursor
-            listed = find_merges(now, search)
+            listed = find_merges(now, course.alphabet.sought(search))
         footing = learn_rows.history_hint(now, self.workspace)
         rows.label(learn_rows.heading(name, search, f"{size:,}"), footing)
         empty = "Nothing holds that." if search else "None yet. Press → for one, or space to play."
@@ -297,8 +365,20 @@ class LearnScreen(WorkbenchScreen):
         return trace_rows.traces_of(text, workspace.tokenizer, workspace.active.cursor)
 
     def _show_trace(self) -> None:
-        layout = partial(trace_rows.chain_lines, self._traces(), self.workspace.tokenizer)
-        self.test_box.rows.show_lines(layout)
+        workspace = self.workspace
+        course = self.session.course
+        if not workspace.active.has_trainer:
+            self._trained = None
+            layout = partial(trace_rows.chain_lines, self._traces(), workspace.tokenizer)
+            self.test_box.rows.show_lines(layout)
+            return
+        if self._trained is None or self._trained.course is not course:
+            from bpelab_tui.screens.learn.trained_text import TrainedText
+
+            self.test_box.rows.show_lines(lambda width: [])
+            self._trained = TrainedText(self, course) if course and course.training else None
+        if self._trained:
+            self._trained.update()
 
     @on(Rows.Moved, "#pairs, #corpus")
     def _moved(self, event: Rows.Moved) -> None:
@@ -330,6 +410,9 @@ class LearnScreen(WorkbenchScreen):
 
     @override
     def copied(self) -> str:
+        if self.workspace.active.has_trainer:
+            words = self._trained.words if self._trained else []
+            return " ".join(token for word in words for token in word.tokens)
         notation = self.workspace.tokenizer.notation
         return " ".join(notation.join(found.units) for found in self._traces())
 
@@ -354,7 +437,7 @@ class LearnScreen(WorkbenchScreen):
 
     def action_go(self) -> None:
         """Ask for a merge's number, and go there."""
-        self.ask_number("go to merge", self.workspace.active.cursor, self.session.seek)
+        self.ask_number("go to merge", self.workspace.active.learned_cursor, self.session.seek)
 
     @on(Rows.Chosen, "#pairs")
     def action_choose(self) -> None:
@@ -405,6 +488,22 @@ class LearnScreen(WorkbenchScreen):
     def action_toggle_subwords(self) -> None:
         """Show the subwords, or the merges."""
         self._move(replace(self.place, shows_subwords=not self.place.shows_subwords))
+
+    def action_copy_command(self) -> None:
+        """Show and copy the command that writes the merges in force, or say why none does."""
+        from bpelab.workbench.learn_command import Unreproducible
+        from bpelab_tui.screens.learn.command_bar import command_for
+
+        async def copy() -> None:
+            await self.session.paused()
+            command = await self.app.tasks.in_thread(partial(command_for, self.workspace))
+            if isinstance(command, Unreproducible):
+                self.app.tell(no_command(command), False)
+            else:
+                self.app.copy_to_clipboard(str(command))
+                self.app.tell(f"Copied: {command}")
+
+        self.app.tasks.spawn(copy())
 
     def action_settings(self) -> None:
         """Ask for the settings of learning."""

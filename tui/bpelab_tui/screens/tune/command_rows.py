@@ -30,10 +30,10 @@ def command_lines(command: ShellCommand, width: int) -> list[Line]:
     return lines
 
 
-def _command_line(command: ShellCommand, width: int) -> Line:
+def _command_line(command: ShellCommand, width: int, copy_key: str) -> Line:
     """The start of the command, where there is no room for it all."""
     lead = " Export first (e):" if command.needs_export else ""
-    return apart([(lead, "warn"), (f" {command}", "")], [(" y copies ", "dim")], width)
+    return apart([(lead, "warn"), (f" {command}", "")], [(f" {copy_key} copies ", "dim")], width)
 
 
 def no_command_text(lack: NoCommand) -> str:
@@ -45,7 +45,9 @@ def no_command_text(lack: NoCommand) -> str:
     return f"Export first (e), to get a command: {lack.path} holds something else."
 
 
-def fitted_command(command: ShellCommand | NoCommand, most_lines: int, width: int) -> list[Line]:
+def fitted_command(
+    command: ShellCommand | NoCommand, most_lines: int, width: int, copy_key: str = "y"
+) -> list[Line]:
     """The whole command if it fits and a shell could read it from the screen; else one line."""
     if isinstance(command, NoCommand):
         lines = paragraph(no_command_text(command), width - 2, "warn")
@@ -55,4 +57,6 @@ def fitted_command(command: ShellCommand | NoCommand, most_lines: int, width: in
     is_broken = any(
         "'" in group and text_width(_INDENT + group) >= width - _EDGES for group in command.groups
     )
-    return [_command_line(command, width)] if is_broken or len(lines) > most_lines else lines
+    return (
+        [_command_line(command, width, copy_key)] if is_broken or len(lines) > most_lines else lines
+    )
