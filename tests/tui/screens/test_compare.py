@@ -87,6 +87,15 @@ async def test_the_chosen_line_and_a_typed_or_pasted_text_are_cut_by_each(files)
         assert r"│[" in user.text and r"\x1b" in user.text
 
 
+async def test_keys_that_are_typed_ahead_act_on_what_the_earlier_ones_led_to(files):
+    put("one", "a\nb\nc\nd\n")
+    async with using(*files) as user:
+        await user.press("3")
+        user.burst(["4", "x", "x", "right_square_bracket", "right_square_bracket"])
+        await user.until("Line 3 of one")
+        assert list(tokens(user)) == ["codes"]
+
+
 async def test_a_cell_leads_to_its_costly_words_and_a_word_to_its_cuts(files):
     async with using(*files) as user:
         await user.press("down", "enter")

@@ -8,6 +8,7 @@ from bpelab.analysis.compare.costly_words import CostlyWord, WordCosts
 from bpelab.analysis.compare.cutters import Cutter, Token
 from bpelab.analysis.compare.shared_tokens import SharedTokens
 from bpelab.errors import BpeError
+from bpelab.io.inputs import PLAIN
 from bpelab.support.memo import are_same
 from bpelab.workbench.compared_texts import Row
 from bpelab.workbench.export import NamedProgress
@@ -64,7 +65,7 @@ def cuts_of(choice: Choice, line: int, test_text: str, progress: NamedProgress) 
     if line and choice.row and choice.row.corpus.words:
         watched = choice.row.text().watched_by(lambda done: progress("", done, None))
         number, text = watched.document(line)
-        unit = "line" if choice.row.corpus.text_field is None else "record"
+        unit = "line" if choice.row.corpus.text_field in (None, PLAIN) else "record"
         source = f"{unit.title()} {number:,} of {choice.row.name}"
     if not number:
         source = "Test text"

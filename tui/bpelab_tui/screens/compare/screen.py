@@ -15,6 +15,7 @@ from bpelab.errors import BpeError
 from bpelab.support.display import plural
 from bpelab.support.memo import are_same
 from bpelab.workbench.compared_texts import shows_held_out
+from bpelab.workspace.model import Workspace
 from bpelab.workspace.places import ComparePlace, CompareView
 from bpelab_tui.flows.opening import ask_and_open
 from bpelab_tui.keys import Key, bindings
@@ -56,6 +57,7 @@ class CompareScreen(WorkbenchScreen):
     def __init__(self) -> None:
         super().__init__(WordBox())
         self.table = Table()
+        self._drawn: Workspace | None = None  # what the panes were last brought up to date with
         self.grid = Grid(lambda column, row: self._move(column=column, row=row))
         self._lower = LowerPanes(self.app, self.test_box, self.updater.request)
         self._tables = Tables(self.app.id_tuners)
@@ -84,6 +86,11 @@ class CompareScreen(WorkbenchScreen):
     def all_keys(self) -> tuple[Key, ...]:
         common = super().all_keys[len(self.KEYS) :]
         return self.KEYS + tuple(key for key in common if key.action != "app.export")
+
+    @property
+    @override
+    def holds_keys(self) -> bool:
+        return self.updater.is_running and self._drawn is not self.workspace
 
     @override
     def state(self) -> str:
@@ -157,7 +164,8 @@ class CompareScreen(WorkbenchScreen):
 
     @override
     async def update(self) -> None:
-        table = self._tables.of(self.workspace)
+        workspace = self.workspace
+        table = self._tables.of(workspace)
         if not are_same(table.parts, self.table.parts):
             if any(table.comparison.documents):  # pooling large vocabularies takes a while
                 await self.app.tasks.in_thread(lambda: table.comparison.totals)
@@ -170,6 +178,7 @@ class CompareScreen(WorkbenchScreen):
             self._lower.show(self._choice(), self.grid.index, self.workspace.place)
         self._fit_heights()
         self.redraw_header()
+        self._drawn = workspace
 
     def _show_grid(self) -> None:
         table, place, counting = self.table, self.place, self._counting
