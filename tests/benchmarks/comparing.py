@@ -21,7 +21,7 @@ from tests.engine.real_tokenizers import real_tokenizer
 from tests.tui.terminal.emulator import Terminal
 
 NAMES = ("gpt2.json", "llama3.tiktoken", "mistral-v1.model", "o200k.tiktoken")
-MEASURE_KEYS = (("m", "Characters per token"), ("n", "Bytes per token"))
+MEASURE_KEYS = (("m", "─ Characters"), ("n", "─ Bytes"))
 
 
 def children_cpu():

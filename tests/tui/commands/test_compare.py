@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from bpelab.analysis.compare import tallying
 from bpelab.support.display import text_width
 from tests import generators
 from tests.conftest import C, put
@@ -138,6 +139,15 @@ def test_a_corpus_counts_the_same_however_it_comes(cli):
     assert figures(stdin=text) == expected
     for corpus in ("packed.gz", "wide", "records.jsonl", "shards"):
         assert figures("-i", corpus) == expected, corpus
+
+
+def test_large_corpora_count_as_small_ones_do_and_a_notice_comes_once(cli, monkeypatch):
+    corpora = ("-i", "one", put("records.jsonl", '{"text": "a cat", "n": 1}\n'), "two")
+    small = cli("compare", *ALL, *corpora, "--json")
+    assert small.err.count("reading its field") == 1
+    monkeypatch.setattr(tallying, "_SMALL_BYTES", 0)
+    large = cli("compare", *ALL, *corpora, "--json")
+    assert (large.out, large.err) == (small.out, small.err)
 
 
 def test_whole_files_and_special_tokens_are_read_as_encode_reads_them(cli):

@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args, get_type_hints
 
@@ -11,9 +12,13 @@ from textual.events import Paste
 
 from bpelab.analysis.compare.cutters import IdCutter
 from bpelab.analysis.queries import MeasureName
+from bpelab.codes import with_merges
 from bpelab.formats.merge_list import render
+from bpelab.schemes.trainers.byte_level import ByteLevelTrainer
 from bpelab.storage import schema
+from bpelab.words import WordCounts
 from bpelab.workbench.samples import language_paths
+from bpelab.workspace.open_tokenizer import OpenTokenizer, Training
 from bpelab_tui.flows import rereading
 from bpelab_tui.wording.measures import MEASURES
 from tests.conftest import C, put
@@ -159,16 +164,17 @@ async def test_keys_answer_while_a_cell_is_counted_and_half_a_table_is_not_expor
     assert "| three | 2 | 4 | 4 |" in " ".join(Path("comparison.md").read_text().split())
 
 
-@pytest.mark.parametrize("name", ["t.md", "t.csv", "t.tex", "t.json"])
-async def test_an_export_is_what_the_command_writes(files, cli, name):
+async def test_an_export_is_what_the_command_writes(files, cli):
+    formats = {"t.md": "markdown", "t.csv": "csv", "t.tex": "latex", "t.json": "json"}
     async with using(*files) as user:
-        await user.press("e")
-        await user.type(name)
-        await user.until(lambda: "Exported" in user.messages)
-    format = {"md": "markdown", "tex": "latex"}.get(name[2:], name[2:])
-    measure = () if format in ("csv", "json") else ("--measure", "bytes-per-token")
-    written = cli("compare", "-c", *files[:3], "-i", *files[3:], "--to", format, *measure)
-    assert Path(name).read_text() == written.out
+        for name in formats:
+            await user.press("e")
+            await user.type(name)
+            await user.until(Path(name).exists)
+    for name, format in formats.items():
+        measure = () if format in ("csv", "json") else ("--measure", "bytes-per-token")
+        written = cli("compare", "-c", *files[:3], "-i", *files[3:], "--to", format, *measure)
+        assert Path(name).read_text() == written.out
 
 
 async def test_an_export_replaces_no_input_and_asks_before_it_replaces_another_file(files):
@@ -212,6 +218,34 @@ async def test_a_pruned_tokeniser_stands_beside_its_file():
         await user.type("2")
         await user.press("4")
         assert tokens(user) == {"bytes.json": [7], "setting": [9]}  # `202` and `20` have gone
+
+
+async def test_a_byte_level_table_from_learn_has_the_merges_in_force(tokenizers):
+    blank = OpenTokenizer.to_train(Training(ByteLevelTrainer(), seed=WordCounts()))
+    learned = replace(blank, codes=with_merges(blank.codes, (("l", "o"), ("lo", "w"))), cursor=2)
+    async with using(*tokenizers[:2], put("text", "low low\n")) as user:
+        for cursor, length in ((2, 3), (1, 5)):
+            user.app.session.change(user.workspace.with_active(learned.with_cursor(cursor)))
+            await user.settle()
+            assert tokens(user) == {"pieces.json": [4], "learned here": [length]}
+
+
+async def test_counting_stops_when_the_screen_is_left_and_goes_on_when_it_is_back(
+    files, monkeypatch
+):
+    released, tally = threading.Event(), IdCutter.tally
+    async with using(*files[:4]) as user:
+        monkeypatch.setattr(IdCutter, "tally", lambda *cell: released.wait(60) and tally(*cell))
+        screen = user.app.screen
+        user.burst(["a", *"two", "enter"])
+        await user.until("counted 3 of 6")
+        user.burst(["3"])
+        await user.until(lambda: user.app.screen is not screen)
+        released.set()
+        await user.settle()
+        assert len(list(screen.table.uncounted())) == 3
+        await user.press("4")
+        assert tokens(user) == {"bytes.json": [4, 9], "pieces.json": [4, 9], "codes": [4, 5]}
 
 
 async def test_the_parallel_sample_is_learned_and_compared_on_its_held_out_text(native):

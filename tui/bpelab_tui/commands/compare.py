@@ -6,6 +6,7 @@ Each argument of -i is one corpus, which is read as `encode` reads it.
 import argparse
 import os
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 from typing import TYPE_CHECKING, get_args
 
 from bpelab.analysis.queries import MeasureName
@@ -107,12 +108,13 @@ def _measured(
     options: argparse.Namespace, names: tuple[str, ...], cutters: Sequence["Cutter"]
 ) -> "Report":
     from bpelab.analysis.compare.figures import Comparison
+    from bpelab.analysis.compare.tallying import tally_each
     from bpelab_tui.commands.shared.compared import open_texts, short_names
     from bpelab_tui.report.comparison import measures_report
 
-    with open_texts(options, rounds=len(cutters)) as rounds:
-        turns = zip(cutters, rounds, strict=True)
-        tallies = tuple(tuple(map(cutter.tally, texts)) for cutter, texts in turns)
+    with open_texts(options, rounds=len(cutters)) as texts:
+        counted = tuple(tally_each(list(zip(cycle(cutters), texts)), options.num_workers))
+    tallies = tuple(counted[place :: len(cutters)] for place in range(len(cutters)))
     comparison = Comparison(names, short_names(options.input), tallies)
     wanted = options.measure or list(_USUAL_MEASURES)
     if not options.measure and len(options.input) > 1:
@@ -129,7 +131,7 @@ def _costly_words(
 
     limit = _USUAL_LIMIT if options.limit is None else options.limit
     lists = []
-    with open_texts(options, rounds=1) as [texts]:
+    with open_texts(options, rounds=1) as texts:
         for corpus, text in zip(short_names(options.input), texts, strict=True):
             costs = word_costs(text, cutters)
             for tokenizer in range(len(cutters)):

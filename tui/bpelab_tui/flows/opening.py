@@ -130,6 +130,9 @@ class Opener:
             self._app.tasks.spawn(offer_again(self._app, workspace.unfinished_export))
 
     def _say_what_was_found(self, request: Request, sources: Sequence[str]) -> None:
+        workspace = self._app.session.workspace
+        if workspace.place.screen == "compare" and not _fields_in(workspace):
+            return  # its table names them all, and the message would cover that
         if sources and any(role == "auto" for role, _ in request.items):
             self._app.tell("; ".join(sources))
 

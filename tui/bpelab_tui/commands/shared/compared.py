@@ -97,8 +97,8 @@ def _watched(texts: Sequence[Text], progress: Progress | None) -> list[Text]:
 
 
 @contextmanager
-def open_texts(options: argparse.Namespace, rounds: int) -> Iterator[list[list[Text]]]:
-    """Give the corpora `rounds` times over, and show the progress of passes over them in order."""
+def open_texts(options: argparse.Namespace, rounds: int) -> Iterator[list[Text]]:
+    """Give each corpus `rounds` times in a row, and show the progress of a pass over each."""
     corpora = list(map(expand, options.input))
     total_size(file for files in corpora for file in files)  # refuses a file that is missing
     with ExitStack() as stack:
@@ -108,5 +108,4 @@ def open_texts(options: argparse.Namespace, rounds: int) -> Iterator[list[list[T
         runner = choose_runner(options.num_workers, client)
         texts = [Text(tuple(files), ids.documents(options), runner=runner) for files in corpora]
         progress = stack.enter_context(meter("counting", "MB", options.progress))
-        passes = _watched(texts * rounds, trimming(progress))
-        yield [passes[start : start + len(texts)] for start in range(0, len(passes), len(texts))]
+        yield _watched([text for text in texts for _ in range(rounds)], trimming(progress))

@@ -1,6 +1,7 @@
 """Compare's work on threads. It gives up as soon as its result isn't wanted."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -17,6 +18,7 @@ from bpelab_tui.tasks import Latest
 T = TypeVar("T")
 
 _PROGRESS_SECONDS = 0.3
+_FRAME_SECONDS = 0.2  # cells that are counted within this time are shown together
 
 
 def _stop_unless_in_view(app: SessionApp) -> None:
@@ -25,7 +27,7 @@ def _stop_unless_in_view(app: SessionApp) -> None:
 
 
 class Counting:
-    """Counts a table's cells, one at a time. It calls `changed` after each, and as it goes."""
+    """Counts a table's cells, one at a time. It calls `changed` a few times a second."""
 
     def __init__(self, app: SessionApp, changed: Callable[[], None]) -> None:
         self.cell: tuple[Counter, Row] | None = None  # that is being counted
@@ -38,14 +40,19 @@ class Counting:
     def follow(self, table: Table) -> None:
         """Count what this table lacks."""
         self._table = table
-        if table.missing:
+        if next(table.uncounted(), None):
             self._runner.request()
 
     async def _count_all(self) -> None:
+        shown_at = 0.0
         with suppress(Cancelled):
             while cell := next(self._table.uncounted(), None):
                 _stop_unless_in_view(self._app)
                 await self._count(*cell)
+                if time.monotonic() >= shown_at + _FRAME_SECONDS:
+                    shown_at = time.monotonic()
+                    self._changed()
+            self._changed()
 
     async def _count(self, counter: Counter, row: Row) -> None:
         key = row.key
@@ -75,7 +82,6 @@ class Counting:
         finally:
             counting.cancel()
             self.cell = self.share = None
-        self._changed()
 
 
 class Finding(Generic[T]):
