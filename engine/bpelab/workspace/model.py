@@ -1,6 +1,7 @@
 """Everything that the workbench has open, as one immutable value."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from bpelab.codes import SEPARATOR, Codes
 from bpelab.schemes.base import Task
@@ -78,7 +79,7 @@ class Workspace:
         """The tokeniser that the active one is compared with."""
         return None if self.compared_index is None else self.tokenizers[self.compared_index]
 
-    @property
+    @cached_property
     def tokenizer(self) -> Tokenizer:
         """The active tokeniser as analyses take it: see `OpenTokenizer.tokenizer`."""
         return self.active.tokenizer(self.separator, self.is_learning)

@@ -85,6 +85,7 @@ class IdTuner(ABC):
         self.languages = tuple(languages)
         self._workers = workers
         self._figures: Recent[IdJointFigures] = Recent(_FIGURES_KEPT)
+        self._rankings: Recent[tuple[Ints, Ints]] = Recent(1)
 
     # ---- What each rule decides ----
 
@@ -223,13 +224,20 @@ class IdTuner(ABC):
         units = [UnknownUnit(self.table.token(row), int(new[row])) for row in rows]
         return sorted(units, key=lambda unit: (-unit.count, unit.printed))
 
+    def _ranking(self, merges: int, language: int) -> tuple[Ints, Ints]:
+        """The `deciding_counts`, and all the rows from the commonest down."""
+        if known := self._rankings.get((merges, language)):
+            return known
+        counts = self.deciding_counts(merges, language)
+        rows = np.argsort(-counts, kind="stable")
+        return self._rankings.store((merges, language), (counts, rows))
+
     def losses(self, setting: Setting, language: int = 0) -> Losses:
         """The tokens that a language loses, commonest first, and what they become."""
         lost = self.lost(setting, language)
-        counts = self.deciding_counts(self.merges_of(setting.merges), language)
-        rows = np.flatnonzero(lost.removed | (lost.split & ~self.table.is_unused))
-        rows = rows[np.argsort(-counts[rows], kind="stable")]
-        return Losses(self.table, rows, counts, lost.schedule())
+        counts, rows = self._ranking(self.merges_of(setting.merges), language)
+        is_lost = lost.removed | (lost.split & ~self.table.is_unused)
+        return Losses(self.table, rows[is_lost[rows]], counts, lost.schedule())
 
     def result(self, setting: Setting, language: int = 0) -> Pruned:
         """The tokeniser that a setting leaves a language with."""

@@ -13,7 +13,7 @@ from bpelab.kernels.text_rules import escaped, unescaped
 from bpelab.schemes.pipeline.added_tokens import AddedToken
 from bpelab.words import WordCounts, containing, ranked
 
-_MOST_TRIES = 300
+_MOST_TRIES = 100
 _MOST_EXAMPLES = 5
 _LONGEST_WORD = 120
 

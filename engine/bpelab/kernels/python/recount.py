@@ -43,12 +43,16 @@ class StepMerger(WordMerger):
     _removed_at: Sequence[int] = ()
     _split_at: Sequence[int] = ()
 
+    def __init__(self, rules: IdRules) -> None:
+        super().__init__(rules)
+        self._highest_id = max(rules.ids.values(), default=-1)
+
     def under(self, schedule: Schedule) -> "StepMerger":
         """A merger with the same tables, for one thread."""
         merger = copy(self)
         merger._removed_at = memoryview(schedule.removed_at).cast("i")
         merger._split_at = memoryview(schedule.split_at).cast("i")
-        if max(self._rules.ids.values(), default=-1) >= min(map(len, schedule)) // 4:
+        if self._highest_id >= min(map(len, schedule)) // 4:
             raise ValueError("the schedule lacks an id")
         return merger
 
