@@ -96,7 +96,7 @@ class LearnScreen(WorkbenchScreen):
         Key("U", "U", "redo", "Redo what was undone"),
         Key("r", "r", "toggle_text", "Show the running text, or the distinct words"),
         Key("v", "v", "toggle_subwords", "Show the subword vocabulary, or the merges"),
-        Key("s", "s", "settings", "Set the scheme, its size and options, and the balance"),
+        Key("s", "s", "settings", "Set the scheme, its size and options, and the balance", "setup"),
         Key("c", "c", "copy_command", "Show and copy the learn-bpe command that gives the same"),
     )
     BINDINGS = bindings(KEYS)
