@@ -125,6 +125,8 @@ def writing(path: Path, private: bool = False) -> Iterator[Write]:
         yield _writer(inherited, "standard output" if name == STDOUT else name)
         return
     with os_errors("write", name):
+        if name.endswith(os.sep):
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
         old = os.stat(name) if os.path.exists(name) else None
         if old and not os.access(name, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))

@@ -10,8 +10,6 @@ from bpelab.encoding.ids.word_tokens import WordTokens
 from bpelab.schemes.pipeline.appending import joined
 from bpelab.training.extension import ExtensionStart
 
-PARTS_IN_FOLDER = "token_parts.json"
-
 
 class TokenParts(NamedTuple):
     """A new token. The names are the keys in the file."""

@@ -4,6 +4,7 @@ import os
 from functools import partial
 
 from bpelab.errors import BpeError
+from bpelab.formats.saving.destination import ID_MAP_NAME, PARTS_IN_FOLDER
 from bpelab.formats.saving.forms import FORMS, Form
 from bpelab.formats.saving.output import Output, Written, plan_output
 from bpelab.io.atomic import writing
@@ -12,12 +13,12 @@ from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.models import PieceModel
 from bpelab.support.display import enumerated
 from bpelab.training.extension import ExtensionStart
-from bpelab.training.token_parts import PARTS_IN_FOLDER, parts_beside, render_parts, token_parts
+from bpelab.training.token_parts import parts_beside, render_parts, token_parts
 from bpelab.workbench.corpus_places import corpus_clash
 from bpelab.workbench.export import NamedProgress
 from bpelab.workbench.export_paths import apart_from_inputs, codes_stem, file_stem, language_stems
 from bpelab.workbench.id_tuners import IdTuners
-from bpelab.workbench.pruned_files import ID_MAP_NAME, write_pruned
+from bpelab.workbench.pruned_files import write_pruned
 from bpelab.workspace.model import ExportPlan, Workspace
 
 _SUFFIXES: dict[Form, str] = {

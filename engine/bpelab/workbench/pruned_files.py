@@ -14,7 +14,7 @@ from bpelab.analysis.unit_graph import Ints
 from bpelab.corpus.text_counts import TextCounts, id_counts
 from bpelab.encoding.ids.readings import reading_of
 from bpelab.errors import BpeError
-from bpelab.formats.saving.destination import check_file
+from bpelab.formats.saving.destination import ID_MAP_NAME, check_file
 from bpelab.formats.saving.forms import names_folder
 from bpelab.formats.saving.output import Output, Written
 from bpelab.io.atomic import writing
@@ -22,7 +22,6 @@ from bpelab.io.overwrite import refuse_overwriting, refuse_shared_outputs
 from bpelab.io.stream import Progress
 from bpelab.schemes.pipeline.definition import Pipeline
 
-ID_MAP_NAME = "id_map.json"  # in a folder
 _OTHER_STEPS = (
     "this form has other steps before the merges than the source has, and the lengths are those of "
     "the source's words: `bpelab stats -c` counts a text with the new file"

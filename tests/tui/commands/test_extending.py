@@ -137,8 +137,11 @@ def test_ranks_need_their_pattern(extend):
 
 
 def test_a_tokenizer_can_be_extended_in_place_and_again(extend):
-    for _ in range(2):
-        assert extend("bytes.json", "-s", 1, "-o", "bytes.json").status == 0
+    in_place = "bytes.json", "-s", 1, "-o", "bytes.json"
+    assert extend(*in_place).status == 0
+    assert extend(*in_place).refused("the parts of an earlier extension")
+    assert extend(*in_place, "--parts", "second.json").status == 0
+    assert [loaded(name)[0]["id"] for name in ("bytes.parts.json", "second.json")] == [265, 266]
     assert list(loaded("bytes.json")["model"]["vocab"])[-2:] == ["ox", "Ġox"]
 
 
@@ -188,3 +191,40 @@ def test_a_character_level_json_is_codes_unless_a_flag_asks_for_ids(extend, cli)
     result = extend("chars.json", "-s", 1, "--scheme", "sentencepiece", stdin="cats cats")
     new = {"s</w>": len(old), "cat": len(old) + 1}
     assert json.loads(result.out)["model"]["vocab"] == old | new
+
+
+@pytest.mark.parametrize("output", ["new.json", "chars", "folder/"])
+def test_a_character_level_json_keeps_its_ids_if_the_output_asks_for_them(extend, cli, output):
+    cli("convert", put("codes", C), "--to", "huggingface", "-o", "chars")
+    assert "only its merges are extended" in extend("chars", "-s", 1).err
+    old = cli("encode", "-c", "chars", stdin="a t").out
+    assert extend("chars", "-s", 1, "-o", output).status == 0
+    assert cli("encode", "-c", output, stdin="a t").out == old
+
+
+@pytest.mark.parametrize("command", ["learn-bpe -s 1 --extend", "prune --vocab-size 264 -c"])
+def test_a_folder_is_refused_if_its_settings_number_tokens_of_their_own(cli, command):
+    put("model/tokenizer.json", BYTES)
+    put("model/tokenizer_config.json", '{"pad_token": "<pad>"}')
+    text = ["-i"] * command.startswith("learn") + [put("text", TEXT)]
+    done = cli(*command.split(), "model", *text, "-o", "out/")
+    assert done.status == 1 and "whose ids would be lost: <pad>" in done.err
+    assert not os.path.exists("out")
+
+
+def test_the_tokenizer_stays_if_its_parts_cannot_be_written(extend):
+    assert extend("bytes.json", "-s", 1, "-o", "bytes.json", "--parts", "/dev/full").status == 1
+    assert Path("bytes.json").read_text() == BYTES
+
+
+def test_an_outputs_name_that_promises_something_else_is_not_passed_over(extend, cli):
+    assert extend("bytes.json", "-s", 1, "-o", "out.json.gz").refused("not written compressed")
+    assert cli("learn-bpe", "-i", "new.txt", "-o", "codes/").refused("codes/")
+    assert "gets subword-nmt's codes" in cli("learn-bpe", "-i", "new.txt", "-o", "t.json").err
+    assert not os.path.exists("codes")
+
+
+def test_the_parts_that_an_older_tokenizer_left_in_a_folder_are_named(extend, cli):
+    extend("bytes.json", "-s", 1, "-o", "out/")
+    done = cli("learn-bpe", "--scheme", "byte-level", "-s", 1, "-i", "new.txt", "-o", "out/")
+    assert "may not fit the tokenizer: token_parts.json" in done.err

@@ -142,3 +142,11 @@ def test_the_file_has_the_fields_of_the_real_trainers(cli, arguments):
     loaded = spm.SentencePieceProcessor("x.model")
     roles = loaded.unk_id(), loaded.bos_id(), loaded.eos_id(), loaded.pad_id()
     assert roles == ((700, -1, 1, 0) if arguments else (0, 1, 2, -1))
+
+
+def test_a_symbol_that_would_not_be_found_is_named(cli):
+    learn = "learn-bpe", "--scheme", "sentencepiece", "-s", 1, "--user-defined-symbols"
+    done = cli(*learn, "<a>, <b>", "-o", "a.model", stdin="low low")
+    assert "the symbol ' <b>' keeps its space" in done.err
+    done = cli(*learn, "<a>,<\uff5cb>", "-o", "a.json", stdin="low low")
+    assert "which a .model does: <\uff5cb>\n" in done.err

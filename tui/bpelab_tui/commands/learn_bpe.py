@@ -24,6 +24,7 @@ bpelab learn-bpe --scheme byte-level --vocab-size 32000 -i raw.txt -o tokenizer.
 bpelab learn-bpe --extend tokenizer.json -s 4000 -i tamil.txt -o extended.json"""
 
 _FLAGS_FOR_IDS = "--vocab-size --pattern --special-tokens --to"
+_NAMES_OF_TOKENIZERS = (".json", ".tiktoken", "tokenizer.model")
 
 
 def add_arguments(parser: Parser) -> None:
@@ -70,6 +71,8 @@ def _learn_codes(options: argparse.Namespace, base: Codes) -> None:
         options.symbols = learning.USUAL_SYMBOLS
     if options.min_frequency is None:
         options.min_frequency = learning.USUAL_MIN_FREQUENCY
+    if options.scheme is None and options.output.endswith(_NAMES_OF_TOKENIZERS):
+        warn(f"{options.output} gets subword-nmt's codes: --scheme learns a tokenizer with ids")
     languages = balancing.language_inputs(options)
     held_out_inputs = []
     if options.extend:

@@ -14,15 +14,17 @@ from bpelab.formats.conversion.last_merges import last_merges, unordered_ties
 from bpelab.formats.conversion.probes import verify
 from bpelab.formats.rows import excerpt
 from bpelab.formats.tokenizers.huggingface_pipeline import pipeline_of
+from bpelab.formats.tokenizers.model_settings import some_of
 from bpelab.formats.writers.huggingface import render
 from bpelab.schemes.patterns.translation import translated
 from bpelab.schemes.pipeline.added_tokens import AddedToken
-from bpelab.schemes.pipeline.character_map import PieceNormalizer
+from bpelab.schemes.pipeline.character_map import PieceNormalizer, Precompiled
 from bpelab.schemes.pipeline.definition import Pipeline, PreTokenizer
 from bpelab.schemes.pipeline.models import MergeModel, Model, PieceModel, RankModel
 from bpelab.schemes.pipeline.piece_decoder import PieceDecoder
 from bpelab.schemes.pipeline.pre_tokenizers import Split
 from bpelab.schemes.pipeline.step import Segment, Sought
+from bpelab.schemes.sentencepiece import PIECE_SPACE
 from bpelab.support.display import plural
 
 _CANT = "the ids can't be kept"
@@ -92,6 +94,19 @@ def _from_patterns(source: Pipeline) -> _Draft:
     return _Draft(replace(source, model=model, pre_tokenizers=pre_tokenizers), is_exempt)
 
 
+def _warn_of_rewritten_pieces(pieces: list[str], normalizer: PieceNormalizer) -> None:
+    """Name the user-defined pieces that SentencePiece protects from its map, and we can't."""
+    if not normalizer.character_map:
+        return
+    mapped = Precompiled(normalizer.character_map).apply
+    spaced = {piece: piece.replace(PIECE_SPACE, " ") for piece in pieces}
+    if lost := [piece for piece, text in spaced.items() if mapped(text) != text]:
+        warn(
+            "a tokenizer.json normalizes text first, so it never finds these user-defined pieces, "
+            f"which a .model does: {some_of(lost)}"
+        )
+
+
 def _from_pieces(source: Pipeline, pieces: PieceModel) -> _Draft:
     """The steps for a SentencePiece model."""
     model = merge_model(pieces)
@@ -119,6 +134,7 @@ def _from_pieces(source: Pipeline, pieces: PieceModel) -> _Draft:
             f"{pieces.texts_of('unknown')[0]} is too, if it is all the text between two of them "
             "or the text's ends"
         )
+        _warn_of_rewritten_pieces(own, normalizer)
 
     def is_exempt(text: str) -> bool:
         normalized = normalizer.apply(text)

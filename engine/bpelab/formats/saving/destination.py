@@ -16,6 +16,10 @@ from bpelab.io.atomic import inherited_descriptor
 from bpelab.io.staged_folder import staging
 from bpelab.support.display import enumerated
 
+# What extending and pruning write beside a tokeniser in its folder.
+PARTS_IN_FOLDER = "token_parts.json"
+ID_MAP_NAME = "id_map.json"
+
 # The files that a reader of the folder would prefer to the new ones, or would apply to them.
 _RIVALS: dict[Form, tuple[str, ...]] = {
     "transformers": ("tekken.json",),
@@ -27,7 +31,10 @@ _MISLEADING = (
     *CONFIG_NAMES,
     *CHAT_TEMPLATE_NAMES,
     "additional_chat_templates",
+    PARTS_IN_FOLDER,
+    ID_MAP_NAME,
 )
+_COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
 def _require_access(path: str, destination: str) -> None:
@@ -43,6 +50,8 @@ def check_file(destination: str, form: Form) -> None:
         return
     if names_folder(destination):
         raise BpeError(f"this is a folder, and the form {form} is one file: name it", destination)
+    if destination.lower().endswith(_COMPRESSED_ENDINGS):
+        raise BpeError("a tokenizer is not written compressed: give it another name", destination)
     if os.path.exists(destination):
         _require_access(destination, destination)
     if os.path.isfile(destination) or not os.path.exists(destination):

@@ -18,7 +18,12 @@ from bpelab.formats.model_folders import (
 from bpelab.formats.pipeline_files import read_pipeline
 from bpelab.formats.saving.forms import Form
 from bpelab.formats.sniff import Kind, sniff
-from bpelab.formats.tokenizers.model_settings import read_object
+from bpelab.formats.tokenizers.model_settings import (
+    lacking_tokens,
+    read_object,
+    read_settings,
+    some_of,
+)
 from bpelab.io.stream import STDIN, Path
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.models import RankModel
@@ -83,6 +88,19 @@ def _read(source: str) -> Original:
     return Original(source, pipeline, form, data, tuple(paths), folder)
 
 
+def _refuse_losing_tokens(original: Original) -> None:
+    """Refuse a folder whose model has ids that the pipeline lacks: others would take them."""
+    if original.folder is None:
+        return
+    if lacking := lacking_tokens(original.pipeline, read_settings(original.folder)):
+        raise BpeError(
+            f"its settings add tokens whose ids would be lost: {some_of(lacking)}. Load it with "
+            "transformers and save it again, so that a tokenizer.json has them; or name the "
+            "tokenizer's file in the folder, to do without them",
+            original.name,
+        )
+
+
 def read_original(source: Path, base: Pipeline) -> Original | None:
     """Read the source of `base`. If it is gone or has changed, warn of what that loses."""
     name = os.fspath(source)
@@ -98,6 +116,7 @@ def read_original(source: Path, base: Pipeline) -> Original | None:
     if original.pipeline.ids != base.ids:
         warn(f"{name} has changed since it was opened, {_LOST}")
         return None
+    _refuse_losing_tokens(original)
     return original
 
 

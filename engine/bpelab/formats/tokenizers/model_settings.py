@@ -157,6 +157,13 @@ def _wanted_tokens(pipeline: Pipeline, settings: ModelSettings) -> Iterator[Adde
             yield entry.content if number is None else entry.numbered(number)
 
 
+def lacking_tokens(pipeline: Pipeline, settings: ModelSettings) -> list[str]:
+    """The tokens that transformers adds for the settings, and that have no id in the pipeline."""
+    wanted = _wanted_tokens(pipeline, settings)
+    contents = (token if isinstance(token, str) else token.content for token in wanted)
+    return [content for content in contents if content not in pipeline.ids]
+
+
 def _fits(token: AddedToken, pipeline: Pipeline) -> bool:
     """Whether the token can have its id without taking another's."""
     if token.content in pipeline.ids:

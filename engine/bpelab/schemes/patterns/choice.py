@@ -13,7 +13,11 @@ _OTHER_NAMES = {
     "p50k": "gpt2",
     "p50k_base": "gpt2",
     "cl100k_base": "cl100k",
+    "gpt4": "cl100k",
+    "gpt-4": "cl100k",
     "o200k_base": "o200k",
+    "gpt4o": "o200k",
+    "gpt-4o": "o200k",
     "llama4": "o200k",
     "qwen": "qwen2",
 }

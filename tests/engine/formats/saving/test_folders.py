@@ -76,7 +76,7 @@ def test_new_tokens_take_spare_rows_before_the_size_grows(old, new):
 def test_the_other_files_are_rewritten_kept_or_left_out():
     source = model_folder(
         tokenizer_config={"auto_map": {}, "model_max_length": 8, "tokenizer_class": "XTokenizer"},
-        special_tokens_map={"eos_token": {"content": "</s>"}, "mask_token": "<absent>"},
+        special_tokens_map={"eos_token": {"content": "</s>"}},
         added_tokens={"<pad>": 263},
         vocab={},
     )
@@ -94,7 +94,7 @@ def test_the_other_files_are_rewritten_kept_or_left_out():
     config = json_of("out/tokenizer_config.json")
     assert (config["eos_token"], config["model_max_length"]) == ("</s>", 8)
     assert config["added_tokens_decoder"]["260"]["content"] == "</s>"
-    assert not config.keys() & {"auto_map", "mask_token"}
+    assert "auto_map" not in config
 
 
 def test_a_setting_that_the_ids_do_not_follow_is_turned_off_aloud():

@@ -133,9 +133,9 @@ def run(options: argparse.Namespace, base: Pipeline) -> None:
         texts = [*_as_encoded(options, base, languages.training), *held_out]
         draft = output.draft(extended)
         data = render_parts(token_parts(start, merges))
-        written = draft.write(parts.beside(draft, data))
-        if write_parts:
+        if write_parts:  # first, so that a full disk stops us before the tokeniser is replaced
             write_parts(data)
+        written = draft.write(parts.beside(draft, data))
     say(wording.added(start, extended))
     extension_report.say_savings(options, list(map(SavingsMeter(base, extended).measure, texts)))
     if not parts.path:

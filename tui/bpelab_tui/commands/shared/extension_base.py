@@ -3,12 +3,15 @@
 import argparse
 
 from bpelab.codes import Codes
-from bpelab.errors import BpeError
+from bpelab.errors import BpeError, warn
 from bpelab.formats.codes_files import read_table
+from bpelab.formats.saving.forms import names_folder
+from bpelab.io.overwrite import is_in_place
 from bpelab.io.stream import STDIN, name_of
 from bpelab.schemes.base import Task
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.trainers.registry import SUBWORD_NMT
+from bpelab.support.display import enumerated
 from bpelab.tokenizer import Tokenizer
 from bpelab_tui.commands.shared import learning
 from bpelab_tui.commands.shared.scheme_flags import refuse_flags
@@ -20,6 +23,22 @@ def _flag_for_ids(options: argparse.Namespace) -> str | None:
         return f"--scheme {options.scheme}"
     given = {"--vocab-size": options.vocab_size, "--to": options.to, "--parts": options.parts}
     return next((flag for flag, value in given.items() if value is not None), None)
+
+
+def _output_wants_ids(options: argparse.Namespace) -> bool:
+    """Whether the output is named as a tokeniser with ids is, or would replace the source."""
+    output: str = options.output
+    is_named_so = output.lower().endswith((".json", ".model", ".tiktoken")) or names_folder(output)
+    return is_named_so or is_in_place(output, [options.extend])
+
+
+def _warn_of_codes(options: argparse.Namespace, tokenizer: Tokenizer) -> None:
+    """Say what a tokeniser with ids loses when it is extended as codes."""
+    lost = enumerated(["ids", *tokenizer.scheme.skipped_steps])
+    warn(
+        f"{name_of(options.extend)}: only its merges are extended, as subword-nmt's codes, "
+        f"without its {lost}: -o NAME.json keeps all"
+    )
 
 
 def _check_scheme(options: argparse.Namespace, tokenizer: Tokenizer, base: Pipeline) -> None:
@@ -35,7 +54,8 @@ def _check_scheme(options: argparse.Namespace, tokenizer: Tokenizer, base: Pipel
 def read_base(options: argparse.Namespace) -> Codes | Pipeline:
     """Return the codes or the whole tokeniser that learning goes on from.
 
-    A `tokenizer.json` that could pass for codes is extended as codes, unless a flag asks for ids.
+    A `tokenizer.json` that could pass for codes is extended as codes, unless a flag or the
+    output's name asks for ids.
     """
     refuse_flags(options, "--special-tokens", "is for a new tokenizer: --extend keeps the old ones")
     texts = [*options.input, *(options.parity or ()), *(options.held_out or ())]
@@ -47,8 +67,13 @@ def read_base(options: argparse.Namespace) -> Codes | Pipeline:
     flag = _flag_for_ids(options)
     if options.scheme == SUBWORD_NMT and flag:
         raise argparse.ArgumentTypeError(f"{flag} is for a tokenizer with ids, not for codes")
-    if flag is None and (options.scheme == SUBWORD_NMT or tokenizer.can(Task.LEARN)):
-        return learning.learnable(options, codes)
+    has_ids = base is not None or bool(tokenizer.refusal)
+    wants_ids = flag is not None or (has_ids and _output_wants_ids(options))
+    if options.scheme == SUBWORD_NMT or (tokenizer.can(Task.LEARN) and not wants_ids):
+        codes = learning.learnable(options, codes)
+        if has_ids:
+            _warn_of_codes(options, tokenizer)
+        return codes
     if base is None:
         reason = tokenizer.refusal or "these merges have no token ids"
         if flag and not tokenizer.refusal:

@@ -5,10 +5,11 @@ import os
 from typing import NamedTuple
 
 from bpelab.errors import BpeError
+from bpelab.formats.saving.destination import PARTS_IN_FOLDER
 from bpelab.formats.saving.output import Draft, Output
 from bpelab.io.atomic import inherited_descriptor
-from bpelab.io.overwrite import refuse_overwriting
-from bpelab.training.token_parts import PARTS_IN_FOLDER, parts_beside
+from bpelab.io.overwrite import is_in_place, refuse_overwriting
+from bpelab.training.token_parts import parts_beside
 
 
 class PartsPlace(NamedTuple):
@@ -45,6 +46,10 @@ def parts_place(options: argparse.Namespace, output: Output, texts: list[str]) -
     path = options.parts or _usual_path(output)
     if not path:
         return PartsPlace("")
+    is_again = os.path.exists(path) and is_in_place(output.destination, [options.extend])
+    if is_again and not options.parts:
+        reason = "this has the parts of an earlier extension: move it, or name another with --parts"
+        raise BpeError(reason, path)
     descriptor = inherited_descriptor(path)
     if descriptor is not None and descriptor == inherited_descriptor(output.destination):
         raise BpeError("the tokenizer goes there, so --parts must name another place", path)

@@ -3,6 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
+from bpelab.errors import warn
 from bpelab_tui.commands.shared import flags
 
 if TYPE_CHECKING:
@@ -118,4 +119,7 @@ def piece_trainer(options: argparse.Namespace) -> "PieceTrainer":
     for name in ("control_symbols", "user_defined_symbols"):
         fields[name] = tuple(symbol for symbols in fields.get(name, ()) for symbol in symbols)
     fields["user_defined_symbols"] += tuple(options.special_tokens or ())
+    for symbol in (*fields["control_symbols"], *fields["user_defined_symbols"]):
+        if symbol.strip() and symbol != symbol.strip(" "):
+            warn(f"the symbol {symbol!r} keeps its space: put none beside a list's commas")
     return PieceTrainer(**fields)
