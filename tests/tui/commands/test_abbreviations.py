@@ -21,7 +21,17 @@ def test_every_released_abbreviation_means_its_flag_beside_a_new_rival(name):
         assert flag in parser._option_string_actions
         for size in range(len(shortest), len(flag) + 1):
             assert parser.spell_out(flag[:size]) == flag
-            assert parser.spell_out(f"{flag[:size]}=1") == f"{flag}=1"
+            if parser._option_string_actions[flag].nargs != 0:
+                assert parser.spell_out(f"{flag[:size]}=1") == f"{flag}=1"
+
+
+def test_a_switchs_abbreviation_is_a_new_flag_only_before_a_value():
+    commands.configure("learn-bpe", parser := commands.Parser())
+    for arguments in (["--to"], ["--to", "-s", "5"]):
+        assert parser.parse(arguments).total_symbols
+    for arguments in (["--to", "tiktoken"], ["--to=tiktoken"]):
+        options = parser.parse(arguments)
+        assert (options.to, options.total_symbols) == ("tiktoken", False)
 
 
 def test_abbreviations_work_in_plain_and_in_intermixed_commands(cli):

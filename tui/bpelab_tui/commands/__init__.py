@@ -75,11 +75,19 @@ class Parser(argparse.ArgumentParser):
         self.released_flags: list[str] = []  # those of each of our releases, oldest first
         self.is_intermixed = False
 
-    def spell_out(self, argument: str) -> str:
-        """Replace an abbreviation by the flag that it stood for when it first worked."""
+    def spell_out(self, argument: str, following: str = "--") -> str:
+        """Replace an abbreviation by the flag that it stood for when it first worked.
+
+        A newer flag may be spelled just so, if it takes a choice and the older one is a switch:
+        `learn-bpe --to` is `--total-symbols` unless a value follows.
+        """
         flag, equals, value = argument.partition("=")
-        if not flag.startswith("--") or flag in self._option_string_actions:
+        if not flag.startswith("--"):
             return argument
+        if action := self._option_string_actions.get(flag):
+            has_value = bool(equals) or following == "-" or not following.startswith("-")
+            if has_value or not action.choices:
+                return argument
         for flags in (self.inherited_flags, *self.released_flags):
             matches = [known for known in flags.split() if known.startswith(flag)]
             if len(matches) == 1 and flag != "--":
@@ -89,7 +97,7 @@ class Parser(argparse.ArgumentParser):
     def parse(self, arguments: Sequence[str]) -> argparse.Namespace:
         """Parse a command's arguments. Whatever follows `--` is taken as it is."""
         end = arguments.index("--") if "--" in arguments else len(arguments)
-        spelled = [*map(self.spell_out, arguments[:end]), *arguments[end:]]
+        spelled = [*map(self.spell_out, arguments[:end], [*arguments[1:], "--"]), *arguments[end:]]
         if self.is_intermixed and "--" not in arguments:
             return self.parse_intermixed_args(spelled)
         return self.parse_args(spelled)
