@@ -230,6 +230,14 @@ async def test_a_byte_level_table_from_learn_has_the_merges_in_force(tokenizers)
             assert tokens(user) == {"pieces.json": [4], "learned here": [length]}
 
 
+async def test_an_extended_tokeniser_stands_beside_the_one_that_it_extends():
+    files = put("bytes.json", BYTES), put("text", "ox ox ox\n")
+    async with using(*files, extends=True, symbols=1) as user:
+        await user.until(lambda: user.workspace.active.base and not user.workspace.is_learning)
+        await user.press("4")
+        assert tokens(user) == {"bytes.json": [8], "bytes.json extended": [5]}
+
+
 async def test_counting_stops_when_the_screen_is_left_and_goes_on_when_it_is_back(
     files, monkeypatch
 ):
