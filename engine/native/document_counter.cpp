@@ -29,7 +29,10 @@ StringDetector::StringDetector(const TextList& strings) {
         const Text string = strings[index];
         if (string.empty()) continue;
         uint32_t& first = first_nodes_[static_cast<unsigned char>(string[0])];
-        if (first == kNone) first = new_node();
+        if (first == kNone) {
+            first = new_node();
+            first_bytes_ += string[0];
+        }
         uint32_t node = first;
         for (const char letter : string.substr(1)) {
             const uint32_t byte = static_cast<unsigned char>(letter);
@@ -42,7 +45,8 @@ StringDetector::StringDetector(const TextList& strings) {
 
 bool StringDetector::finds(Text text) const {
     if (ends_string_.empty()) return false;
-    for (size_t start = 0; start < text.size(); ++start) {
+    const size_t earliest = first_bytes_.size() == 1 ? text.find(first_bytes_[0]) : 0;  // as is usual
+    for (size_t start = earliest; start < text.size(); ++start) {
         uint32_t node = first_nodes_[static_cast<unsigned char>(text[start])];
         for (size_t at = start + 1; node != kNone; ++at) {
             if (ends_string_[node]) return true;
@@ -58,6 +62,7 @@ SpaceCut::SpaceCut(bool is_after, Text space, Text unless_beside) : is_after_(is
 }
 
 DocumentCounter::Indexes DocumentCounter::add_lines(Text block, uint64_t first_number) {
+    waiting_count_ = 0;  // an error may have left some
     check_utf8(block);
     Indexes left;
     for (size_t start = 0, index = 0; start < block.size(); ++index) {
@@ -71,25 +76,30 @@ DocumentCounter::Indexes DocumentCounter::add_lines(Text block, uint64_t first_n
         if (!add_document(line, first_number + index, block.data() + block.size())) left.push_back(index);
         start = line_feed + 1;
     }
+    count_waiting(block.data() + block.size());
     return left;
 }
 
 DocumentCounter::Indexes DocumentCounter::add_documents(const TextList& documents, uint64_t first_number) {
+    waiting_count_ = 0;
     check_utf8(documents.bytes);
     Indexes left;
     for (size_t index = 0; index < documents.size(); ++index)
         if (!add_document(documents[index], first_number + index, documents.bytes_end())) left.push_back(index);
+    count_waiting(documents.bytes_end());
     return left;
 }
 
 void DocumentCounter::add_prepared(const TextList& texts, const std::vector<uint64_t>& numbers,
                                    uint64_t skipped_words) {
+    waiting_count_ = 0;
     check_utf8(texts.bytes);
     words_to_skip_ = skipped_words;
     for (size_t index = 0; index < texts.size(); ++index) {
         if (index == 0 || numbers[index] != next_.document) next_ = {numbers[index], 0};
         add_text(texts[index], texts.bytes_end());
     }
+    count_waiting(texts.bytes_end());
 }
 
 // Returns false, and counts nothing, if the document is left to the caller.
@@ -107,37 +117,21 @@ bool DocumentCounter::add_document(Text document, uint64_t number, const char* r
     next_ = {number, 0};
     words_to_skip_ = 0;
     add_text(document, readable_end);
+    if (rules_.normalizer) count_waiting(readable_end);  // the next document takes this one's place
     return true;
 }
 
+// The text must last until count_waiting is called.
 void DocumentCounter::add_text(Text text, const char* readable_end) {
-    const auto count = [this](Text word, Tally* known) {
-        if (known) {
-            ++known->count;
-            if (next_ < known->first) known->first = next_;
-        } else {
-            add_word(word, {1, next_});
-        }
-        ++next_.word;
-    };
-    // Words wait, so that many are fetched from the table at once.
-    struct Span {
-        const char* start;
-        size_t size;
-    } waiting[kBatchRuns];
-    size_t waiting_count = 0;
-    const auto count_waiting = [&] {
-        const auto word_at = [&](size_t index) { return Text(waiting[index].start, waiting[index].size); };
-        table_.look_up_batch(waiting_count, word_at, readable_end, count);
-        waiting_count = 0;
-    };
     const auto on_word = [&](Text word) {
         if (words_to_skip_ > 0) {
             --words_to_skip_;
             return;
         }
-        waiting[waiting_count++] = {word.data(), word.size()};
-        if (waiting_count == kBatchRuns) count_waiting();
+        waiting_[waiting_count_] = word;
+        waiting_places_[waiting_count_] = next_;
+        ++next_.word;
+        if (++waiting_count_ == kBatchRuns) count_waiting(readable_end);
     };
     if (rules_.space_cut) {
         const auto on_part = [&](Text part) { rules_.space_cut->apply(part, on_word); };
@@ -145,7 +139,21 @@ void DocumentCounter::add_text(Text text, const char* readable_end) {
     } else {
         cut_words(rules_.cuts, 0, text, on_word);
     }
-    count_waiting();
+}
+
+void DocumentCounter::count_waiting(const char* readable_end) {
+    const Place* place = waiting_places_.data();
+    const auto count = [&](Text word, Tally* known) {
+        if (known) {
+            ++known->count;
+            if (*place < known->first) known->first = *place;
+        } else {
+            add_word(word, {1, *place});
+        }
+        ++place;
+    };
+    const auto word_at = [this](size_t index) { return waiting_[index]; };
+    table_.look_up_batch(std::exchange(waiting_count_, 0), word_at, readable_end, count);
 }
 
 void DocumentCounter::add_word(Text word, Tally tally) {

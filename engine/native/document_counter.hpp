@@ -17,6 +17,7 @@ public:
 
 private:
     std::array<uint32_t, 256> first_nodes_;  // by a string's first byte, or kNone
+    std::string first_bytes_;                // those that have a node
     PairTable children_{4};                  // by a node and a byte
     std::vector<uint8_t> ends_string_;       // by node
 };
@@ -86,6 +87,7 @@ private:
 
     bool add_document(Text document, uint64_t number, const char* readable_end);
     void add_text(Text text, const char* readable_end);
+    void count_waiting(const char* readable_end);
     void add_word(Text word, Tally tally);
     void spell(Text word, std::string& spelled) const;
 
@@ -93,6 +95,11 @@ private:
     TextTable<Tally> table_;
     Place next_{};                // of the next word
     uint64_t words_to_skip_ = 0;
+
+    // Words wait, so that many are fetched from the table at once. They point into the caller's text.
+    std::array<Text, kBatchRuns> waiting_;
+    std::array<Place, kBatchRuns> waiting_places_;
+    size_t waiting_count_ = 0;
 };
 
 }  // namespace bpelab

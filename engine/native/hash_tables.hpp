@@ -58,6 +58,26 @@ private:
     }
 };
 
+// A set of hashes that is small enough to stay in the processor's cache. It may hold some that weren't
+// added. In front of a table that lacks most of what it is asked for, it turns nearly all of that away.
+class HashFilter {
+public:
+    explicit HashFilter(size_t most_hashes) {
+        size_t bytes = 16;
+        while (bytes < most_hashes + most_hashes / 4 + 1) bytes *= 2;
+        bytes_.resize(bytes);
+    }
+
+    void add(uint64_t hash) { byte_of(hash) |= bits_of(hash); }
+    bool may_hold(uint64_t hash) const { return (byte_of(hash) & bits_of(hash)) == bits_of(hash); }
+
+private:
+    static uint8_t bits_of(uint64_t hash) { return static_cast<uint8_t>(1 << (hash >> 61) | 1 << (hash >> 58 & 7)); }
+    uint8_t& byte_of(uint64_t hash) const { return bytes_[hash & (bytes_.size() - 1)]; }
+
+    Buffer<uint8_t> bytes_;
+};
+
 // Maps non-empty texts to values. Entries lie in order of arrival, which in real text packs the
 // frequent words together, in cache. A slot holds an entry's number; entry 0 is a blank that
 // marks a free slot. At most half the slots are taken.
@@ -78,6 +98,12 @@ public:
     // The same, but quicker, for a non-empty text in memory that may be read up to `readable_end`.
     Value* find(Text text, const char* readable_end) const {
         return find(Key::of(text, static_cast<size_t>(readable_end - text.data())), text);
+    }
+
+    // The same, for a text whose key is at hand.
+    Value* find(Key key, Text text) const {
+        const uint32_t number = slot(key, text);
+        return number ? &entries_[number].value : nullptr;
     }
 
     // The text's value, which is `initial` if the text is new.
@@ -149,10 +175,6 @@ private:
             if (slots_[at] == 0 || entry.key == key) return slots_[at];
             if (entry.key.low == key.low && entry.key.is_long() && text_of(entry) == text) return slots_[at];
         }
-    }
-    Value* find(Key key, Text text) const {
-        const uint32_t number = slot(key, text);
-        return number ? &entries_[number].value : nullptr;
     }
     void grow() {
         slots_ = Buffer<uint32_t>(slots_.size() * (slots_.size() < (1 << 20) ? 4 : 2));

@@ -41,6 +41,7 @@ IdModel::IdModel(const IdRules& rules)
       whole_word_first_(rules.whole_word_first),
       fuse_unknown_(rules.fuse_unknown),
       ids_(rules.ids),
+      text_filter_(rules.tokens.size()),
       merges_(rules.merges.size() / 2) {
     common_letters_.fill(kNone);
     for (uint32_t token = 0; token < rules.tokens.size(); ++token) {
@@ -50,6 +51,7 @@ IdModel::IdModel(const IdRules& rules)
             continue;
         }
         by_text_.get(text, Join{kNone, token});
+        text_filter_.add(Key::of(text).hash());
         size_t end = 0;
         const uint32_t code = read_character(text, end);
         if (end == text.size() && code < kCommonLetters) common_letters_[code] = token;
@@ -145,7 +147,10 @@ Text WordMerger::text_between(uint32_t start, uint32_t end) const {
 
 // The token that these letters spell, and its rank.
 Join WordMerger::look_up(uint32_t start, uint32_t end) const {
-    const Join* found = model_.by_text_.find(text_between(start, end), spelled_.data() + spelled_.size());
+    const Text text = text_between(start, end);
+    const Key key = Key::of(text, spelled_.size() - letters_[start]);
+    if (!model_.text_filter_.may_hold(key.hash())) return {};
+    const Join* found = model_.by_text_.find(key, text);
     return found ? *found : Join{};
 }
 

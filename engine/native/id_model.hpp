@@ -66,6 +66,7 @@ private:
 
     std::vector<uint32_t> ids_;  // by token
     TextTable<Join> by_text_;    // each token, with its rank if the model has ranks
+    HashFilter text_filter_;     // in front of by_text_
     uint32_t empty_token_ = kNone, unknown_token_ = kNone;
     std::array<uint32_t, kCommonLetters> common_letters_;  // tokens, by code point
     std::array<uint32_t, 256> byte_tokens_;                // all kNone without byte fallback

@@ -6,20 +6,18 @@
 
 namespace bpelab {
 
-// Maps a pair of symbols to its Join. Most pairs that are asked for have none, so a filter of eight
-// bits for each slot, which stays in the processor's cache, turns nearly all of those away.
+// Maps a pair of symbols to its Join. Most pairs that are asked for have none, so it has a filter.
 class JoinTable {
 public:
-    explicit JoinTable(size_t most_pairs = 0) {
+    explicit JoinTable(size_t most_pairs = 0) : filter_(most_pairs) {
         size_t slots = 16;
         while (slots < most_pairs + most_pairs / 4 + 1) slots *= 2;
         entries_.resize(slots);
-        filter_.resize(slots);
     }
 
     Join find(uint32_t left, uint32_t right) const {
         const uint64_t key = key_of(left, right), hash = hash_of(key);
-        if ((filter_[home(hash)] & filter_bits(hash)) != filter_bits(hash)) return {};
+        if (!filter_.may_hold(hash)) return {};
         const Entry& entry = slot(key, hash);
         return entry.key ? entry.join : Join{};
     }
@@ -27,7 +25,7 @@ public:
     // Replaces any Join that the pair has.
     void set(uint32_t left, uint32_t right, Join join) {
         const uint64_t key = key_of(left, right), hash = hash_of(key);
-        filter_[home(hash)] |= filter_bits(hash);
+        filter_.add(hash);
         slot(key, hash) = {key, join};
     }
 
@@ -39,7 +37,6 @@ private:
 
     static uint64_t key_of(uint32_t left, uint32_t right) { return ~(uint64_t{left} << 32 | right); }
     static uint64_t hash_of(uint64_t key) { return mix(key, 0); }
-    static uint8_t filter_bits(uint64_t hash) { return static_cast<uint8_t>(1 << (hash >> 61) | 1 << (hash >> 58 & 7)); }
     size_t home(uint64_t hash) const { return hash & (entries_.size() - 1); }
 
     Entry& slot(uint64_t key, uint64_t hash) const {
@@ -49,7 +46,7 @@ private:
     }
 
     Buffer<Entry> entries_;
-    Buffer<uint8_t> filter_;
+    HashFilter filter_;
 };
 
 }  // namespace bpelab

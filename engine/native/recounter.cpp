@@ -8,17 +8,16 @@ constexpr uint32_t kNever = Schedule::kNever;
 // Adds up amounts by step and token. At most half of the slots are taken.
 class ChangeTable {
 public:
+    // The amount waits a little, while its slot is fetched.
     void add(uint32_t step, uint32_t token, Count amount) {
         const uint64_t key = ~(uint64_t{step} << 32 | token);
-        Entry& entry = slot(key);
-        add_checked(entry.amount, amount);
-        if (entry.key) return;
-        entry.key = key;
-        if (2 * ++size_ > entries_.size()) grow();
+        __builtin_prefetch(&entries_[home(key)]);
+        enter(std::exchange(waiting_[added_++ % waiting_.size()], {key, amount}));
     }
 
     // Those that aren't 0, by step and then by token.
-    std::vector<Change> sorted(const std::vector<uint32_t>& ids) const {
+    std::vector<Change> sorted(const std::vector<uint32_t>& ids) {
+        for (Entry& entry : waiting_) enter(std::exchange(entry, {}));
         std::vector<Entry> taken;
         std::copy_if(entries_.begin(), entries_.end(), std::back_inserter(taken), [](Entry e) { return e.amount != 0; });
         std::sort(taken.begin(), taken.end(), [](Entry a, Entry b) { return a.key > b.key; });
@@ -34,8 +33,17 @@ private:
         Count amount;
     };
 
+    void enter(Entry added) {
+        if (!added.key) return;
+        Entry& entry = slot(added.key);
+        add_checked(entry.amount, added.amount);
+        if (entry.key) return;
+        entry.key = added.key;
+        if (2 * ++size_ > entries_.size()) grow();
+    }
+    size_t home(uint64_t key) const { return mix(key, 0) & (entries_.size() - 1); }
     Entry& slot(uint64_t key) const {
-        size_t at = mix(key, 0) & (entries_.size() - 1);
+        size_t at = home(key);
         while (entries_[at].key != key && entries_[at].key != 0) at = (at + 1) & (entries_.size() - 1);
         return entries_[at];
     }
@@ -46,7 +54,8 @@ private:
     }
 
     Buffer<Entry> entries_{256};
-    size_t size_ = 0;
+    std::array<Entry, 16> waiting_{};
+    size_t size_ = 0, added_ = 0;
 };
 
 // A word of a list with its escapes undone, as by `unescaped` in bpelab/kernels/text_rules.py.
@@ -114,9 +123,7 @@ public:
         if (!has_several_characters(text)) return output_;
         spell(text);
         find_starting_tokens(has_prefix, has_suffix);
-        const uint32_t removed_at = std::exchange(schedule_.removed_at[token], 0);
-        merge({0, u32(starting_.size())}, 0);
-        schedule_.removed_at[token] = removed_at;
+        merge({0, u32(starting_.size())}, 0, token);
         split(0);
         output_.clear();
         for (uint32_t start = 0; start < chain_.size(); start = chain_.end_of(start)) output_.push_back(chain_.token(start));
@@ -127,6 +134,13 @@ private:
     struct Window {
         uint32_t start, end;
     };
+    // What two tokens join to, and the step from which they no longer do.
+    struct KnownPair {
+        uint32_t left = kNone, right = kNone;
+        Join join;
+        uint32_t removed_at = 0;
+    };
+    static constexpr size_t kRecentPairs = 1 << 15;  // so few stay in the processor's cache
     // A *symbol* is what merging left, and a *piece* is what splitting left of that. Each is described
     // at the place of its first letter.
     struct Place {
@@ -143,14 +157,20 @@ private:
         starting_.swap(output_);
     }
 
-    // Merges a window's letters in the chain, with the tokens that are left at this step.
-    void merge(Window window, uint32_t step) {
+    // Merges a window's letters in the chain, with the tokens that are left at this step but `unmade`.
+    void merge(Window window, uint32_t step, uint32_t unmade = kNone) {
         chain_.clear();
         for (uint32_t place = window.start; place < window.end; ++place) chain_.push_back(starting_[place]);
         const auto find = [&](uint32_t start, uint32_t middle, uint32_t end) {
-            const Join join = model_.has_ranks_ ? look_up(window.start + start, window.start + end)
-                                                : model_.merges_.find(chain_.token(start), chain_.token(middle));
-            return join.rank != kNone && schedule_.removed_at[join.token] > step ? join : Join{};
+            const uint32_t left = chain_.token(start), right = chain_.token(middle);
+            KnownPair& pair = recent_[mix(left, right) % kRecentPairs];
+            // With ranks, letters that have no token may still spell one.
+            if (pair.left != left || pair.right != right || left == kNone || right == kNone) {
+                const Join join = model_.has_ranks_ ? look_up(window.start + start, window.start + end)
+                                                    : model_.merges_.find(left, right);
+                pair = {left, right, join, join.rank == kNone ? 0 : schedule_.removed_at[join.token]};
+            }
+            return pair.removed_at > step && pair.join.token != unmade ? pair.join : Join{};
         };
         Dropout none;
         chain_.merge(find, none);
@@ -243,6 +263,7 @@ private:
     std::vector<Place> places_;       // one for each of those
     std::vector<uint64_t> due_;       // a heap of steps, each with the start of a symbol; some are outdated
     std::vector<uint32_t> before_;
+    std::vector<KnownPair> recent_{kRecentPairs};
 };
 
 Recounter::Recounter(const IdRules& rules) : model_(rules), tokens_(rules.tokens), ids_(rules.ids) {}

@@ -16,15 +16,11 @@ class Lines(NamedTuple):
 
     data: bytes
     line: int  # the number of the first, from 1
+    size: int  # the number of lines
 
     def text(self, file: str) -> str:
         """Decode the lines, or raise a BpeError that places the bad byte."""
         return decode_utf8(self.data, file, self.line, is_corpus=True)
-
-    @property
-    def size(self) -> int:
-        """The number of lines."""
-        return self.data.count(b"\n") + (0 if self.data.endswith(b"\n") else 1)
 
 
 class Fragment(NamedTuple):
@@ -62,8 +58,12 @@ def line_blocks(stream: Stream, whole: bool = False) -> Iterator[Lines | Fragmen
             end = 0 if whole else rest.find(b"\n", 0, LONG_LINE_BYTES + 1) + 1
             if end and column == 1:
                 end = rest.rfind(b"\n", 0, LONG_LINE_BYTES + 1) + 1
-                yield Lines(rest[:end], line)
-            elif end:
+                size = rest.count(b"\n", 0, end)
+                yield Lines(rest[:end], line, size)
+                line += size
+                rest = rest[end:]
+                continue
+            if end:
                 line_end = "\r\n" if rest.endswith(b"\r\n", 0, end) else "\n"
                 yield Fragment(rest[: end - len(line_end)], line, column, True, line_end)
             elif len(rest) > LONG_LINE_BYTES:
@@ -78,4 +78,4 @@ def line_blocks(stream: Stream, whole: bool = False) -> Iterator[Lines | Fragmen
     if whole or column > 1:
         yield Fragment(rest, line, column, is_last=True)
     elif rest:
-        yield Lines(rest, line)
+        yield Lines(rest, line, 1)
