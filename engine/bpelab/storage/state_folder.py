@@ -92,7 +92,7 @@ class StateFolder:
         is_new = not os.path.exists(path)
         if not os.path.exists(_open_mark(path)):
             write_text(_open_mark(path), "", private=True)
-        write_text(path, self._writer.render(workspace), private=True)
+        self._writer.save(workspace, path, private=True)
         # The file system's own clock is coarse, and two saves within one tick would tie for newest.
         with suppress(OSError):
             os.utime(path, ns=(time.time_ns(),) * 2)

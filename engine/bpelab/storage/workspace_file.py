@@ -8,6 +8,7 @@ import msgspec
 from bpelab.codes import Codes
 from bpelab.errors import BpeError
 from bpelab.formats.sniff import WORKSPACE_MARK
+from bpelab.io.atomic import writing
 from bpelab.io.encodings import decode_utf8
 from bpelab.io.json_text import load_any_json, read_json_text
 from bpelab.io.stream import MAX_TABLE_BYTES, Stream
@@ -31,23 +32,31 @@ def _json(value: object) -> str:
     return json.dumps(msgspec.to_builtins(value))
 
 
-def _json_in_slices(value: object) -> str:
-    """Write plain data as `json.dumps` does, in short calls, between which other threads run."""
+def _json_bytes(value: object) -> bytes:
+    """msgspec's encoder is much the quicker, but refuses half of a surrogate pair."""
+    try:
+        return msgspec.json.encode(value)
+    except UnicodeEncodeError:
+        return json.dumps(value).encode()
+
+
+def _json_in_slices(value: object) -> bytes:
+    """Write plain data as JSON, in short calls, between which other threads run."""
     if isinstance(value, dict):
+        pairs = iter(value.items())
         if len(value) <= _SLICE:
-            items = (f"{json.dumps(key)}: {_json_in_slices(each)}" for key, each in value.items())
+            items = (_json_bytes(key) + b":" + _json_in_slices(each) for key, each in pairs)
         else:
-            pairs = iter(value.items())
             slices = (dict(islice(pairs, _SLICE)) for _ in range(0, len(value), _SLICE))
-            items = (json.dumps(part)[1:-1] for part in slices)
-        return "{" + ", ".join(items) + "}"
+            items = (_json_bytes(part)[1:-1] for part in slices)
+        return b"{" + b",".join(items) + b"}"
     if isinstance(value, list | tuple):
         parts = (value[start : start + _SLICE] for start in range(0, len(value), _SLICE))
-        return "[" + ", ".join(json.dumps(part)[1:-1] for part in parts) + "]"
-    return json.dumps(value)
+        return b"[" + b",".join(_json_bytes(part)[1:-1] for part in parts) + b"]"
+    return _json_bytes(value)
 
 
-def _table_json(codes: Codes) -> str:
+def _table_json(codes: Codes) -> bytes:
     return _json_in_slices(msgspec.structs.asdict(conversion.saved_codes(codes)))
 
 
@@ -57,17 +66,17 @@ class WorkspaceWriter:
 
     def __init__(self) -> None:
         # By the table's id. The table is kept too, so that no other can get that id.
-        self._rendered: dict[int, tuple[Codes, str]] = {}
+        self._rendered: dict[int, tuple[Codes, bytes]] = {}
 
-    def _render_codes(self, tables: list[Codes]) -> list[str]:
+    def _render_codes(self, tables: list[Codes]) -> list[bytes]:
         self._rendered = {
             id(codes): self._rendered.get(id(codes)) or (codes, _table_json(codes))
             for codes in tables
         }
         return [text for _, text in self._rendered.values()]
 
-    def render(self, workspace: Workspace) -> str:
-        """The workspace as a JSON object, one key a line."""
+    def _pieces(self, workspace: Workspace) -> list[bytes]:
+        """The file in pieces. The tables come last, and aren't copied: that holds the screen up."""
         parts = (_Header(WORKSPACE_MARK, schema.VERSION), conversion.document_of(workspace))
         values = {
             key: _json(value)
@@ -76,9 +85,21 @@ class WorkspaceWriter:
         }
         del values["codes"]
         lines = [f" {json.dumps(key)}: {text},\n" for key, text in values.items()]
-        tables = ",\n  ".join(self._render_codes(conversion.distinct_codes(workspace)))
-        # The tables come last, and in one join: each copy of their text holds the screen up.
-        return "".join(["{\n", *lines, ' "codes": [\n  ', tables, "\n ]\n}\n"])
+        pieces = ["".join(["{\n", *lines, ' "codes": [']).encode()]
+        for number, table in enumerate(self._render_codes(conversion.distinct_codes(workspace))):
+            pieces += [b",\n  " if number else b"\n  ", table]
+        return [*pieces, b"\n ]\n}\n"]
+
+    def render(self, workspace: Workspace) -> str:
+        """The workspace as a JSON object, one key a line."""
+        return b"".join(self._pieces(workspace)).decode()
+
+    def save(self, workspace: Workspace, path: str, private: bool = False) -> None:
+        """Write that to a file, which is replaced only once it is whole."""
+        pieces = self._pieces(workspace)
+        with writing(path, private) as write:
+            for piece in pieces:
+                write(piece)
 
 
 def _document(data: object, version: int) -> schema.Document:

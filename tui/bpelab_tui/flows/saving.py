@@ -2,7 +2,6 @@
 
 import os
 
-from bpelab.io.atomic import write_text
 from bpelab.io.overwrite import refuse_overwriting
 from bpelab.io.shell import quote, short_path
 from bpelab.storage.workspace_file import WorkspaceWriter
@@ -23,5 +22,5 @@ async def save_as(app: SessionApp, name: str) -> None:
     if os.path.isfile(path) and not await confirm(app, "Overwrite?", f"Replace {name}?"):
         return
     workspace = app.session.workspace
-    await app.tasks.in_thread(lambda: write_text(path, WorkspaceWriter().render(workspace)))
+    await app.tasks.in_thread(lambda: WorkspaceWriter().save(workspace, path))
     app.tell(f"Saved. Open it with: bpelab {_as_argument(path)}")
