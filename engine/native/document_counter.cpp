@@ -7,16 +7,6 @@ namespace {
 constexpr uint32_t kLineFeedMark = 0xFDD0, kSpaceMark = 0xFDD1, kLiteralMark = 0xFDD2;
 constexpr size_t kMostGrowth = 3;  // of a word's bytes, when it is spelled
 
-constexpr std::array<uint32_t, 256> characters_of_bytes() {
-    std::array<uint32_t, 256> characters{};
-    uint32_t next_shifted = 0x100;
-    for (uint32_t byte = 0; byte < 256; ++byte) {
-        const bool is_printable = (byte >= 33 && byte < 127) || (byte >= 161 && byte != 173);
-        characters[byte] = is_printable ? byte : next_shifted++;
-    }
-    return characters;
-}
-
 }  // namespace
 
 StringDetector::StringDetector(const TextList& strings) {
@@ -169,11 +159,10 @@ void DocumentCounter::add_word(Text word, Tally tally) {
 
 // Spells a word's bytes, or else escapes it.
 void DocumentCounter::spell(Text word, std::string& spelled) const {
-    static constexpr std::array<uint32_t, 256> kCharacters = characters_of_bytes();
     spelled.resize(kMostGrowth * word.size());
     char* out = spelled.data();
     if (rules_.spells_bytes) {
-        for (const char byte : word) out = write_character(out, kCharacters[static_cast<unsigned char>(byte)]);
+        for (const char byte : word) out = write_character(out, kCharOfByte[static_cast<unsigned char>(byte)]);
     } else {
         for (size_t at = 0; at < word.size();) {
             const uint32_t code = read_character(word, at);

@@ -6,17 +6,6 @@ namespace {
 constexpr size_t kPadding = sizeof(Key);
 constexpr size_t kLongestWord = size_t{1} << 30;  // bytes; places in its spelling must fit 32 bits
 
-// Bytes that are printable in Latin-1 stand for themselves. The others take U+0100 and up.
-constexpr std::array<uint32_t, 256> kCharOfByte = [] {
-    std::array<uint32_t, 256> codes{};
-    uint32_t next_shifted = 0x100;
-    for (uint32_t byte = 0; byte < 256; ++byte) {
-        const bool is_printable = (byte >= 33 && byte < 127) || (byte >= 161 && byte != 173);
-        codes[byte] = is_printable ? byte : next_shifted++;
-    }
-    return codes;
-}();
-
 std::string byte_token_text(size_t byte) {
     constexpr Text kDigits = "0123456789ABCDEF";
     return {'<', '0', 'x', kDigits[byte / 16], kDigits[byte % 16], '>'};

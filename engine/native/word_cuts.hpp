@@ -6,6 +6,17 @@
 
 namespace bpelab {
 
+// Bytes that are printable in Latin-1 stand for themselves. The others take U+0100 and up.
+inline constexpr std::array<uint32_t, 256> kCharOfByte = [] {
+    std::array<uint32_t, 256> codes{};
+    uint32_t next_shifted = 0x100;
+    for (uint32_t byte = 0; byte < 256; ++byte) {
+        const bool is_printable = (byte >= 33 && byte < 127) || (byte >= 161 && byte != 173);
+        codes[byte] = is_printable ? byte : next_shifted++;
+    }
+    return codes;
+}();
+
 class CharacterSet {
 public:
     bool has(uint32_t code) const { return code < members_.size() && members_[code]; }

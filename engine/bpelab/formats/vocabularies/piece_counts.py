@@ -28,7 +28,8 @@ def _entry(row: Row, ids: Mapping[str, int], file: str) -> tuple[str, int]:
     """Split a row. A space may stand for the tab, as in what `get-vocab` makes of pieces."""
     if row.text in ids or not re.search("[\t ]", row.text):
         return row.text, _MISSING_COUNT
-    piece, _, count = row.text.rpartition("\t" if "\t" in row.text else " ")
+    text = row.text.rstrip(" \t")  # which follow the count
+    piece, _, count = text.rpartition("\t" if "\t" in text else " ")
     if not (piece and is_count(count)):
         raise unexpected(row, "a piece, a tab and a whole number", file)
     return piece, int(count)
@@ -43,6 +44,8 @@ def read_piece_counts(path: Path, pipeline: Pipeline) -> dict[str, int]:
         if (kind := sniff(stream)) in _WITHOUT_COUNTS:
             raise wrong_kind(kind, "a list of pieces and their counts", file)
         for row in _rows(stream):
+            if row.text not in ids and not row.text.strip(" \t"):
+                continue
             piece, count = _entry(row, ids, file)
             counts[piece] = max(count, counts.get(piece, 0))  # it passes if either line does
     foreign = [piece for piece in counts if piece not in ids]
