@@ -254,3 +254,26 @@ async def test_the_lengths_are_the_librarys_with_the_exported_file(
         encode = real_tokenizer(Path(output)).encode
         found = [str(sum(len(encode(line)) for line in text)) for text in texts]
         assert [shown(user, "tokens"), shown(user, "held-out")] == found
+
+
+async def test_an_export_right_after_keeping_a_token_has_it(monkeypatch):
+    def slowly(pipeline, name):
+        threading.Event().wait(0.3)
+        return [name]
+
+    monkeypatch.setattr("bpelab_tui.screens.tune.screen.tokens_named", slowly)
+    async with tuning() as user:
+        await enter(user, "t", "9")
+        user.burst(["plus", "e", "r", "enter", "e", "enter"])
+        await user.until(lambda: list(Path().glob("*.t9.model")))
+        await user.settle()
+    assert length(str(*Path().glob("*.t9.model")), "er") == 2  # with its dummy space
+
+
+async def test_languages_keep_their_names_in_a_crowded_table():
+    texts = [put(name, "low lower\n" * 2000) for name in ("train.eng", "train.zho")]
+    held_out = [("held-out", put("dev", "lower\n" * 2000))] * 2
+    async with using(model(), *texts, *held_out, size=LARGE) as user:
+        await user.press("r")
+        await enter(user, "t", "9999")
+        assert [row.split()[0] for row in user.rows("#languages")[1:3]] == texts

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 
 from typing_extensions import override
 
@@ -38,10 +39,11 @@ _FORMS: dict[str, Form] = {
 
 
 def _heading(workspace: Workspace) -> str:
-    heading = f"Export the tokeniser, {current_label(workspace)}"
-    if has_own_filters(workspace) and len(workspace.languages) > 1:
-        heading += f", for {workspace.language_names[workspace.place.language]}"
-    return heading
+    if not has_own_filters(workspace) or len(workspace.languages) < 2:
+        return f"Export the tokeniser, {current_label(workspace)}"
+    language, setting = workspace.place.language, workspace.setting
+    label = current_label(workspace, replace(setting, thresholds=(setting.thresholds[language],)))
+    return f"Export the tokeniser, {label}, for {workspace.language_names[language]}"
 
 
 class IdExportForm(form.Form[ExportPlan]):

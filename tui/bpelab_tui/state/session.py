@@ -250,7 +250,7 @@ class Session:
 
     @contextmanager
     def holding_keys(self) -> Iterator[None]:
-        """Have later keys wait, since they are meant for a form that is about to open."""
+        """Have later keys wait, since they must follow a form or a change that is coming."""
         self._pausing += 1
         try:
             yield

@@ -20,6 +20,7 @@ class TextTable:
 
     headings: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
+    spare_column: int | None = None  # which is left out where there is little room
 
 
 @dataclass(frozen=True)

@@ -127,6 +127,16 @@ class Renumbering:
         """The configuration with the new ids and size."""
         return {key: self._value(key, value) for key, value in config.items()}
 
+    def with_size(self, config: dict[str, Any]) -> dict[str, Any]:
+        """A new `config.json`, with a size if the old one left that to its class's defaults."""
+        if "model_type" not in config or any(key in config for key in (*_SIZE_KEYS, *_TEXT_PARTS)):
+            return config
+        warn(
+            "config.json left vocab_size to its class, and now has it. If it leaves token ids to "
+            "the class too, such as eos_token_id, set them"
+        )
+        return config | {"vocab_size": self.new.vocab_size}
+
 
 def _is_pair(value: Any) -> bool:
     return isinstance(value, list) and len(value) == 2

@@ -141,6 +141,8 @@ def _model_configs(original: Original, renumbering: Renumbering) -> dict[str, by
     for name in CONFIG_NAMES:
         if name in original.settings:
             config = renumbering.applied(original.settings[name])
+            if name == "config.json":
+                config = renumbering.with_size(config)
             if config.get("tokenizer_class"):
                 config["tokenizer_class"] = _PLAIN_CLASS
             files[name] = _json(config)

@@ -9,6 +9,7 @@ import msgspec
 from bpelab.errors import BpeError
 from bpelab.schemes.pipeline.definition import Pipeline, Template
 from bpelab.schemes.pipeline.models import MergeModel
+from bpelab.schemes.pipeline.pre_tokenizers import ByteLevel
 from bpelab.schemes.pipeline.step import Step
 
 _ADDED_TOKEN_KEYS = ("id", "content", "single_word", "lstrip", "rstrip", "normalized", "special")
@@ -20,12 +21,27 @@ def _stage(steps: Sequence[Step], list_key: str) -> Any:
     return fields[0] if len(steps) == 1 else {"type": "Sequence", list_key: fields}
 
 
+def _roberta_processor(pipeline: Pipeline) -> dict[str, Any]:
+    """RoBERTa's template, which has `</s></s>` between a pair of texts."""
+    steps = [step for step in pipeline.pre_tokenizers if isinstance(step, ByteLevel)]
+    return {
+        "type": "RobertaProcessing",
+        "sep": ["</s>", *pipeline.template.after],
+        "cls": ["<s>", *pipeline.template.before],
+        "trim_offsets": True,
+        "add_prefix_space": any(step.add_prefix_space for step in steps),
+    }
+
+
 def _post_processor(pipeline: Pipeline) -> dict[str, Any] | None:
-    """The template. For a pair of texts, each gets what a single text does."""
+    """The template. For a pair of texts, each gets what a single text does, but for RoBERTa's."""
     template = pipeline.template
     if template == Template():
         return None
     names = {n: pipeline.spellings.get(n, str(n)) for n in template.before + template.after}
+    ends = [[names[number] for number in ids] for ids in (template.before, template.after)]
+    if pipeline.is_byte_level and ends == [["<s>"], ["</s>"]]:
+        return _roberta_processor(pipeline)
 
     def around(text: str, type_id: int) -> list[dict[str, Any]]:
         before, after = (

@@ -189,3 +189,17 @@ def test_a_folder_of_pieces_gives_our_ids_in_both_libraries(trained, load):
     assert_same_ids(lambda text: real.encode(text, add_special_tokens=False), new, texts)
     assert (real.encode(""), real.eos_token_id, real.padding_side) == ([1], 2, "left")
     assert_same_ids(sentencepiece.SentencePieceProcessor("out/tokenizer.model").encode, new)
+
+
+def test_robertas_pair_of_files_keeps_its_template_for_two_texts():
+    tokenizers = pytest.importorskip("tokenizers")
+    source = document()
+    vocab = source["model"]["vocab"] | {t["content"]: t["id"] for t in source["added_tokens"]}
+    put_json("pair/vocab.json", vocab)
+    put(
+        "pair/merges.txt", "".join(f"{left} {right}\n" for left, right in source["model"]["merges"])
+    )
+    put_json("pair/config.json", {"model_type": "roberta"})
+    save_extended("pair", "out")
+    pair = tokenizers.Tokenizer.from_file("out/tokenizer.json").encode("a", "c")
+    assert (pair.tokens, set(pair.type_ids)) == (["<s>", "a", "</s>", "</s>", "c", "</s>"], {0})

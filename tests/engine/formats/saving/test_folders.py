@@ -150,3 +150,9 @@ def test_other_files_arrive_with_the_folder():
     written = plan_output("a/b", base, form="vocab-merges").draft(base).write({"map.json": b"{}"})
     assert written.paths == ("a/b/vocab.json", "a/b/merges.txt", "a/b/map.json")
     assert sorted(os.listdir("a/b")) == ["map.json", "merges.txt", "vocab.json"]
+
+
+def test_a_size_that_was_left_to_the_models_class_is_written():
+    written = save_pruned(model_folder(config={"model_type": "gpt2"}), "out")
+    assert json_of("out/config.json") == {"model_type": "gpt2", "vocab_size": 263}
+    assert says(written, "such as eos_token_id, set them")

@@ -13,6 +13,7 @@ from bpelab.analysis.pruning.tuner import IdTuner, Lost
 from bpelab.analysis.pruning.words import WordCutter
 from bpelab.errors import BpeError
 from bpelab.formats.rows import excerpt
+from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.token_text import TokenTexts
 from bpelab.support.display import plural
 from bpelab.workspace.places import TuneListing
@@ -27,6 +28,16 @@ _SEARCHES_KEPT = 4
 def _as_typed(text: str) -> str:
     """A space may be typed as the sign that shows it."""
     return text.replace("␣", " ")
+
+
+def tokens_named(pipeline: Pipeline, name: str) -> list[str]:
+    """The spellings of the tokens that a name means: the file's spelling, or else the text."""
+    if name in pipeline.ids:
+        return [name]
+    sought, texts = _as_typed(name), TokenTexts(pipeline)
+    if found := [spelling for spelling in pipeline.ids if texts.text(spelling) == sought]:
+        return found
+    raise BpeError(f"{excerpt(shown_text(sought))} can't be kept: it is not one token.")
 
 
 class Tokens:
@@ -51,15 +62,6 @@ class Tokens:
         """The rows whose text or spelling holds a text."""
         sought = _as_typed(search)
         return np.array([sought in text or search in spelling for spelling, text in self._by_row])
-
-    def named(self, name: str) -> list[str]:
-        """The spellings of the tokens that a name means: the file's spelling, or else the text."""
-        if name in self.table.pipeline.ids:
-            return [name]
-        sought = _as_typed(name)
-        if found := [spelling for spelling, text in self._by_row if text == sought]:
-            return found
-        raise BpeError(f"{excerpt(shown_text(sought))} can't be kept: it is not one token.")
 
 
 class TokenList(NamedTuple):

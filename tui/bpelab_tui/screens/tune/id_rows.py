@@ -48,7 +48,8 @@ def language_table(
         headings += ["held-out", "longer"]
         cells.append([_count(new.held_out_tokens) for _, _, new in named])
         cells.append([_longer(old.held_out_tokens, new.held_out_tokens) for _, old, new in named])
-    return TextTable(tuple(headings), tuple(zip(*cells, strict=True)))
+    spare = headings.index("bytes/token")  # which Effect has too
+    return TextTable(tuple(headings), tuple(zip(*cells, strict=True)), spare)
 
 
 def pin_table(rule: IdRule, labelled: Sequence[tuple[str, str, IdFigures]]) -> TextTable:

@@ -200,8 +200,15 @@ class IdState(TuneState):
         names = self.names if len(self.members) > 1 else [""]
         if growth := sharp_growth(names, self._whole, self._figures):
             warnings.append(f"This setting {growth}.")
-        note = wording.flattery(self.names, self._figures)
-        return Notices(warnings, [note] if note else [])
+        notes = [wording.flattery(self.names, self._figures), self._gap_note()]
+        return Notices(warnings, list(filter(None, notes)))
+
+    def _gap_note(self) -> str:
+        table = self._tuner.table
+        gaps = table.pipeline.vocab_size - table.size
+        if not gaps or self.workspace.embedding_width is None:
+            return ""
+        return f"The parameters saved include {plural(gaps, 'id')} that no token has."
 
     # ---- The list ----
 
@@ -213,10 +220,6 @@ class IdState(TuneState):
     @override
     def token_at(self, row: int) -> str:
         return self._list.entries[row].token
-
-    @override
-    def tokens_named(self, name: str) -> list[str]:
-        return self._tokens.named(name)
 
     def _typable(self, spelling: str) -> str:
         text = self._tokens.texts.text(spelling)
@@ -234,7 +237,7 @@ class IdState(TuneState):
             return []
         table_row = self._tuner.table.row(entries[row].id)
         words = self._tokens.cutter.holding(text.words, table_row, self._schedule)
-        return [self._typable(word).strip() for word in words]
+        return list(filter(None, (self._typable(word).strip() for word in words)))
 
     # ---- Keys ----
 

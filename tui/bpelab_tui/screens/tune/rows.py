@@ -9,6 +9,7 @@ from bpelab_tui.wording.tuning_tables import TextTable
 
 _CHANGE_WIDTH = 8
 _LEAST_LABEL_WIDTH = 6
+_ENOUGH_FOR_A_NAME = 12
 _TINY_CHANGE = 0.0005  # a smaller share would show as 0.0%, so the difference is given instead
 _HUGE_CHANGE = 10  # a larger share is given as a factor
 _COUNT_WIDTH = 7
@@ -34,6 +35,11 @@ class TableLines:
 
     def _line(self, cells: Sequence[str], roles: Sequence[str], width: int) -> Line:
         name_width, *widths = self._widths
+        needed = min(name_width, _ENOUGH_FOR_A_NAME) + sum(widths) + len(widths) + 1
+        if (spare := self._table.spare_column) and needed > width:
+            cells = [*cells[:spare], *cells[spare + 1 :]]
+            roles = roles[1:]
+            del widths[spare - 1]
         room = width - 1 - sum(widths)  # the last cell is for a mark
         gap = min(_WIDEST_GAP, max(_LEAST_GAP, (room - name_width) // len(widths)))
         if room - gap * len(widths) < min(name_width, _LEAST_LABEL_WIDTH):

@@ -22,6 +22,7 @@ from bpelab_tui.screens.base import WorkbenchScreen
 from bpelab_tui.screens.tune import id_actions, keys, size_search, sliders
 from bpelab_tui.screens.tune.command_rows import no_command_text
 from bpelab_tui.screens.tune.extras import Extras
+from bpelab_tui.screens.tune.id_lists import tokens_named
 from bpelab_tui.screens.tune.line_measure import LineMeasure
 from bpelab_tui.screens.tune.model import TuneModel
 from bpelab_tui.screens.tune.panes import Panes, shows_all, view_of
@@ -448,10 +449,13 @@ class TuneScreen(WorkbenchScreen):
         """Ask for a token, and keep it or let it go again."""
 
         async def toggle(name: str) -> None:
-            now = await self.app.tasks.in_thread(partial(self.model.state, self.workspace))
-            spellings = await self.app.tasks.in_thread(partial(now.tokens_named, name))
-            if _has_same_table(now.workspace, self.workspace):
-                self._toggle_keeping(spellings)
+            workspace = self.workspace
+            if (pipeline := workspace.tokenizer.pipeline) is None:
+                return
+            with self.session.holding_keys():  # or an export could come first, and lack it
+                spellings = await self.app.tasks.in_thread(partial(tokens_named, pipeline, name))
+                if _has_same_table(workspace, self.workspace):
+                    self._toggle_keeping(spellings)
 
         if self._has_ids():
             label = "keep the token (a space before it counts)"

@@ -196,10 +196,6 @@ class TuneState(ABC):
     def example_words(self, row: int) -> list[str]:
         """The commonest words that hold the unit in this row of the list."""
 
-    def tokens_named(self, name: str) -> list[str]:
-        """The spellings of the tokens that a typed name means."""
-        raise BpeError(NEEDS_IDS)
-
     def measure_texts(self, between_batches: Callable[[], None]) -> None:  # noqa: B027 (optional)
         """Read the texts for what `effect_footing` lacks. `between_batches` may raise Cancelled."""
 
