@@ -209,7 +209,11 @@ def _with_languages(workspace: Workspace, contents: _Contents) -> Workspace:
         lacks=lambda language: language.vocabulary is None,
         give=lambda language, vocabulary: replace(language, vocabulary=vocabulary),
     )
-    _give_held_out(languages, contents.held_out, workspace.place.language)
+    chosen = workspace.place.language
+    if workspace.place.screen != "tune":  # the one screen that shows which language is chosen
+        lacking = (index for index, each in enumerate(languages) if not each.held_out.texts)
+        chosen = next(lacking, chosen)
+    _give_held_out(languages, contents.held_out, chosen)
     return replace(workspace, languages=(*languages, *contents.sample_languages))
 
 

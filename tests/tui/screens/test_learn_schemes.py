@@ -10,6 +10,8 @@ from bpelab import read_tokenizer
 from bpelab.schemes.trainers.byte_level import ByteLevelTrainer
 from bpelab.schemes.trainers.sentencepiece import PieceTrainer
 from bpelab.training.balance import Balance
+from bpelab.workbench.roles import Request
+from bpelab_tui.flows.opening import Opener
 from tests.conftest import put
 from tests.toy_tokenizers import BYTES
 from tests.tui.screens.commands import in_a_shell
@@ -29,7 +31,7 @@ async def keys(user, text):
 async def test_bytes_are_learned_shown_as_text_and_exported_as_the_command_writes_them():
     async with using(put("text", TEXT), size=LARGE) as user:
         await keys(user, "s up right down down down down")
-        await user.type("<e> 'a b'")
+        await user.type("<e>,'a b'")
         assert user.workspace.active.training.trainer == ByteLevelTrainer("gpt2", ("<e>", "a b"))
         assert user.rows("#corpus")[1] == r"2 ␣ \xc3 \xa9 a"
         assert user.rows("#pairs")[0].startswith(r"\xc3 \xa9 4")
@@ -155,3 +157,13 @@ async def test_random_keys_and_sizes(seed):
     files = put("base.json", BYTES), put("en", "cat cats the dog\n"), put("zh", "非洲 统一 非洲\n")
     async with using(*files) as user:
         await press_at_random(user, pressed, random.Random(seed))
+
+
+async def test_held_out_texts_that_are_added_go_to_the_languages_that_have_none():
+    async with using(put("en", "low low\n"), put("de", "tief tief\n")) as user:
+        for name in ("dev.en", "dev.de"):
+            await Opener(user.app).add(Request((("held-out", put(name, "low tief\n")),)))
+        await user.until(lambda: "Held out for de: dev.de." in user.messages)
+        languages = user.workspace.languages
+        held_out = [[text.name for text in each.held_out.texts] for each in languages]
+        assert held_out == [["dev.en"], ["dev.de"]]

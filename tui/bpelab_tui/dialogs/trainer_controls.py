@@ -13,8 +13,8 @@ from bpelab_tui.dialogs.form import Control
 from bpelab_tui.widgets.inputs import Choice, Field, one_row, real_number, whole_number
 
 _NO_ID = "-1"
-_NEEDS_QUOTES = re.compile(r"[\s'\"]")
-_LISTING = "Put spaces between them, and quotes around one that holds a space."
+_NEEDS_QUOTES = re.compile(r"[\s,'\"]")
+_LISTING = "Put spaces or commas between them, and quotes around one that holds either."
 
 
 class _Row(NamedTuple):
@@ -62,18 +62,24 @@ _ROWS = {
 }
 
 
+def _quoted(word: str) -> str:
+    if not _NEEDS_QUOTES.search(word):
+        return word
+    return "'" + word.replace("'", "'\"'\"'") + "'"
+
+
 def _typed(value: object) -> str:
     """Write a value as it is typed."""
     if not isinstance(value, tuple):
         return one_row(str(value))
-    words = (shlex.quote(item) if _NEEDS_QUOTES.search(item) else item for item in value)
-    return one_row(" ".join(words))
+    return one_row(" ".join(map(_quoted, value)))
 
 
 def _listed(text: str) -> tuple[str, ...]:
-    """Read words as a shell does, but a backslash is text."""
+    """Read words as a shell does, but a backslash is text, and a comma parts words too."""
     words = shlex.shlex(text, posix=True)
     words.whitespace_split = True
+    words.whitespace += ","
     words.commenters = words.escape = ""
     try:
         return tuple(words)

@@ -10,9 +10,11 @@ from bpelab.errors import BpeError, Cancelled
 from bpelab.io.shell import short_path
 from bpelab.schemes.base import Task
 from bpelab.storage.state_folder import SavedRun
+from bpelab.support.display import enumerated
 from bpelab.tokenizer import Tokenizer
 from bpelab.training.balance import NO_BALANCE
 from bpelab.workbench.corpus_loader import CorpusLoader
+from bpelab.workbench.course import require_dev_texts
 from bpelab.workbench.opening import FieldQuestion, open_workspace
 from bpelab.workbench.roles import TEXTBOOK, Request
 from bpelab.workspace.languages import Source, field_of
@@ -136,6 +138,16 @@ class Opener:
         if sources and any(role == "auto" for role, _ in request.items):
             self._app.tell("; ".join(sources))
 
+    def _say_who_holds_out(self, base: Workspace, workspace: Workspace) -> None:
+        """Of several languages, name the one that a new held-out text has gone to."""
+        if len(workspace.languages) < 2:
+            return
+        pairs = zip(base.languages, workspace.languages, workspace.language_names, strict=False)
+        for old, new, name in pairs:
+            if len(new.held_out.texts) > len(old.held_out.texts):
+                texts = enumerated([text.name for text in new.held_out.texts])
+                self._app.tell(f"Held out for {name}: {texts}.", False)
+
     async def _greet(self, tokenizers: Sequence[OpenTokenizer]) -> None:
         """Tell or ask about those of the new tokenisers whose own tools give ids."""
         for opened in tokenizers:
@@ -191,6 +203,7 @@ class Opener:
         known = wording.sources(base)
         added = [source for source in wording.sources(workspace) if source not in known]
         self._say_what_was_found(request, added)
+        self._say_who_holds_out(base, workspace)
         is_on_inspect = workspace.place.screen == "inspect"
         if is_on_inspect and len(workspace.tokenizers) > max(2, len(base.tokenizers)):
             app.tell(wording.several_tables(workspace))
@@ -201,6 +214,8 @@ class Opener:
             await self._offer_joint_learning(workspace)
 
     async def _offer_joint_learning(self, workspace: Workspace) -> None:
+        if workspace.balance_of_trained.parity:
+            require_dev_texts(workspace)  # or the merges would be dropped for nothing
         if await confirm(self._app, "Learn jointly?", wording.joint_question(workspace)):
             restarted = with_learning_restarted(self._app.session.workspace)
             self._app.session.change(restarted.with_place(replace(restarted.place, screen="learn")))

@@ -91,6 +91,8 @@ class TerminalApp(AppBase):
     def tell(self, message: str, is_error: bool | None = None) -> None:
         """Show a toast: an error (True), a warning (False) or a confirmation (None)."""
         text = visible(message)
+        if self.is_showing_toast(text):
+            return
         if is_error is None:
             self.notify(text, severity="information", timeout=_CONFIRMATION_SECONDS, markup=False)
         elif is_error:

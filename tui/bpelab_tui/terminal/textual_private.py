@@ -249,6 +249,10 @@ class AppBase(App[str]):
         self._load_screen_css(screen)
         screen._css_update_count = self._css_update_count
 
+    def is_showing_toast(self, text: str) -> bool:
+        """Whether a toast with this text is on the screen."""
+        return any(toast.message == text for toast in self._notifications)
+
     def remember_copied(self, text: str) -> None:
         """Keep a text for Ctrl+V to paste into an input."""
         self._clipboard = text

@@ -54,7 +54,9 @@ class LanguageRows:
         is_next = language == now.turn and not now.stopped
         figure = self._figures[language]
         line = fit([(self._names[language], "accent bold" if is_next else "")], name_width)
-        line.append(("!" if language in self._held_back else " ", "warn bold"))
+        if self._held_back:
+            line.append(("!" if language in self._held_back else " ", "warn bold"))
+        line.append((" ", ""))
         line.append(right(f"{now.lengths[language]:,}", len(f"{max(now.lengths):,}")))
         line.append(right(f"{figure:.2f}", _FIGURE_WIDTH, "dim"))
         if self._takes_turns:

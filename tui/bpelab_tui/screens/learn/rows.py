@@ -177,6 +177,8 @@ def status_line(now: Snapshot, course: Course, pace: int | None, width: int) -> 
     ]
     if course.tokens_before is not None:
         sizes.append((f", were {course.tokens_before:,}", "dim"))
+    if any(language.training.added for language in course.counted):
+        sizes.append((", special ones aside", "dim"))
     figures = [*sizes, (f" · {now.tokens / max(words, 1):.2f} per word", "dim")]
     if now.stopped:
         reason = [(f" {now.stopped} ", "good")]

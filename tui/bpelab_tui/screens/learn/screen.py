@@ -161,6 +161,8 @@ class LearnScreen(WorkbenchScreen):
         merge = f"merge {self.workspace.active.learned_cursor:,}"
         if session.is_learning:
             return f"{merge} · playing"
+        if self.workspace.id_rule and self.workspace.is_tuned:
+            return f"{merge} · e exports Tune's setting"
         return f"{merge} · done" if session.stopped else f"{merge} · paused"
 
     # ---- Updating ----
@@ -273,7 +275,8 @@ class LearnScreen(WorkbenchScreen):
         size = plural(page.total, "word")
         if len(f"╭─ Corpus · {size}") >= self.corpus.size.width:
             size = f"{page.total:,}"
-        self.corpus.label(learn_rows.heading("Corpus", place.corpus_search, size))
+        footing = "by language" if self.workspace.balance_of_trained.parity else ""
+        self.corpus.label(learn_rows.heading("Corpus", place.corpus_search, size), footing)
         self.corpus.show(page.total, row, empty="No word holds that.")
 
     async def _show_text(self, moment: Moment, place: LearnPlace) -> None:
@@ -353,7 +356,9 @@ class LearnScreen(WorkbenchScreen):
             listed = find_merges(now, course.alphabet.sought(search))
         footing = learn_rows.history_hint(now, self.workspace)
         rows.label(learn_rows.heading(name, search, f"{size:,}"), footing)
-        empty = "Nothing holds that." if search else "None yet. Press → for one, or space to play."
+        empty = "None." if now.stopped else "None yet. Press → for one, or space to play."
+        if search:
+            empty = "Nothing holds that."
         rows.show(len(listed), lambda at, width: row(listed[at], width), empty=empty)
         if follows and not search:
             rows.select(in_force - 1)
