@@ -64,7 +64,7 @@ def test_each_line_gives_a_line_of_ids_and_back(encode, decode, each_kernel):
         TEXT.removesuffix("\n").encode(),
         TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
         TEXT.encode("utf-16"),
-        gzip.compress(TEXT.encode()),
+        gzip.compress(TEXT.encode(), mtime=0),
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_ids(encode, saved):
