@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from bpelab.analysis.compare.cutters import Cutter, IdCutter, UnitCutter, cutter_of
 from bpelab.errors import BpeError
+from bpelab.formats.model_folders import table_stamps
 from bpelab.segmenter import Segmenter, config_of
 from bpelab.tokenizer import Tokenizer
 from bpelab.workbench.current import (
@@ -34,6 +35,13 @@ class Column(NamedTuple):
     setting: str = ""  # in a few words; empty for a file as it is
     has_own_filters: bool = False  # so that each language has a cutter of its own
     is_fitted: bool = False  # it was learned or tuned on the workspace's corpora
+    is_outdated: bool = False  # its file has changed since it was opened
+
+
+def _has_changed(opened: OpenTokenizer) -> bool:
+    if not (opened.path and opened.stamps):
+        return False
+    return table_stamps(opened.path) != opened.stamps
 
 
 def _opened_column(name: str, opened: OpenTokenizer, separator: str) -> Column:
@@ -46,7 +54,8 @@ def _opened_column(name: str, opened: OpenTokenizer, separator: str) -> Column:
 
     key = tokenizer.codes, merges, separator
     codes = None if tokenizer.pipeline else tokenizer
-    return Column(name, key, make_cutter, codes, is_fitted=not opened.name)
+    is_outdated = _has_changed(opened)
+    return Column(name, key, make_cutter, codes, is_fitted=not opened.name, is_outdated=is_outdated)
 
 
 def _setting_column(name: str, workspace: Workspace, tuners: "IdTuners") -> Column:

@@ -246,3 +246,23 @@ def test_no_input_is_replaced(cli, output):
 def test_a_flag_that_would_be_ignored_is_refused(cli, flags, reason):
     result = cli("compare", *ALL, *flags.split())
     assert result.status == 2 and reason in result.err
+
+
+def test_an_unknown_token_is_no_standard_for_a_word(cli):
+    text = put("text", "dog cat\n")  # pieces.json has ▁|<unk> for dog
+    done = cli("compare", "-c", "bytes.json", "pieces.json", "-i", text, "--words")
+    assert "No word of text costs bytes.json extra tokens." in done.out
+    assert "pieces.json drops or doesn't know some of 1 word of text" in done.out
+    warned = cli("compare", "-c", "bytes.json", "pieces.json", "--text", "dog").err
+    assert "pieces.json drops" in warned and "bytes.json" not in warned
+
+
+def test_the_outputs_suffix_names_the_format(cli):
+    assert cli("compare", "-c", "codes", "-i", "one", "-o", "t.json").status == 0
+    assert column(json.loads(Path("t.json").read_text()), "tokens") == [4]
+
+
+def test_a_corpus_without_tokens_leaves_no_gini(cli):
+    assert (
+        column(records(cli, "-c", "codes", "-i", put("blank", "\n\n"), "one"), "gini") == [None] * 2
+    )

@@ -84,7 +84,7 @@ async def test_the_chosen_line_and_a_typed_or_pasted_text_are_cut_by_each(files)
         await user.type("cat 2024")
         assert user.rows("#test")[1:] == [
             "bytes.json 5 │c│at│␣│202 │4",
-            "pieces.json 3 │␣cat│␣│<unk>",
+            "pieces.json 3*│␣cat│␣│<unk>",
             "codes 5 │cat │2@@│0@@│2@@│4",
         ]
         user.app.post_message(Paste("[/]\r\x1b" + "a" * 3000))
@@ -310,13 +310,13 @@ async def test_a_file_that_changes_is_counted_again(files, monkeypatch):
 async def test_columns_scroll_and_a_click_chooses_a_cell(files):
     copies = [put(f"a-long-name-{number}.json", BYTES) for number in range(5)]
     async with using(*copies, *files[3:]) as user:
-        assert table(user)[0].endswith("name-2.json ›")
+        assert table(user)[0].endswith("a-long-n…e-3.json›")
         await user.press(*["right"] * 5)
-        assert table(user)[0].startswith("‹a-long-name-2")
+        assert table(user)[0].startswith("‹a-long-n…e-1.json")
         await user.pilot.click("#grid", offset=(8, 3))
         await user.settle()
         place = user.workspace.place.compare
-        assert (place.column, place.row) == (2, 1)
+        assert (place.column, place.row) == (1, 1)
 
 
 async def test_the_place_on_the_screen_comes_back(files):
@@ -329,3 +329,10 @@ async def test_the_place_on_the_screen_comes_back(files):
         async with opening as user:
             assert (user.workspace.place, table(user)) == (left.place, shown)
             assert "codes: 16 ordinary tokens" in user.text
+
+
+async def test_a_tokeniser_that_changes_on_disk_is_marked(files):
+    async with using(*files, size=(140, 40)) as user:
+        put("codes", "#version: 0.2\nc a\n")
+        await user.press("right", "right")
+        assert "codes has changed on disk" in user.text

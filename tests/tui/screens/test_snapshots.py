@@ -47,7 +47,7 @@ def test_a_pasted_prompt_and_its_chosen_token(snap_compare, native, size):
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids=["80x24", "140x40"])
 def test_three_tokenisers_on_two_corpora(snap_compare, native, size):
     files = put("bytes.json", BYTES), put("pieces.json", PIECES), put("codes", C)
-    corpora = put("en", "a cat sat\nin 2024\n"), put("fr", "un chat é\nen 2024\n")
+    corpora = put("en", "a cat sat\non the mat\n"), put("fr", "un chat é\nsur le tapis\n")
 
     async def act(pilot):
         user = User(pilot)

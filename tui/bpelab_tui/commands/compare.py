@@ -13,7 +13,7 @@ from bpelab.analysis.queries import MeasureName
 from bpelab.errors import warn
 from bpelab.io.atomic import write_text
 from bpelab.io.stream import STDIN
-from bpelab.support.display import text_width, visible
+from bpelab.support.display import plural, text_width, visible
 from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags, id_flags
 from bpelab_tui.commands.shared.console import STDOUT_DESCRIPTOR, columns
@@ -62,8 +62,7 @@ def add_arguments(parser: Parser) -> None:
     formats.add_argument(
         "--to",
         choices=("table", "markdown", "latex", "csv", "json"),
-        default="table",
-        help="the format; csv and json have every measure (default: table)",
+        help="the format; csv and json have every measure (default: by -o's suffix, or table)",
     )
     formats.add_argument("--json", action="store_const", dest="to", const="json", help="print JSON")
     flags.add_output(parser, "the report")
@@ -92,6 +91,8 @@ def _check(options: argparse.Namespace) -> None:
         problem = "--shared leaves special tokens out, with or without --no-special"
     elif options.limit is not None and not options.words:
         problem = "--limit is for --words"
+    elif options.limit == 0:
+        problem = "--limit must be 1 or more"
     elif options.measure and options.to in ("csv", "json"):
         problem = f"{options.to} has every measure, so it takes no --measure"
     elif options.text is not None and options.to not in ("table", "json"):
@@ -131,12 +132,19 @@ def _costly_words(
 
     limit = _USUAL_LIMIT if options.limit is None else options.limit
     lists = []
+    notes = []
     with open_texts(options, rounds=1) as texts:
         for corpus, text in zip(short_names(options.input), texts, strict=True):
             costs = word_costs(text, cutters)
             for tokenizer in range(len(cutters)):
                 lists.append(WordList(tokenizer, corpus, costs.costliest(tokenizer, limit)))
-    return words_report(names, sorted(lists, key=lambda each: each.tokenizer))
+                if lossy := costs.lossy_words(tokenizer):
+                    notes.append(
+                        f"{names[tokenizer]} drops or doesn't know some of {plural(lossy, 'word')} "
+                        f"of {corpus} (*), where no other is held to its length."
+                    )
+    report = words_report(names, sorted(lists, key=lambda each: each.tokenizer))
+    return report._replace(notes=[*report.notes, *notes])
 
 
 def _width() -> int:
@@ -149,6 +157,9 @@ def _cut_text(text: str, names: Sequence[str], cutters: Sequence["Cutter"], as_j
     from bpelab_tui.wording.lined_up import LinedUp
 
     cuts = [cutter.cut(text) for cutter in cutters]
+    for name, cutter in zip(names, cutters, strict=True):
+        if cutter.loses_text(text):
+            warn(f"{name} drops or doesn't know some of this text, which flatters it")
     if as_json:
         return safe_json(
             [
@@ -188,8 +199,9 @@ def run(options: argparse.Namespace) -> None:
     from bpelab.io.overwrite import refuse_overwriting
     from bpelab_tui.commands.shared.compared import read_cutters, short_names
     from bpelab_tui.report import comparison as reports
-    from bpelab_tui.wording.measures import ASSUMED_PARALLEL
+    from bpelab_tui.wording.measures import ASSUMED_PARALLEL, format_of_name
 
+    options.to = options.to or format_of_name(options.output) or "table"
     _check(options)
     refuse_overwriting(
         [options.output], [f for path in options.codes for f in files_read_with(path)]

@@ -10,11 +10,10 @@ from bpelab.errors import BpeError
 from bpelab.io.overwrite import refuse_overwriting
 from bpelab_tui.dialogs.form import Form
 from bpelab_tui.widgets.inputs import Choice, Field
-from bpelab_tui.wording.measures import Format
+from bpelab_tui.wording.measures import SUFFIXES, Format, format_of_name
 
 Content = Literal["measure", "measures", "words", "shared"]
 
-_SUFFIXES: dict[Format, str] = {"markdown": ".md", "csv": ".csv", "latex": ".tex", "json": ".json"}
 _FORMATS: dict[str, Format] = {
     "Markdown": "markdown",
     "CSV": "csv",
@@ -54,15 +53,13 @@ class ComparisonForm(Form[Plan]):
 
     def _format_in_force(self) -> Format:
         """The format that the file's suffix names, or else the chosen one."""
-        suffix = os.path.splitext(self._path.value.strip())[1].lower()
-        named = (format for format, its_suffix in _SUFFIXES.items() if suffix == its_suffix)
-        return next(named, self._format.value)
+        return format_of_name(self._path.value.strip()) or self._format.value
 
     @override
     def note(self) -> str:
         stem, suffix = os.path.splitext(self._path.value.strip())
-        if self._format.value != self._chosen_format and suffix.lower() in _SUFFIXES.values():
-            self._path.value = stem + _SUFFIXES[self._format.value]
+        if self._format.value != self._chosen_format and suffix.lower() in SUFFIXES.values():
+            self._path.value = stem + SUFFIXES[self._format.value]
         self._chosen_format = self._format_in_force()
         self._format.choose(self._chosen_format)
         if self._chosen_format in ("csv", "json") and self._content.value == "measure":

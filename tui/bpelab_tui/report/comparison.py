@@ -104,6 +104,12 @@ class WordList(NamedTuple):
     words: Sequence[CostlyWord]
 
 
+def _word_row(cost: CostlyWord) -> list[str]:
+    pairs = zip(cost.lengths, cost.are_lossy, strict=True)
+    lengths = (f"*{length:,}" if is_lossy else f"{length:,}" for length, is_lossy in pairs)
+    return [cost.word, f"{cost.extra:,}", f"{cost.occurrences:,}", *lengths]
+
+
 def words_report(tokenizers: Sequence[str], lists: Sequence[WordList]) -> Report:
     """A table for each list that has words, and a record for each word."""
     report = Report([], [], [])
@@ -112,10 +118,7 @@ def words_report(tokenizers: Sequence[str], lists: Sequence[WordList]) -> Report
         if not words:
             report.notes.append(f"No word of {corpus} costs {name} extra tokens.")
             continue
-        rows = [
-            [word, *(f"{number:,}" for number in (extra, occurrences, *lengths))]
-            for word, occurrences, lengths, extra in words
-        ]
+        rows = list(map(_word_row, words))
         title = f"the words of {corpus} that cost {name} most"
         report.tables.append(Table(title, ["word", "extra", "count", *tokenizers], rows))
         report.records.extend(
@@ -128,7 +131,7 @@ def words_report(tokenizers: Sequence[str], lists: Sequence[WordList]) -> Report
                 "fewest_tokens": lengths[tokenizer] - extra // occurrences,
                 "extra_tokens": extra,
             }
-            for word, occurrences, lengths, extra in words
+            for word, occurrences, lengths, extra, _ in words
         )
     return report
 

@@ -9,10 +9,18 @@ from bpelab.support.display import enumerated, plural
 
 Format = Literal["markdown", "csv", "latex", "json"]  # in which a comparison is written
 
+SUFFIXES: dict[Format, str] = {"markdown": ".md", "csv": ".csv", "latex": ".tex", "json": ".json"}
+
 NO_VALUE = "-"
 ASSUMED_PARALLEL = "Relative costs assume parallel text: the corpora have equally many documents."
 _LEAST_SHOWN_SHARE = 0.00005
 _MOST_NAMED_CORPORA = 3
+
+
+def format_of_name(path: str) -> Format | None:
+    """The format that a file's suffix names, if any."""
+    name = path.lower()
+    return next((format for format, suffix in SUFFIXES.items() if name.endswith(suffix)), None)
 
 
 def _two_places(value: float) -> str:
@@ -132,6 +140,8 @@ def parallel_note(comparison: Comparison) -> str:
     if 0 in comparison.documents:
         empty = comparison.corpora[comparison.documents.index(0)]
         return f"Relative costs need running text, and {empty} has none."
+    if set(comparison.documents) == {1}:
+        return "Relative costs assume parallel text, which one document each can't confirm."
     if comparison.unequal_corpora is None:
         return ASSUMED_PARALLEL
     one, other = (

@@ -24,6 +24,7 @@ class CostlyWord(NamedTuple):
     occurrences: int
     lengths: tuple[int, ...]  # its tokens under each tokeniser
     extra: int  # over all its occurrences
+    are_lossy: tuple[bool, ...]  # whether each tokeniser drops or doesn't know some of it
 
 
 class WordCosts:
@@ -42,15 +43,32 @@ class WordCosts:
         self._words = list(counts)
         self._counts = np.array(list(counts.values()), np.int64)
         self._lengths = np.zeros((len(cutters), len(counts)), np.int64)
+        self._are_lossy = np.zeros(self._lengths.shape, np.bool_)
         for start in range(0, len(counts), _WORDS_AT_ONCE):
             some = slice(start, start + _WORDS_AT_ONCE)
-            for lengths, cutter in zip(self._lengths, cutters, strict=True):
+            for row, cutter in enumerate(cutters):
                 advance(start / len(counts))
-                lengths[some] = cutter.word_lengths(self._words[some])
+                measured = cutter.word_lengths(self._words[some])
+                self._lengths[row, some] = measured.lengths
+                self._are_lossy[row, some] = measured.are_lossy
+
+    def lossy_words(self, tokenizer: int) -> int:
+        """The number of distinct words of which a tokeniser loses some text."""
+        return int(np.count_nonzero(self._are_lossy[tokenizer]))
+
+    def _costly_word(self, place: int, extra: int) -> CostlyWord:
+        lengths, are_lossy = (
+            tuple(table[:, place].tolist()) for table in (self._lengths, self._are_lossy)
+        )
+        return CostlyWord(self._words[place], int(self._counts[place]), lengths, extra, are_lossy)
 
     def costliest(self, tokenizer: int, limit: int, containing: str = "") -> list[CostlyWord]:
-        """The words that cost a tokeniser most. One that is alone is held to a token a word."""
-        others = np.delete(self._lengths, tokenizer, axis=0)
+        """The words that cost a tokeniser most. One that is alone is held to a token a word.
+
+        A rival that loses some of a word sets no standard for it.
+        """
+        fair = np.where(self._are_lossy, self._lengths[tokenizer], self._lengths)
+        others = np.delete(fair, tokenizer, axis=0)
         fewest = others.min(axis=0) if len(others) else 1
         extras = (self._lengths[tokenizer] - fewest) * self._counts
         costly = np.flatnonzero(extras > 0)
@@ -59,10 +77,7 @@ class WordCosts:
             for place, extra in zip(costly.tolist(), extras[costly].tolist(), strict=True)
             if containing in self._words[place]
         )
-        return [
-            CostlyWord(word, int(self._counts[at]), tuple(self._lengths[:, at].tolist()), -extra)
-            for extra, word, at in heapq.nsmallest(limit, ranked)
-        ]
+        return [self._costly_word(at, -extra) for extra, _, at in heapq.nsmallest(limit, ranked)]
 
 
 def word_costs(

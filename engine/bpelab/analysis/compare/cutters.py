@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import pairwise
 from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from bpelab.analysis.compare.figures import Tally
 from bpelab.analysis.compare.texts import Text
@@ -32,6 +33,13 @@ class Token(NamedTuple):
     ends_word: bool = False  # so the last byte of `data` is the space after it
 
 
+class WordLengths(NamedTuple):
+    """The number of each word's tokens, and whether those lose any of its text."""
+
+    lengths: Sequence[int]
+    are_lossy: Sequence[bool]
+
+
 class Cutter(Protocol):
     """Cuts text into tokens. Threads can share one."""
 
@@ -44,8 +52,11 @@ class Cutter(Protocol):
     def cut_word(self, word: str) -> list[Token]:
         """Return the tokens of a word that follows a space."""
 
-    def word_lengths(self, words: Sequence[str]) -> list[int]:
-        """Return the length of `cut_word` for each word."""
+    def word_lengths(self, words: Sequence[str]) -> WordLengths:
+        """Measure `cut_word` for each word."""
+
+    def loses_text(self, document: str) -> bool:
+        """Whether any of a document is dropped, or becomes the unknown token."""
 
     @property
     def vocabulary(self) -> dict[bytes, None]:
@@ -120,11 +131,32 @@ class IdCutter:
         """Return the tokens of a word that follows a space."""
         return self.cut(f"{EARLIER_WORD} {word}")[self._earlier_tokens :]
 
-    def word_lengths(self, words: Sequence[str]) -> list[int]:
-        """Return the length of `cut_word` for each word."""
-        documents = (f"{EARLIER_WORD} {word}" for word in words)
-        ends = self._batches.encoder.encode_documents(documents, self._options).ends
-        return [max(0, end - start - self._earlier_tokens) for start, end in pairwise([0, *ends])]
+    def _is_short(self, document: str, spelled: int) -> bool:
+        """Whether tokens of this weight spell less than the normalizers leave of a document."""
+        weight = self._bytes.weight
+        if spelled >= weight(document.encode()):
+            return False
+        parts = self._batches.encoder.divider.divide(document, self._options.special)
+        return spelled < weight(b"".join(map(self._bytes.of_part, parts)))
+
+    def _measured(self, documents: Sequence[str]) -> WordLengths:
+        ids, ends = self._batches.encoder.encode_documents(documents, self._options)
+        used, places = np.unique(np.asarray(ids), return_inverse=True)
+        weights = np.array([self._facts(number)[0] for number in used.tolist()], np.int64)
+        bounds = np.array([0, *ends], np.int64)
+        spelled = np.diff(np.append(0, weights[places].cumsum())[bounds]).tolist()
+        return WordLengths(np.diff(bounds).tolist(), list(map(self._is_short, documents, spelled)))
+
+    def word_lengths(self, words: Sequence[str]) -> WordLengths:
+        """Measure `cut_word` for each word."""
+        lengths, are_lossy = self._measured([f"{EARLIER_WORD} {word}" for word in words])
+        if self.loses_text(EARLIER_WORD):
+            are_lossy = self._measured(words).are_lossy
+        return WordLengths([max(0, size - self._earlier_tokens) for size in lengths], are_lossy)
+
+    def loses_text(self, document: str) -> bool:
+        """Whether any of a document is dropped, or becomes the unknown token."""
+        return self._measured([document]).are_lossy[0]
 
     @cached_property
     def vocabulary(self) -> dict[bytes, None]:
@@ -202,9 +234,13 @@ class UnitCutter:
         """Return a word's units."""
         return self.cut(word)
 
-    def word_lengths(self, words: Sequence[str]) -> list[int]:
-        """Return the number of each word's units."""
-        return list(map(len, self._segmented(words)))
+    def word_lengths(self, words: Sequence[str]) -> WordLengths:
+        """Count each word's units."""
+        return WordLengths(list(map(len, self._segmented(words))), [False] * len(words))
+
+    def loses_text(self, document: str) -> bool:
+        """Codes pass every character through."""
+        return False
 
     @cached_property
     def vocabulary(self) -> dict[bytes, None]:

@@ -117,4 +117,5 @@ class Comparison:
 
     def gini(self, tokenizer: int) -> float | None:
         """The inequality of the corpora's token counts, on parallel text."""
-        return gini(self._parallel_costs(tokenizer))
+        costs = self._parallel_costs(tokenizer)
+        return gini(costs) if all(costs) else None

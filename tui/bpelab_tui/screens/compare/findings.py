@@ -57,6 +57,7 @@ class Cuts(NamedTuple):
     line: int  # its number in the corpus; 0 for the test text
     lengths: dict[str, int]  # in tokens, by the tokeniser's name
     lined_up: LinedUp
+    lossy: Sequence[str] = ()  # the tokenisers that drop or don't know some of it
 
 
 def cuts_of(choice: Choice, line: int, test_text: str, progress: NamedProgress) -> Cuts:
@@ -73,9 +74,11 @@ def cuts_of(choice: Choice, line: int, test_text: str, progress: NamedProgress) 
     if len(text) > LONGEST_TEXT:
         text = text[:LONGEST_TEXT]
         source += f", its first {LONGEST_TEXT:,} characters"
-    cuts = {name: cutter.cut(text) for name, cutter in choice.rivals(progress).items()}
+    rivals = choice.rivals(progress)
+    cuts = {name: cutter.cut(text) for name, cutter in rivals.items()}
+    lossy = [name for name, cutter in rivals.items() if cutter.loses_text(text)]
     lengths = {name: len(tokens) for name, tokens in cuts.items()}
-    return Cuts(source, number, lengths, LinedUp(text, list(cuts.values())))
+    return Cuts(source, number, lengths, LinedUp(text, list(cuts.values())), lossy)
 
 
 class CutWord(NamedTuple):
@@ -130,7 +133,7 @@ class Lists:
             tokens = cutters[chosen].cut_word(cost.word)
             if not others:
                 return CutWord(cost, tokens, "", [])
-            best = min(others, key=cost.lengths.__getitem__)
+            best = min(others, key=lambda place: (cost.are_lossy[place], cost.lengths[place]))
             return CutWord(cost, tokens, names[best], cutters[best].cut_word(cost.word))
 
         costliest = kept[1].costliest(chosen, MOST_WORDS, search)

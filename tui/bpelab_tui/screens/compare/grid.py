@@ -6,11 +6,12 @@ from typing import NamedTuple
 from textual import events
 from typing_extensions import override
 
-from bpelab.support.display import text_width, visible
+from bpelab.support.display import cut_to_width, text_width, visible
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.spans import Line, bar, fit, right
 
 _LONGEST_NAME = 28  # cells
+_NARROW_NAME = 17  # to which a name is cut, if that brings more columns into view
 _WIDEST_COLUMN = 32
 _SHORTEST_BAR = 4
 _MARK_WIDTH = 1  # of a figure's mark, of the gap after a name, and of an arrow in the header
@@ -46,6 +47,15 @@ def _widest(texts: Sequence[str]) -> int:
     return max((text_width(visible(text)) for text in texts), default=0)
 
 
+def _fitted_name(name: str, role: str, width: int) -> Line:
+    """A name that is too long loses its middle, since either end may tell it from another."""
+    shown = visible(name)
+    if text_width(shown) <= width:
+        return fit([(name, role)], width)
+    end = cut_to_width(name[::-1], (width - 1) // 2)[::-1]
+    return fit([(f"{cut_to_width(name, width // 2)}…{end}", role)], width)
+
+
 class Grid(Rows):
     """Rows of cells that scroll sideways. It tells `chosen` the column and the row at once."""
 
@@ -76,7 +86,7 @@ class Grid(Rows):
         label = min(self._label_width, width // 3) + _MARK_WIDTH
         room = max(1, width - label)
         figure = self._figure_width + _MARK_WIDTH
-        least = max(self._name_width, figure + _SHORTEST_BAR) + _MARK_WIDTH
+        least = max(min(self._name_width, _NARROW_NAME), figure + _SHORTEST_BAR) + _MARK_WIDTH
         count = max(1, min(len(self._names), room // least))
         earliest = self._column - count + 1
         self._first = min(max(self._first, earliest), self._column, len(self._names) - count)
@@ -88,14 +98,17 @@ class Grid(Rows):
         line = [right("‹" if layout.in_view.start else "", layout.label, "accent")]
         for place in layout.in_view:
             role = "accent bold" if place == self._column else "dim"
-            line += [*fit([(self._names[place], role)], layout.column - _MARK_WIDTH), (" ", "")]
+            line += [
+                *_fitted_name(self._names[place], role, layout.column - _MARK_WIDTH),
+                (" ", ""),
+            ]
         if layout.in_view.stop < len(self._names):
             line[-1] = "›", "accent"
         return line
 
     def _row(self, index: int, width: int) -> Line:
         layout, row = self._laid_out(width), self._rows[index]
-        line = fit([(row.label, "dim" if row.is_summary else "")], layout.label - _MARK_WIDTH)
+        line = _fitted_name(row.label, "dim" if row.is_summary else "", layout.label - _MARK_WIDTH)
         line.append((" ", ""))
         room = layout.column - layout.figure - 2 * _MARK_WIDTH
         for place in layout.in_view:

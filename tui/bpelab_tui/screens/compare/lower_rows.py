@@ -36,7 +36,8 @@ def cut_lines(cuts: Cuts, chosen: str, width: int) -> list[Line]:
     labels = [
         [
             *fit([(name, "accent bold" if name == chosen else "dim")], name_width),
-            right(f"{length:,} ", length_width + 1, "bold"),
+            right(f"{length:,}", length_width, "bold"),
+            ("*" if name in cuts.lossy else " ", "warn"),
         ]
         for name, length in cuts.lengths.items()
     ]

@@ -93,7 +93,8 @@ class Table:
         names = [*self.comparison.tokenizers, *self.comparison.corpora]
         corpora = [row.corpus for row in self.rows]
         counts = [count for counts in self.counts for count in counts]
-        return self.is_held_out, self.hidden, *names, *self.counters, *corpora, *counts
+        outdated = [column.is_outdated for column in self.columns]
+        return self.is_held_out, self.hidden, *outdated, *names, *self.counters, *corpora, *counts
 
 
 class Tables:

@@ -9,6 +9,8 @@ from bpelab_tui.wording.approximation import approximation_note
 def is_approximate(table: Table, column: int, row: int) -> bool:
     """Whether a count may differ from that of the tokeniser's own tool on the running text."""
     codes, count = table.columns[column].codes, table.counts[column][row]
+    if table.columns[column].is_outdated:
+        return True
     return bool(codes and approximation_note(codes)) or bool(count and count.is_from_list)
 
 
@@ -22,6 +24,8 @@ def doubts(table: Table) -> list[str]:
                 yield f"{column.name}: {count.problem}."
             elif count and count.is_from_list:
                 yield f"{row.name} {row.why_listed}, so each word is read as in mid-sentence."
+        if column.is_outdated:
+            yield f"{column.name} has changed on disk, and is shown as it was opened."
         if column.codes and (note := approximation_note(column.codes)):
             yield f"{column.name}: {note}"
 

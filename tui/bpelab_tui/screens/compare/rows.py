@@ -14,6 +14,7 @@ from bpelab_tui.wording import measures
 from bpelab_tui.wording.measures import MEASURES, MeasureRow
 
 _APPROXIMATE = "~"
+_MOST_LOST_SHARE = 0.01
 _FLATTERED = "*"
 _FIGURE_WIDTH = 34  # cells, of a figure with its name
 _FIGURE_GAP = 3
@@ -27,13 +28,24 @@ def _mark(table: Table, column: int, rows: range) -> str:
     return _FLATTERED if any(tally and measures.is_flattered(tally) for tally in tallies) else " "
 
 
+def _loses_text(table: Table, column: int, rows: range) -> bool:
+    """Whether a tokeniser leaves out so much of these corpora that it can't be the best."""
+    tallies = filter(None, (table.comparison.tallies[column][row] for row in rows))
+    return any(tally.lost_bytes > _MOST_LOST_SHARE * tally.size.bytes for tally in tallies)
+
+
 def _cells(
     table: Table, figures: MeasureRow, rows: range, name: MeasureName, longest: float
 ) -> Iterator[Cell]:
     """Yield a row's cells. The best is told once all are counted, and only if any is worse."""
-    known = [value for value in figures.values if value is not None]
+    known = [
+        value
+        for column, value in enumerate(figures.values)
+        if value is not None and not _loses_text(table, column, rows)
+    ]
     choose = MEASURES[name].best
-    best = choose(known) if choose and len(set(known)) > 1 and not table.missing else None
+    do_differ = len({*figures.values} - {None}) > 1
+    best = choose(known) if choose and known and do_differ and not table.missing else None
     for column, (value, text) in enumerate(zip(figures.values, figures.texts, strict=True)):
         counts = [table.counts[column][row] for row in rows]
         if value is not None:

@@ -250,6 +250,8 @@ class CompareScreen(WorkbenchScreen):
         self.session.change(self.workspace.with_pin_toggled())
         is_pinned = self.workspace.setting in self.workspace.pins
         told = "Pinned. It stays as a column when you change the setting on Learn or Tune."
+        if self.workspace.id_rule:
+            told = "Pinned. It stays as a column when you move Tune's sliders."
         self.app.tell(told if is_pinned else "Unpinned.")
 
     def action_add(self) -> None:
