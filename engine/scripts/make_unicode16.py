@@ -2,8 +2,8 @@
 
 They are read from the last `regex` package that was built on that version:
 
-    pip install --target /tmp/old-regex regex==2024.11.6
-    PYTHONPATH=/tmp/old-regex python engine/scripts/make_unicode16.py
+    pip install --target old-regex regex==2024.11.6
+    PYTHONPATH=old-regex python engine/scripts/make_unicode16.py
 """
 
 import itertools

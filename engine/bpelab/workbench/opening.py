@@ -210,9 +210,9 @@ def _with_languages(workspace: Workspace, contents: _Contents) -> Workspace:
         give=lambda language, vocabulary: replace(language, vocabulary=vocabulary),
     )
     chosen = workspace.place.language
-    if workspace.place.screen != "tune":  # the one screen that shows which language is chosen
-        lacking = (index for index, each in enumerate(languages) if not each.held_out.texts)
-        chosen = next(lacking, chosen)
+    lacking = [index for index, each in enumerate(languages) if not each.held_out.texts]
+    if lacking and chosen not in lacking:
+        chosen = lacking[0]
     _give_held_out(languages, contents.held_out, chosen)
     return replace(workspace, languages=(*languages, *contents.sample_languages))
 

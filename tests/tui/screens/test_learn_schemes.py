@@ -161,6 +161,7 @@ async def test_random_keys_and_sizes(seed):
 
 async def test_held_out_texts_that_are_added_go_to_the_languages_that_have_none():
     async with using(put("en", "low low\n"), put("de", "tief tief\n")) as user:
+        await user.until("done")
         for name in ("dev.en", "dev.de"):
             await Opener(user.app).add(Request((("held-out", put(name, "low tief\n")),)))
         await user.until(lambda: "Held out for de: dev.de." in user.messages)
