@@ -8,6 +8,9 @@ Order = Literal["rank", "result", "length", "frequency", "use"]
 # The units behind a setting's figures: those it splits, those still rare, those unknown.
 Listing = Literal["split", "rare", "unknown"]
 
+# "prune" takes rare tokens out of the table. "split" makes them as ever, and splits them again.
+IdRule = Literal["prune", "split"]
+
 # The measures by which tokenisers are compared.
 MeasureName = Literal[
     "bytes-per-token",

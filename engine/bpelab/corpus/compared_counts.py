@@ -11,6 +11,7 @@ import numpy as np
 from bpelab import kernels
 from bpelab.corpus.documents import (
     Batch,
+    DocumentJob,
     DocumentOptions,
     DocumentReader,
     Part,
@@ -181,26 +182,10 @@ def _block_of(content: Content, stream: Stream) -> bytes:
 
 
 @dataclass(frozen=True)
-class SpacedWordsJob:
-    """Counting the words between spaces as a `SummingPass`, a `RecordPass` and a `DocumentPass`."""
+class SpacedWordsJob(DocumentJob):
+    """Counting the words between spaces as a `SummingPass`."""
 
     reading: DocumentOptions
-
-    reads_records = True
-
-    @property
-    def encoding(self) -> str | None:
-        """The encoding of the inputs, if the user named one."""
-        return self.reading.encoding
-
-    @property
-    def field(self) -> str | None:
-        """The field that holds the text, if the user named one."""
-        return self.reading.field
-
-    def can_divide(self, file: str) -> bool:
-        """Whether a file can be done in runs of lines."""
-        return not self.reading.whole
 
     def run(self, streams: Iterable[Stream], workers: int | None, advance: Advance) -> SpacedWords:
         """Count the streams' words, using up to `workers` threads. Their order is not kept."""

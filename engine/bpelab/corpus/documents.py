@@ -30,6 +30,27 @@ class DocumentOptions:
     field: str | None = None  # of records; None takes the obvious one
 
 
+class DocumentJob:
+    """What makes a job a `RecordPass` and a `DocumentPass`, given how it reads."""
+
+    reading: DocumentOptions
+    reads_records = True
+
+    @property
+    def encoding(self) -> str | None:
+        """The encoding of the inputs, if the user named one."""
+        return self.reading.encoding
+
+    @property
+    def field(self) -> str | None:
+        """The field that holds the text, if the user named one."""
+        return self.reading.field
+
+    def can_divide(self, file: str) -> bool:
+        """Whether a file can be done in runs of lines."""
+        return not self.reading.whole
+
+
 class Part(NamedTuple):
     """A part of a long document, cut where that changes no id."""
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
-from bpelab.corpus.documents import Batch, DocumentOptions, DocumentReader, Part
+from bpelab.corpus.documents import Batch, DocumentJob, DocumentOptions, DocumentReader, Part
 from bpelab.corpus.line_blocks import Lines
 from bpelab.corpus.threads import ThreadPool, thread_count
 from bpelab.encoding.ids.encoder import Encoded, EncodeOptions, Encoder
@@ -94,25 +94,9 @@ class BatchEncoder:
 
 
 @dataclass(frozen=True)
-class BatchJob:
-    """What the passes that encode documents have in common: a `RecordPass` and a `DocumentPass`."""
+class BatchJob(DocumentJob):
+    """What the passes that encode documents have in common."""
 
     encoder: BatchEncoder
     reading: DocumentOptions
     options: EncodeOptions
-
-    reads_records = True
-
-    @property
-    def encoding(self) -> str | None:
-        """The encoding of the inputs, if the user named one."""
-        return self.reading.encoding
-
-    @property
-    def field(self) -> str | None:
-        """The field that holds the text, if the user named one."""
-        return self.reading.field
-
-    def can_divide(self, file: str) -> bool:
-        """Whether a file can be done in runs of lines."""
-        return not self.reading.whole

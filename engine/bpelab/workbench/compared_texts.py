@@ -9,7 +9,7 @@ from bpelab.corpus.counting import ReadOptions
 from bpelab.corpus.documents import DocumentOptions
 from bpelab.errors import BpeError
 from bpelab.io.inputs import PLAIN
-from bpelab.workbench.text_counter import kept_text
+from bpelab.workbench.text_counter import documents_of, kept_text
 from bpelab.workspace.languages import Corpus, names_of
 from bpelab.workspace.model import Workspace
 
@@ -37,8 +37,7 @@ class Row(NamedTuple):
         if corpus.words is None:
             raise BpeError("it could not be read. Press o to open it again", self.name)
         if corpus.is_rereadable and not corpus.was_segmented:
-            reading = DocumentOptions(corpus.encoding, field=corpus.text_field or PLAIN)
-            return Text(corpus.paths, reading)
+            return Text(corpus.paths, documents_of(corpus))
         if not (corpus.paths or corpus.is_word_list or corpus.was_segmented):
             with suppress(BpeError):  # only the start of a long pipe is kept
                 return Text(reading=_AT_HAND, data=kept_text(corpus, ReadOptions()).read_all())

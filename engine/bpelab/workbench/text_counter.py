@@ -105,7 +105,7 @@ class TextCounter:
                 raise BpeError("its word counts could not be read", corpus.name)
             return count_word_list(corpus.words, reading, lambda: progress(0, None))
         options = self._options(corpus)
-        documents = DocumentOptions(corpus.encoding, field=corpus.text_field or PLAIN)
+        documents = documents_of(corpus)
         if not corpus.paths:
             text = kept_text(corpus, options)
             return count_text_streams([text], reading, documents, options.restore)
@@ -143,6 +143,11 @@ def _stamps_now(corpus: Corpus) -> Stamps:
     """Return the stamps of a corpus's files; if any has gone, those that they last had."""
     stamps = stamps_of(corpus.paths)
     return stamps if all(stamps) else corpus.stamps
+
+
+def documents_of(corpus: Corpus) -> DocumentOptions:
+    """Return the options that read a corpus again as it was first read, with nothing guessed."""
+    return DocumentOptions(corpus.encoding, field=corpus.text_field or PLAIN)
 
 
 def kept_text(corpus: Corpus, options: ReadOptions) -> Stream:

@@ -6,22 +6,19 @@ from contextlib import closing
 import numpy as np
 
 from bpelab.analysis.lengths import LineLengths
-from bpelab.corpus.documents import Batch, DocumentOptions, DocumentReader, documents_ended_by
+from bpelab.corpus.documents import Batch, DocumentReader, documents_ended_by
 from bpelab.corpus.encoded_batches import BatchEncoder
 from bpelab.corpus.token_counts import bytes_and_characters
 from bpelab.encoding.ids.encoder import Encoded, EncodeOptions
 from bpelab.errors import BpeError, warnings_to
-from bpelab.io.inputs import PLAIN, reporting_to
+from bpelab.io.inputs import reporting_to
 from bpelab.io.stream import Progress, open_each
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.workbench.segmented_text import require_unchanged
+from bpelab.workbench.text_counter import documents_of
 from bpelab.workspace.languages import Corpus, Language
 
 _LARGEST_MEASURED = 2 << 30  # bytes on disk; a larger corpus isn't read again unasked
-
-
-def _reading(corpus: Corpus) -> DocumentOptions:
-    return DocumentOptions(corpus.encoding, field=corpus.text_field or PLAIN)
 
 
 def text_bytes(corpus: Corpus, between_batches: Callable[[], None]) -> int | None:
@@ -32,7 +29,7 @@ def text_bytes(corpus: Corpus, between_batches: Callable[[], None]) -> int | Non
     stored = sum(stamp.size for stamp in corpus.stamps if stamp)
     if not corpus.is_rereadable or corpus.was_segmented or stored > _LARGEST_MEASURED:
         return None
-    reader = DocumentReader(_reading(corpus), last_cut=len)
+    reader = DocumentReader(documents_of(corpus), last_cut=len)
     total = 0
     try:
         with warnings_to(lambda _: None):  # they were given when its words were counted
@@ -93,7 +90,7 @@ def encoded_lengths(corpus: Corpus, pipeline: Pipeline, progress: Progress) -> L
     streams = open_each(files, corpus.encoding)
     advance = reporting_to(progress, files)
     batches = BatchEncoder(pipeline).map(
-        _batch_lengths, streams, _reading(corpus), EncodeOptions(), None, advance
+        _batch_lengths, streams, documents_of(corpus), EncodeOptions(), None, advance
     )
     found = LineLengths()
     unended = 0  # tokens of a long document's earlier parts

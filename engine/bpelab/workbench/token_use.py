@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from bpelab.corpus.documents import DocumentOptions
 from bpelab.corpus.encoded_batches import BatchEncoder
 from bpelab.corpus.runners import ThreadRunner
 from bpelab.encoding.ids.encoder import EncodeOptions
-from bpelab.formats.records import PLAIN
 from bpelab.io.inputs import total_size
 from bpelab.schemes.pipeline.definition import Pipeline
+from bpelab.workbench.text_counter import documents_of
 from bpelab.workspace.languages import Corpus
 
 
@@ -31,7 +30,7 @@ def count_tokens(
 
     counts: Counter[int] = Counter()
     for corpus in corpora:
-        reading = DocumentOptions(corpus.encoding, field=corpus.text_field or PLAIN)
+        reading = documents_of(corpus)
         job = TokenCountingJob(encoder, reading, EncodeOptions())
         counts += ThreadRunner(None).sum(job, list(corpus.paths), advance).ids
         earlier_bytes += total_size(corpus.paths) or 0

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from bpelab.analysis.queries import IdRule
 from bpelab.codes import SEPARATOR, Codes
 from bpelab.schemes.base import Task
 from bpelab.tokenizer import Tokenizer
@@ -13,7 +14,7 @@ from bpelab.workspace.languages import DEFAULT_THRESHOLD, Language, Source, Thre
 from bpelab.workspace.names import distinct_names
 from bpelab.workspace.open_tokenizer import OpenTokenizer, Pin
 from bpelab.workspace.places import Place
-from bpelab.workspace.pruning import IdRule, Pruning
+from bpelab.workspace.pruning import Pruning
 
 _FITTING_PACES = {50: 1, 2000: 30}  # merges a second, for fewer than so many distinct words
 

@@ -1,9 +1,8 @@
 """The part of a setting that only a tokeniser with ids has."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-IdRule = Literal["prune", "split"]
+from bpelab.analysis.queries import IdRule
 
 
 @dataclass(frozen=True)

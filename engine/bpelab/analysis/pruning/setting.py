@@ -1,12 +1,9 @@
 """What a tuner for a tokeniser with ids is given: languages, a rule and settings."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from bpelab.corpus.text_counts import TextCounts
-
-# "prune" takes rare tokens out of the table. "split" makes them as ever, and splits them again.
-ThresholdRule = Literal["prune", "split"]
 
 
 class Language(NamedTuple):

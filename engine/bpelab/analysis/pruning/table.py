@@ -44,9 +44,9 @@ class TokenTable:
         self._in_template = (*pipeline.template.before, *pipeline.template.after)
         self.ids = sorted({*pipeline.spellings, *self._in_template})
         self.size = len(self.ids)
-        self._has_gaps = self.size != pipeline.vocab_size
+        self.gaps = pipeline.vocab_size - self.size  # the ids that no token has
         rules = pipeline.model.rules()
-        if self._has_gaps:
+        if self.gaps:
             rules = rules._replace(ids={token: self.row(n) for token, n in rules.ids.items()})
         self._rules = rules
         self.kernel = kernels.active().Recounter(rules)
@@ -61,7 +61,7 @@ class TokenTable:
 
     def row(self, number: int) -> int:
         """The row of an id."""
-        return self._rows[number] if self._has_gaps else number
+        return self._rows[number] if self.gaps else number
 
     def token(self, row: int) -> str:
         """A row's token, as the file spells it. For NO_ID it is the unknown token."""

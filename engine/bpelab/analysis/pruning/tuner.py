@@ -11,9 +11,10 @@ from bpelab.analysis.joint import UnknownUnit
 from bpelab.analysis.pruning.figures import Encoding, IdFigures, IdJointFigures, together
 from bpelab.analysis.pruning.losses import Losses
 from bpelab.analysis.pruning.rewriting import Pruned, rewritten
-from bpelab.analysis.pruning.setting import Language, Setting, ThresholdRule
+from bpelab.analysis.pruning.setting import Language, Setting
 from bpelab.analysis.pruning.table import Flags, TokenTable, from_start, schedule_of
 from bpelab.analysis.pruning.timeline import Timeline, follow
+from bpelab.analysis.queries import IdRule
 from bpelab.analysis.unit_graph import Ints
 from bpelab.corpus.text_counts import TextCounts
 from bpelab.io.stream import Progress
@@ -78,7 +79,7 @@ class IdTuner(ABC):
     which the settings along it cost next to nothing. Any `progress` may raise Cancelled.
     """
 
-    rule: ClassVar[ThresholdRule]
+    rule: ClassVar[IdRule]
 
     def __init__(self, table: TokenTable, languages: Sequence[Language], workers: int | None):
         self.table = table

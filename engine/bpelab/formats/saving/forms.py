@@ -29,6 +29,12 @@ def _form_of_name(name: str, own: Form, is_byte_level: bool) -> Form | None:
     return None
 
 
+def names_form(destination: str) -> bool:
+    """Whether the destination's name alone asks for one of the forms."""
+    named = _form_of_name(destination.lower(), "huggingface", is_byte_level=False)
+    return named is not None or names_folder(destination)
+
+
 def implied_form(destination: str, own: Form, is_from_folder: bool, is_byte_level: bool) -> Form:
     """The form that the destination's name asks for, or else the source's.
 

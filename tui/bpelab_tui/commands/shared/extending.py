@@ -20,6 +20,7 @@ from bpelab.training.plan import LearningPlan
 from bpelab.training.token_parts import render_parts, token_parts
 from bpelab_tui.commands.shared import balancing, extension_report, learning, training
 from bpelab_tui.commands.shared.console import say
+from bpelab_tui.commands.shared.extension_base import all_texts
 from bpelab_tui.commands.shared.parts_file import parts_place
 from bpelab_tui.commands.shared.tokenizer_output import say_notes
 from bpelab_tui.wording import extension as wording
@@ -39,17 +40,13 @@ def _room(options: argparse.Namespace, base: Pipeline) -> int | None:
     return size - base.vocab_size
 
 
-def _texts(options: argparse.Namespace) -> list[str]:
-    return [*options.input, *(options.parity or ()), *(options.held_out or ())]
-
-
 def _output(options: argparse.Namespace, base: Pipeline) -> Output:
     return plan_output(
         options.output,
         base,
         source=options.extend,
         form=options.to,
-        inputs=_texts(options),
+        inputs=all_texts(options),
         may_replace_source=is_in_place(options.output, [options.extend]),
     )
 
@@ -109,7 +106,7 @@ def run(options: argparse.Namespace, base: Pipeline) -> None:
     room = _room(options, base)
     inputs = extension_report.reported_inputs(options)
     output = _output(options, base)
-    parts = parts_place(options, output, _texts(options))
+    parts = parts_place(options, output, all_texts(options))
     with writing(parts.path) if parts.is_apart else nullcontext() as write_parts:
         held_out_inputs = extension_report.held_out_inputs(options)
         held_out = training.count_texts(options, held_out_inputs, reading_of(base))

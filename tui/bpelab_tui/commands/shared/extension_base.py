@@ -5,7 +5,7 @@ import argparse
 from bpelab.codes import Codes
 from bpelab.errors import BpeError, warn
 from bpelab.formats.codes_files import read_table
-from bpelab.formats.saving.forms import names_folder
+from bpelab.formats.saving.forms import names_form
 from bpelab.io.overwrite import is_in_place
 from bpelab.io.stream import STDIN, name_of
 from bpelab.schemes.base import Task
@@ -15,6 +15,11 @@ from bpelab.support.display import enumerated
 from bpelab.tokenizer import Tokenizer
 from bpelab_tui.commands.shared import learning
 from bpelab_tui.commands.shared.scheme_flags import refuse_flags
+
+
+def all_texts(options: argparse.Namespace) -> list[str]:
+    """The texts that are learned from, and those that are only measured."""
+    return [*options.input, *(options.parity or ()), *(options.held_out or ())]
 
 
 def _flag_for_ids(options: argparse.Namespace) -> str | None:
@@ -27,9 +32,7 @@ def _flag_for_ids(options: argparse.Namespace) -> str | None:
 
 def _output_wants_ids(options: argparse.Namespace) -> bool:
     """Whether the output is named as a tokeniser with ids is, or would replace the source."""
-    output: str = options.output
-    is_named_so = output.lower().endswith((".json", ".model", ".tiktoken")) or names_folder(output)
-    return is_named_so or is_in_place(output, [options.extend])
+    return names_form(options.output) or is_in_place(options.output, [options.extend])
 
 
 def _warn_of_codes(options: argparse.Namespace, tokenizer: Tokenizer) -> None:
@@ -58,7 +61,7 @@ def read_base(options: argparse.Namespace) -> Codes | Pipeline:
     output's name asks for ids.
     """
     refuse_flags(options, "--special-tokens", "is for a new tokenizer: --extend keeps the old ones")
-    texts = [*options.input, *(options.parity or ()), *(options.held_out or ())]
+    texts = all_texts(options)
     if options.held_out and STDIN in options.held_out and texts.count(STDIN) > 1:
         raise BpeError("standard input can be only one of the texts")
     codes = read_table(options.extend, options.codes_format, options.pattern)

@@ -15,6 +15,7 @@ from bpelab.analysis.pruning.split_rule import CANT_SPLIT, SplitTuner
 from bpelab.analysis.pruning.table import TokenTable
 from bpelab.analysis.pruning.tuner import IdTuner
 from bpelab.analysis.pruning.tuners import id_tuner
+from bpelab.analysis.queries import IdRule
 from bpelab.codes import SEPARATOR
 from bpelab.corpus.text_counts import TextCounts, combined, count_text, id_counts
 from bpelab.encoding.ids.readings import reading_of
@@ -26,7 +27,6 @@ from bpelab.io.stream import STDIN, name_of, open_stream
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.models import PieceModel
 from bpelab.words import WordCounts
-from bpelab.workspace.pruning import IdRule
 from bpelab_tui.commands.shared import flags, ids
 from bpelab_tui.commands.shared.console import meter
 from bpelab_tui.commands.shared.language_files import LanguageFiles

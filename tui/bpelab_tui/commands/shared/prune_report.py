@@ -49,7 +49,7 @@ class PruneReport:
         id_tuning.warn_of_cut(tuner, options.merges)
         if not self._losses:
             warn("no token goes at this setting")
-        if gaps := tuner.table.pipeline.vocab_size - tuner.table.size:
+        if gaps := tuner.table.gaps:
             warn(f"the size before includes {plural(gaps, 'id')} that no token has")
         if growth := sharp_growth(self._names, self._whole, self._now):
             warn(f"this setting {growth}")

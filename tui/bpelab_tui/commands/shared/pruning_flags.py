@@ -3,7 +3,7 @@
 import argparse
 from typing import get_args
 
-from bpelab.workspace.pruning import IdRule
+from bpelab.analysis.queries import IdRule
 from bpelab_tui.commands.shared import flags
 
 _NAMES = ("rule", "keep", "keep_file", "keep_text", "width", "whole", "cut", "cluster")

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bpelab.analysis.queries import IdRule
 from bpelab.errors import BpeError
 from bpelab.schemes.base import Task
 from bpelab.schemes.pipeline.models import PieceModel
 from bpelab.schemes.pipeline.token_text import TokenTexts
 from bpelab.workspace.model import Workspace
-from bpelab.workspace.pruning import IdRule, Pruning
+from bpelab.workspace.pruning import Pruning
 from bpelab_tui.wording.tokens import shown_token
 
 RULE_NOTES = {

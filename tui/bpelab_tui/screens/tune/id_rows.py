@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from bpelab.analysis.pruning.figures import IdFigures, IdJointFigures
 from bpelab.analysis.pruning.words import CutWord
+from bpelab.analysis.queries import IdRule
 from bpelab.support.display import plural
-from bpelab.workspace.pruning import IdRule
 from bpelab_tui.screens.tune.rows import change
 from bpelab_tui.screens.tune.state import Effect
 from bpelab_tui.widgets.spans import Line, paragraph, wrap

@@ -204,8 +204,7 @@ class IdState(TuneState):
         return Notices(warnings, list(filter(None, notes)))
 
     def _gap_note(self) -> str:
-        table = self._tuner.table
-        gaps = table.pipeline.vocab_size - table.size
+        gaps = self._tuner.table.gaps
         if not gaps or self.workspace.embedding_width is None:
             return ""
         return f"The parameters saved include {plural(gaps, 'id')} that no token has."
