@@ -12,29 +12,44 @@ from bpelab_tui.commands.shared.released_flags import RELEASES
 
 BAD_USAGE = 2  # the exit status
 _USUAL_COLUMNS = 80
+_LEAST_HELP_WIDTH = 40
 WORKBENCH = "workbench"
-SUMMARIES = {
-    "learn-bpe": "learn merges from text",
-    "apply-bpe": "segment text with a merge table",
-    "get-vocab": "list the units of a text with their counts",
-    "learn-joint-bpe-and-vocab": "learn on several texts, and write each one's vocabulary",
-    "restore": "undo apply-bpe",
-    "encode": "turn text into a tokenizer's ids",
-    "decode": "turn ids back into text",
-    "stats": "count lines, tokens and types",
-    "explain": "trace words merge by merge",
-    "thresholds": "the exact effect of vocabulary thresholds",
-    "sizes": "the exact effect of merge counts",
-    "prune": "shrink a tokenizer to the tokens that a text needs",
-    "check": "report what is odd or wrong in a merge table or a tokenizer",
-    "diff": "compare two merge tables",
-    "compare": "compare tokenizers on corpora: lengths, costly words, shared tokens",
-    "convert": "write a table, tokenizer or vocabulary in another format",
-    "export": "write the folder for a training run, from a saved workspace",
-    "compress": "compress a string by byte-pair encoding, step by step",
-    "cache": "show or clear the workbench's cache of word counts",
-    "completion": "print a completion script for bash, zsh or fish",
+PIECE_FLAGS_TITLE = "with --scheme sentencepiece"
+JOBS = {
+    "learn and apply merges": {
+        "learn-bpe": "learn codes, or a byte-level or SentencePiece tokenizer",
+        "apply-bpe": "segment text with codes, as subword-nmt does",
+        "restore": "undo apply-bpe",
+        "get-vocab": "list the units of a text with their counts",
+        "learn-joint-bpe-and-vocab": "learn on several texts, and write each one's vocabulary",
+    },
+    "run a language model's tokenizer": {
+        "encode": "turn text into token ids",
+        "decode": "turn token ids back into text",
+    },
+    "choose a vocabulary": {
+        "sizes": "show the exact effect of each number of merges",
+        "thresholds": "show the exact effect of each vocabulary threshold",
+        "prune": "cut a tokenizer down to the tokens that a text needs",
+    },
+    "understand and compare": {
+        "explain": "show why a text gets its tokens, merge by merge",
+        "stats": "count the lines, tokens and types of a text",
+        "check": "report what is odd or wrong in codes or a tokenizer",
+        "compare": "compare the lengths that tokenizers give to your texts",
+        "diff": "compare two lists of merges",
+        "compress": "show BPE as string compression, step by step",
+    },
+    "write files for other tools": {
+        "convert": "write codes, a tokenizer or a vocabulary in another format",
+        "export": "write the folder for a training run, from a saved workspace",
+    },
+    "look after bpelab": {
+        "cache": "show or clear the workbench's cache of word counts",
+        "completion": "print a completion script for bash, zsh or fish",
+    },
 }
+SUMMARIES = {name: summary for job in JOBS.values() for name, summary in job.items()}
 NAMES = list(SUMMARIES)
 
 
@@ -74,6 +89,28 @@ class Parser(argparse.ArgumentParser):
         self.inherited_flags = ""  # those of subword-nmt's command of the same name
         self.released_flags: list[str] = []  # those of each of our releases, oldest first
         self.is_intermixed = False
+        self.command = ""  # the name of the command whose help it prints
+
+    def format_help(self) -> str:
+        """Lay out --help for the terminal's width. No other run pays for that."""
+        from bpelab_tui.commands.shared import help_text
+
+        if not self.command:
+            return super().format_help()
+        command, width = load(self.command), max(_help_width(), _LEAST_HELP_WIDTH)
+        self.description = help_text.paragraphs(command.__doc__ or "", width)
+        self.epilog = help_text.examples(command.EXAMPLE, width)
+        if self.command == WORKBENCH:
+            self.description += f"\n\n{help_text.command_list(JOBS, width)}"
+            self._shorten_piece_flags()
+        return super().format_help()
+
+    def _shorten_piece_flags(self) -> None:
+        """Replace the list of SentencePiece's twenty flags by a line that says where it is."""
+        for group in self._action_groups:
+            if group.title == PIECE_FLAGS_TITLE:
+                group.description = "SentencePiece's options, as in 'bpelab learn-bpe --help'"
+                group._group_actions = []  # noqa: SLF001 (argparse has no public way)
 
     def spell_out(self, argument: str, following: str = "--") -> str:
         """Replace an abbreviation by the flag that it stood for when it first worked.
@@ -115,12 +152,6 @@ def load(name: str) -> Command:
 
 def configure(name: str, parser: Parser) -> None:
     """Give the parser a command's help and arguments."""
-    command = load(name)
+    parser.command = name
     parser.released_flags = [release[name] for release in RELEASES if name in release]
-    parser.description = command.__doc__
-    example = "".join(f"\n  {line}" for line in command.EXAMPLE.splitlines())
-    parser.epilog = f"example:{example}"
-    if name == WORKBENCH:
-        listing = "".join(f"\n  {name:<26} {summary}" for name, summary in SUMMARIES.items())
-        parser.epilog = f"commands (bpelab COMMAND --help):{listing}\n\n{parser.epilog}"
-    command.add_arguments(parser)
+    load(name).add_arguments(parser)

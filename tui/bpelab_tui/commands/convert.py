@@ -44,7 +44,12 @@ def add_arguments(parser: Parser) -> None:
     add("source", metavar=flags.PATH, help="a merge table, a tokenizer or a vocabulary")
     flags.add_output(parser, "the converted file")
     formats = TABLE_FORMATS + _ID_FORMATS + VOCABULARY_FORMATS
-    add("--to", choices=formats, help="default: as bpelab writes it")
+    add(
+        "--to",
+        choices=formats,
+        metavar="FORMAT",
+        help=f"{', '.join(formats)} (default: as bpelab writes it)",
+    )
     flags.add_codes_format(parser)
     flags.add_pattern(parser)
     add("--ids", action="store_true", help="keep a character-level tokenizer.json's ids too")

@@ -1,7 +1,16 @@
 """A workbench for byte-pair encoding, and a fast drop-in for subword-nmt.
 
-With no files it opens the textbook example. A corpus opens Learn; codes open Inspect; codes with
-a corpus or a vocabulary open Tune. Each file's kind is told from its content.
+With no command, bpelab opens the workbench. The files decide its screen:
+
+  bpelab                      learn BPE on six words
+  bpelab CORPUS...            watch merges being learned from your text
+  bpelab TOKENIZER            see why a text gets its tokens
+  bpelab TOKENIZER CORPUS...  choose a vocabulary for that text
+
+A TOKENIZER is a codes file, a tokenizer.json, tiktoken ranks, a SentencePiece model or a model's
+folder.
+
+The commands need no terminal, and each has a --help of its own.
 """
 
 import argparse
@@ -25,7 +34,7 @@ if TYPE_CHECKING:
     from bpelab.workspace.model import Workspace
 
 EXAMPLE = """\
-bpelab
+bpelab --sample austen
 bpelab -s 32000 train.en train.de --held-out dev.en dev.de
 bpelab --scheme byte-level --vocab-size 8000 raw.txt
 bpelab codes vocab.en"""
@@ -39,29 +48,39 @@ _ROLES: "dict[str, Role]" = {
 
 def add_options(parser: Parser) -> None:
     """Add the workbench's flags, which shell completion takes without the files."""
-    add = parser.add_argument
-    add("--version", action="store_true", help="print the version and the kernels in use")
-    add("--sample", choices=SAMPLES, help="open a corpus that comes with bpelab")
+    parser.add_argument(
+        "--version", action="store_true", help="print the version and the kernels in use"
+    )
+    opening = parser.add_argument_group("what the workbench opens")
+    add = opening.add_argument
+    add(
+        "--sample",
+        choices=SAMPLES,
+        metavar="NAME",
+        help=f"a corpus that comes with bpelab: {', '.join(SAMPLES)}",
+    )
     add("--resume", action="store_true", help="bring back the last workspace")
     for flag, description in {
-        "--codes": "these are merge tables",
-        "--corpus": "these are running text",
-        "--vocabulary": "these are vocabularies",
-        "--held-out": "dev sets, one for each language",
+        "--codes": "these files are codes or tokenizers",
+        "--corpus": "these files are running text",
+        "--vocabulary": "these files are vocabularies",
+        "--held-out": "texts to measure on, in the order of the languages",
     }.items():
         add(flag, nargs="+", action="extend", default=[], metavar=flags.PATH, help=description)
     add(
         "--dict-input", action="store_true", help="`word count` files are corpora, not vocabularies"
     )
+    flags.add_codes_format(opening)
+    flags.add_separator(opening)
+    flags.add_encoding(opening)
+    flags.add_field(opening)
     add_learning(parser)
-    flags.add_codes_format(parser)
-    flags.add_separator(parser)
-    flags.add_encoding(parser)
-    flags.add_field(parser)
+    running = parser.add_argument_group("how the workbench runs")
+    add = running.add_argument
     add("--ascii", action="store_true", help="draw with ASCII only")
     add("--no-mouse", action="store_true", help="leave the mouse to the terminal, to select text")
     add("--no-cache", action="store_true", help="neither read nor keep cached word counts")
-    flags.add_cluster(parser)
+    flags.add_cluster(running)
 
 
 def add_arguments(parser: Parser) -> None:

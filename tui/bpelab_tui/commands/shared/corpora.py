@@ -29,8 +29,11 @@ def read_corpus(path: str | None, options: argparse.Namespace) -> WordCounts | N
 
 
 def usable_with(path: str | None, *tokenizers: Tokenizer) -> str | None:
-    """Return the corpus's path, or None if only a table's own tool can split it into words."""
+    """Return the corpus's path, or None if a table is not one that `apply-bpe` can apply."""
     if path and not all(tokenizer.can(Task.APPLY) for tokenizer in tokenizers):
-        warn("the corpus is left out: byte-level and SentencePiece tables need their own tool")
+        warn(
+            "the corpus is left out: diff compares only the merges of byte-level and SentencePiece "
+            "tokenizers, and `bpelab compare` shows how they cut a text"
+        )
         return None
     return path

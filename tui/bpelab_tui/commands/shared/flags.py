@@ -83,7 +83,7 @@ def add_codes(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--codes", "-c", required=True, metavar=PATH, help="the merge table")
 
 
-def add_codes_format(parser: argparse.ArgumentParser, note: str = "", **settings: Any) -> None:
+def add_codes_format(parser: argparse._ActionsContainer, note: str = "", **settings: Any) -> None:
     """Add --codes-format, whose value is for `read_codes(path, format=...)`."""
     from bpelab.formats.registry import FORMAT_BY_NAME
 
@@ -126,7 +126,7 @@ def add_dropout(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, metavar="N", help="make dropout repeatable")
 
 
-def add_separator(parser: argparse.ArgumentParser, *short: str) -> None:
+def add_separator(parser: argparse._ActionsContainer, *short: str) -> None:
     """Add --separator, with its short flag if the command has one."""
     parser.add_argument(
         "--separator",
@@ -138,12 +138,12 @@ def add_separator(parser: argparse.ArgumentParser, *short: str) -> None:
     )
 
 
-def add_encoding(parser: argparse.ArgumentParser) -> None:
+def add_encoding(parser: argparse._ActionsContainer) -> None:
     """Add --encoding."""
     parser.add_argument("--encoding", metavar="NAME", help="the text's encoding (default: UTF-8)")
 
 
-def add_field(parser: argparse.ArgumentParser) -> None:
+def add_field(parser: argparse._ActionsContainer) -> None:
     """Add --field."""
     parser.add_argument(
         "--field",

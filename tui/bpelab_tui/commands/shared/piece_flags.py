@@ -4,6 +4,7 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from bpelab.errors import warn
+from bpelab_tui.commands import PIECE_FLAGS_TITLE
 from bpelab_tui.commands.shared import flags
 
 if TYPE_CHECKING:
@@ -95,7 +96,7 @@ def _field(flag: str) -> str:
 
 def add_piece_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags, as a group. One that isn't given is None."""
-    group = parser.add_argument_group("with --scheme sentencepiece")
+    group = parser.add_argument_group(PIECE_FLAGS_TITLE)
     for flag, settings in _FLAGS.items():
         group.add_argument(flag, dest=_field(flag), **settings)
 

@@ -19,7 +19,7 @@ _NEW_FLAGS = "--scheme --vocab-size --special-tokens --extend --weights --temper
 
 def add_learning(parser: argparse.ArgumentParser) -> None:
     """Add the flags."""
-    add = parser.add_argument
+    add = parser.add_argument_group("what the workbench learns").add_argument
     add(
         "--symbols", "-s", type=flags.count, metavar="N", help=f"merges (default: {_USUAL_SYMBOLS})"
     )
@@ -27,7 +27,7 @@ def add_learning(parser: argparse.ArgumentParser) -> None:
         "--min-frequency",
         type=flags.count,
         metavar="N",
-        help="default: 2, and none for a tokenizer with ids",
+        help="stop when no pair occurs this often (default: 2, and none for a tokenizer with ids)",
     )
     add("--textbook", action="store_true", help="learn with no word-end marker")
     add("--extend", metavar=flags.PATH, help="open this tokenizer, and learn on from it")
