@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
-from msgspec import UNSET
 
 from bpelab.codes import Codes, Convention, Dialect, dialect_of
 from bpelab.storage import schema
@@ -74,7 +73,7 @@ def _saved_corpus(corpus: Corpus) -> schema.Corpus:
         first_lines=corpus.first_lines,
         cache_key=corpus.cache_key,
         size=corpus.size,
-        field=UNSET if corpus.text_field is None else corpus.text_field,
+        field=corpus.text_field,
     )
 
 
@@ -90,6 +89,7 @@ def _saved_language(language: Language) -> schema.Language:
         vocabulary=_saved_vocabulary(language.vocabulary) if language.vocabulary else None,
         held_out=tuple(map(_saved_corpus, language.held_out.texts)),
         threshold=language.threshold,
+        test_text=language.test_text,
     )
 
 
@@ -205,7 +205,7 @@ def _loaded_corpus(saved: schema.Corpus) -> Corpus:
         first_lines=saved.first_lines,
         cache_key=saved.cache_key,
         saved_size=saved.size,
-        text_field=None if saved.field is UNSET else saved.field,
+        text_field=saved.field,
     )
 
 
@@ -225,6 +225,7 @@ def _loaded_language(saved: schema.Language) -> Language:
         vocabulary=_loaded_vocabulary(saved.vocabulary) if saved.vocabulary else None,
         held_out=HeldOut(tuple(map(_loaded_corpus, saved.held_out))),
         threshold=saved.threshold,
+        test_text=saved.test_text,
     )
 
 

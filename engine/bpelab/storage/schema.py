@@ -6,7 +6,7 @@ the one in `schema_v1.py`. `conversion.py` goes between these and the app's own 
 
 from typing import Annotated, Any, Literal
 
-from msgspec import UNSET, Meta, Struct, UnsetType, field
+from msgspec import Meta, Struct, field
 
 VERSION = 2
 
@@ -98,7 +98,7 @@ class Corpus(Struct):
     first_lines: tuple[str, ...]
     cache_key: str | None
     size: tuple[Count, Count] | None = None  # running and distinct words, to notice a change
-    field: str | UnsetType = UNSET  # that holds the text of records
+    field: str | None = None  # that holds the text of records
 
 
 class Vocabulary(Struct):
@@ -117,6 +117,7 @@ class Language(Struct):
     vocabulary: Vocabulary | None
     held_out: tuple[Corpus, ...]
     threshold: Threshold
+    test_text: str | None = None  # while another language is chosen; null if it has none
 
 
 class Limits(Struct):
@@ -163,6 +164,22 @@ class FolderPlan(Struct):
     has_tokenizer_json: bool = False
 
 
+class ListPlace(Struct):
+    """A list's selected row, and the first row in view."""
+
+    name: str
+    row: Count = 0
+    top: Count = 0
+
+
+class PanesPlace(Struct):
+    """A screen's pane in use, and its lists. Their names may change: an unknown one is ignored."""
+
+    focus: str = ""
+    is_zoomed: bool = False
+    lists: tuple[ListPlace, ...] = ()
+
+
 class LearnPlace(Struct):
     """The user's place on the Learn screen."""
 
@@ -172,6 +189,7 @@ class LearnPlace(Struct):
     corpus_search: str = ""
     pairs_search: str = ""
     merges_search: str = ""
+    panes: PanesPlace = field(default_factory=PanesPlace)
 
 
 class TunePlace(Struct):
@@ -183,6 +201,8 @@ class TunePlace(Struct):
     first_plot: Count = 0
     listing: Literal["split", "rare", "unknown", "kept"] = "split"
     search: str = ""
+    line_limit: Count | None = None
+    panes: PanesPlace = field(default_factory=PanesPlace)
 
 
 class Query(Struct):
@@ -198,6 +218,15 @@ class Query(Struct):
     order: Literal["rank", "result", "length", "frequency", "use"] = "rank"
 
 
+class Stop(Struct):
+    """A merge or a token to walk back to."""
+
+    lists_tokens: bool
+    number: Count  # a token's id, or a merge's rank from 0
+    query: Query = field(default_factory=Query)
+    top: Count = 0
+
+
 class InspectPlace(Struct):
     """The user's place on the Inspect screen."""
 
@@ -205,6 +234,9 @@ class InspectPlace(Struct):
     lists_tokens: bool = False
     token_query: Query = field(default_factory=Query)
     chosen_token: Count = 0
+    opens_text: bool = False
+    trail: tuple[Stop, ...] = ()
+    panes: PanesPlace = field(default_factory=PanesPlace)
 
 
 class ComparePlace(Struct):
@@ -230,6 +262,7 @@ class ComparePlace(Struct):
     line: Count = 1
     lists_common: bool = False
     search: str = ""
+    panes: PanesPlace = field(default_factory=PanesPlace)
 
 
 class Place(Struct):

@@ -17,7 +17,7 @@ from bpelab.io.stream import open_stream
 from bpelab.schemes.base import Task
 from bpelab.training.balance import NO_BALANCE, check_balance
 from bpelab.training.log import UNSPACED_HINT
-from bpelab.words import looks_unspaced, ranked, slices
+from bpelab.words import WordCounts, looks_unspaced, ranked, slices
 from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.course import require_dev_texts
 from bpelab.workbench.roles import (
@@ -242,13 +242,23 @@ def _with_tokenizers(
     return replace(workspace, tokenizers=tokenizers, compared_index=len(workspace.tokenizers))
 
 
-def _test_word(workspace: Workspace) -> str:
+def _test_word(words: WordCounts) -> str:
     """A common word that is long enough to show a few merges."""
-    if not workspace.training_words:
-        return ""
-    commonest = next(slices(ranked(workspace.training_words[0]), _TEST_WORD_CANDIDATES))
+    commonest = next(slices(ranked(words), _TEST_WORD_CANDIDATES))
     candidates = [word for word, _ in commonest if len(word) <= _LONGEST_TEST_WORD]
     return max(candidates, key=lambda word: len(word.encode()), default="")
+
+
+def _with_test_words(workspace: Workspace) -> Workspace:
+    """Give a test word of its own to each language that has words, and no test text yet."""
+    place, languages = workspace.place, list(workspace.languages)
+    for index, language in enumerate(languages):
+        if index != place.language and language.words and language.test_text is None:
+            languages[index] = replace(language, test_text=_test_word(language.words))
+    if not place.test_text and workspace.training_words:
+        words = languages[place.language].words or workspace.training_words[0]
+        place = replace(place, test_text=_test_word(words))
+    return replace(workspace, languages=tuple(languages), place=place)
 
 
 def _first_screen(workspace: Workspace, contents: _Contents) -> ScreenName:
@@ -281,11 +291,8 @@ def with_tokens_in_view(workspace: Workspace) -> Workspace:
 
 def _with_contents(base: Workspace, contents: _Contents, request: Request) -> Workspace:
     workspace = _with_tokenizers(_with_languages(base, contents), contents.tokenizers, request)
-    place = replace(
-        workspace.place,
-        screen=_first_screen(workspace, contents),
-        test_text=workspace.place.test_text or _test_word(workspace),
-    )
+    workspace = _with_test_words(workspace)
+    place = replace(workspace.place, screen=_first_screen(workspace, contents))
     workspace = replace(workspace, place=place, is_learning=workspace.active.is_blank)
     if request.extends:
         workspace = replace(workspace, place=replace(place, screen="learn"), is_learning=True)

@@ -99,6 +99,7 @@ class Language:
     vocabulary: GivenVocabulary | None = None
     held_out: HeldOut = field(default_factory=HeldOut)
     threshold: Threshold = DEFAULT_THRESHOLD
+    test_text: str | None = None  # kept here while another is chosen; None if it has none yet
 
     @property
     def words(self) -> WordCounts | None:

@@ -197,6 +197,17 @@ class Workspace:
         languages[chosen] = replace(languages[chosen], threshold=threshold)
         return replace(self, languages=tuple(languages))
 
+    def with_language(self, index: int) -> "Workspace":
+        """Choose a language, and bring back its test text. One that has none takes the present."""
+        place, languages = self.place, list(self.languages)
+        if index == place.language:
+            return self
+        own = languages[index].test_text
+        languages[place.language] = replace(languages[place.language], test_text=place.test_text)
+        languages[index] = replace(languages[index], test_text=None)
+        moved = replace(place, language=index, test_text=place.test_text if own is None else own)
+        return replace(self, languages=tuple(languages), place=moved)
+
     def with_setting(self, setting: Pin) -> "Workspace":
         """Put a merge count, and a threshold for each language, in force."""
         settings = zip(self.languages, setting.thresholds, strict=True)

@@ -15,6 +15,24 @@ NO_PACE_YET = 0  # one is to be fitted to the corpus, when that has been read
 
 
 @dataclass(frozen=True)
+class ListPlace:
+    """Where a list stands. Either row may lie beyond the end of a list that has become shorter."""
+
+    name: str  # the id of its widget
+    row: int = 0  # the selected one
+    top: int = 0  # the first in view
+
+
+@dataclass(frozen=True)
+class PanesPlace:
+    """A screen's pane in use, and where its lists stand. A name that it lacks is passed over."""
+
+    focus: str = ""  # the id of a widget; empty for the first pane
+    is_zoomed: bool = False
+    lists: tuple[ListPlace, ...] = ()  # one that isn't named stands at its start
+
+
+@dataclass(frozen=True)
 class LearnPlace:
     """The Learn screen's pace, views and searches."""
 
@@ -24,6 +42,7 @@ class LearnPlace:
     corpus_search: str = ""
     pairs_search: str = ""
     merges_search: str = ""
+    panes: PanesPlace = field(default_factory=PanesPlace)
 
 
 @dataclass(frozen=True)
@@ -36,6 +55,18 @@ class TunePlace:
     first_plot: int = 0  # where there is no room for all
     listing: TuneListing = "split"
     search: str = ""
+    line_limit: int | None = None  # in tokens, that lines were last measured against
+    panes: PanesPlace = field(default_factory=PanesPlace)
+
+
+@dataclass(frozen=True)
+class Stop:
+    """A merge or a token to walk back to on Inspect, with the search that listed it."""
+
+    lists_tokens: bool
+    number: int  # a token's id, or a merge's rank from 0
+    query: Query = field(default_factory=Query)
+    top: int = 0  # the first row in view
 
 
 @dataclass(frozen=True)
@@ -46,6 +77,9 @@ class InspectPlace:
     lists_tokens: bool = False  # not the merges, if the tokeniser has ids
     token_query: Query = field(default_factory=Query)
     chosen_token: int = 0  # its place among the tokens of the test text
+    opens_text: bool = False  # the details are of that token, not of the list's selection
+    trail: tuple[Stop, ...] = ()  # the newest is last
+    panes: PanesPlace = field(default_factory=PanesPlace)
 
 
 @dataclass(frozen=True)
@@ -62,6 +96,7 @@ class ComparePlace:
     line: int = 1  # of the chosen corpus, which each tokeniser cuts; 0 is the test text
     lists_common: bool = False  # the tokens that all have, not those that the chosen has alone
     search: str = ""
+    panes: PanesPlace = field(default_factory=PanesPlace)
 
 
 @dataclass(frozen=True)
@@ -70,7 +105,7 @@ class Place:
 
     screen: ScreenName = "learn"
     language: int = 0
-    test_text: str = ""
+    test_text: str = ""  # the chosen language's; each of the others keeps its own
     learn: LearnPlace = field(default_factory=LearnPlace)
     tune: TunePlace = field(default_factory=TunePlace)
     inspect: InspectPlace = field(default_factory=InspectPlace)

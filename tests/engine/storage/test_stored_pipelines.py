@@ -140,6 +140,6 @@ def test_a_large_tokeniser_is_written_in_slices_and_read_back_whole():
 
 
 def test_a_pipeline_whose_merges_lack_a_token_is_refused():
-    damaged = EXAMPLE.read_text().replace('"ab": 2', '"ba": 2')
+    damaged = EXAMPLE.read_text().replace('"ab":2', '"ba":2')
     with pytest.raises(BpeError, match=r"damaged.*'ab'"):
         parse_workspace(damaged.encode(), "saved")
