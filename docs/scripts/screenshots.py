@@ -53,9 +53,9 @@ def take(name, arguments, size, *steps):
 
 
 def take_the_tuning_job():
-    """The first commands of the tuning page, and then its keys."""
+    """The commands of the translation page's last section, and then its keys."""
     os.symlink(SHARED / "ntrex", "ntrex")
-    page = (ROOT / "docs/tuning.md").read_text()
+    page = (ROOT / "docs/translation.md").read_text().partition("## Choose the merge")[2]
     for command in re.findall(r"(?m)^\$ (.*)", page):
         subprocess.run(command, shell=True, check=True, capture_output=True)
     arguments = re.search(r"(?m)^bpelab (codes .*)", page)[1].split()

@@ -20,7 +20,7 @@ from bpelab_tui.screens.tune.screen import TuneScreen
 from tests.conftest import BPELAB, ROOT
 
 PACKAGES = ("engine/bpelab", "tui/bpelab_tui")
-PAGES = {path.name: path.read_text() for path in sorted((ROOT / "docs").glob("*.md"))}
+PAGES = {path.name: path.read_text() for path in sorted((ROOT / "docs").rglob("*.md"))}
 
 
 @pytest.fixture(autouse=True)
@@ -31,9 +31,10 @@ def in_a_clone(monkeypatch):
 
 @pytest.mark.parametrize("page", [name for name, text in PAGES.items() if "```console" in text])
 def test_the_commands_print_what_the_page_shows(page, request):
-    if "ntrex/" in PAGES[page]:
+    typed = "\n".join(re.findall(r"(?m)^\$ (.*)", PAGES[page]))
+    if "ntrex/" in typed:
         os.symlink(request.getfixturevalue("shared") / "ntrex", "ntrex")
-    if "-c gpt2.json" in PAGES[page] or "mistral-v1.model" in PAGES[page]:
+    if re.search(r"gpt2\.json|mistral-v1\.model|llama3\.tiktoken", typed):
         for file in request.getfixturevalue("real_tokenizers").iterdir():
             os.symlink(file, file.name)
     for block in re.findall(r"(?s)```console\n(.*?)```", PAGES[page]):
@@ -46,7 +47,7 @@ def test_the_commands_print_what_the_page_shows(page, request):
 
 
 def test_the_python_examples():
-    result = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False)
+    result = doctest.testfile(str(ROOT / "docs/reference/python.md"), module_relative=False)
     assert result.attempted > 10 and not result.failed
 
 
@@ -98,6 +99,8 @@ def test_every_flag_has_help_and_is_in_the_manual(name):
     commands.configure(name, parser := commands.Parser())
     page = PAGES["workbench.md" if name == commands.WORKBENCH else "commands.md"]
     assert mentions(page, name)
+    if name in (commands.WORKBENCH, "learn-bpe"):
+        page += PAGES["sentencepiece.md"]
     for action in parser._actions:
         assert action.help
         if action.option_strings and not isinstance(action, argparse._HelpAction):
@@ -124,9 +127,14 @@ def test_every_key_is_in_its_own_section_of_the_manual(heading):
 
 
 def test_every_link_leads_somewhere():
-    for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+    for path in (ROOT / "README.md", *(ROOT / "docs").rglob("*.md")):
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text()):
             page = path.parent / target if target else path
             headings = re.findall(r"(?m)^#+ (.*)", page.read_text(errors="replace"))
             slugs = [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
             assert not anchor or anchor in slugs, (path.name, target, anchor)
+
+
+def test_the_readme_leads_to_every_page():
+    linked = re.findall(r"\]\(docs/(?:reference/)?([\w-]+\.md)", (ROOT / "README.md").read_text())
+    assert set(linked) == set(PAGES)
