@@ -10,6 +10,7 @@ from bpelab.storage.state_folder import SavedRun, StateFolder
 from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.roles import Request
 from bpelab.workspace.model import Workspace
+from bpelab.workspace.places import Place
 from bpelab_tui.state.autosave import Autosave
 from bpelab_tui.state.session import Session
 from bpelab_tui.terminal.app import TerminalApp
@@ -78,6 +79,11 @@ class SessionApp(TerminalApp):
         if workspace.place.screen == "learn":
             self.session.wake_engine()
         self.switch_mode(workspace.place.screen)
+
+    def keep_place(self, place: Place) -> None:
+        """Save a place that is on the screen already, and so needs no drawing."""
+        self.session.note_place(place)
+        self.autosave.save(self.session.workspace)
 
     def session_changed(self) -> None:
         """Save and show the session's new state."""

@@ -27,6 +27,7 @@ from bpelab.workbench.corpus_loader import CorpusLoader
 from bpelab.workbench.course import Course, conditions_digest, course_inputs, prepare_course
 from bpelab.workspace.history import checkpoint, with_undo_to
 from bpelab.workspace.model import Workspace
+from bpelab.workspace.places import Place
 from bpelab_tui.tasks import Latest, Tasks
 from bpelab_tui.wording.learning import course_warnings
 
@@ -164,6 +165,10 @@ class Session:
         self._set(workspace)
         if self.is_learning:
             self._server.request()
+
+    def note_place(self, place: Place) -> None:
+        """Take a place that is on the screen already. Nobody is told."""
+        self._workspace = self._workspace.with_place(place)
 
     def edit(self, change: Callable[[Workspace], Workspace]) -> None:
         """Change the workspace once the moves that were asked for earlier are made."""

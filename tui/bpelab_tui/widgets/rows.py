@@ -74,6 +74,8 @@ class Rows(Widget, can_focus=True):
         self.count = 0
         self.index = 0  # of the selected row
         self.top = 0  # the index of the first row in view
+        self.watcher: Callable[[], None] = lambda: None  # is called when those may have moved
+        self._held: tuple[int, int] | None = None  # an index and a top
         self._draw_row: DrawRow = lambda index, width: []
         self._header: Callable[[int], Line] | None = None
         self._layout: LinesForWidth | None = None
@@ -98,6 +100,26 @@ class Rows(Widget, can_focus=True):
     def heading(self) -> str:
         """The text in the top border."""
         return self._labels[0]
+
+    @property
+    def is_held(self) -> bool:
+        """Whether it stays at one place: see `hold`."""
+        return self._held is not None
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """The selected row and the first in view; while it is held, those that it is held at."""
+        return self._held or (self.index, self.top)
+
+    def hold(self, index: int, top: int) -> None:
+        """Stay as near to this place as the rows allow, until it is released or moved by hand."""
+        self._held = index, top
+        self.select(index)
+
+    def release(self) -> None:
+        """Let `select` move it again."""
+        self._held = None
+        self.watcher()
 
     def label(self, heading: str, footing: str = "") -> None:
         """Set the texts in the top and bottom borders."""
@@ -125,13 +147,17 @@ class Rows(Widget, can_focus=True):
 
     def select(self, index: int) -> None:
         """Move to a row, without a message. A list that doesn't select scrolls instead."""
+        if self._held:
+            index, self.top = self._held
         last_top = max(0, self.count - self.page)
         if self.selects:
             self.index = max(0, min(index, self.count - 1))
-            least_top = self.index - self.page + 1  # which has the selection on the last row
+            # That top has the selection on the last row. A hidden list has no last row yet.
+            least_top = self.index - self.page + 1 if self.size.height else 0
             self.top = min(max(self.top, least_top), self.index, last_top)
         else:
             self.top = self.index = max(0, min(index, last_top))
+        self.watcher()
         self.refresh()
 
     def centre_on(self, index: int) -> None:
@@ -142,6 +168,7 @@ class Rows(Widget, can_focus=True):
     def action_move(self, rows: int) -> None:
         """Move down by this many rows, or up if it is negative."""
         before = self.index
+        self.release()
         self.select(self.index + rows)
         if self.index != before:
             self.post_message(self.Moved(self))

@@ -20,13 +20,13 @@ from bpelab.workspace.places import ComparePlace, CompareView
 from bpelab_tui.flows.opening import ask_and_open
 from bpelab_tui.keys import Key, bindings
 from bpelab_tui.report.comparison import written
-from bpelab_tui.screens.base import WorkbenchScreen
 from bpelab_tui.screens.compare import exporting, keys, lower_rows, rows
 from bpelab_tui.screens.compare.background import Counting
 from bpelab_tui.screens.compare.findings import Choice
 from bpelab_tui.screens.compare.grid import Grid
 from bpelab_tui.screens.compare.model import Table, Tables
 from bpelab_tui.screens.compare.panes import LowerPanes
+from bpelab_tui.screens.place_keeping import PlaceKeepingScreen
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.text_editor import LONGEST_TEXT, pasted_text
 from bpelab_tui.widgets.word_box import WordBox
@@ -39,7 +39,7 @@ _NO_TOKENIZER = "There is no tokeniser yet. Press space to learn one, or a to ad
 _NO_CORPUS = "There is no corpus to count. Press a to add one, or w to try a text."
 
 
-class CompareScreen(WorkbenchScreen):
+class CompareScreen(PlaceKeepingScreen):
     """Counts every tokeniser on every corpus, and shows where they differ."""
 
     CSS_PATH = "screen.tcss"
@@ -141,10 +141,11 @@ class CompareScreen(WorkbenchScreen):
 
     @override
     def go_to(self, pane: Widget) -> None:
-        for view, its_pane in self._views.items():
-            if pane is its_pane:
-                self._move(view=view)
         super().go_to(pane)
+        for view, its_pane in self._views.items():
+            if self.pane is its_pane and view != self.place.view:
+                self._move(view=view)
+                super().go_to(its_pane)  # which is in view only now
         self.updater.request()
 
     def action_view(self, view: CompareView) -> None:

@@ -44,18 +44,18 @@ def inspect_workspace(workspace: Workspace) -> Inspection:
 
 
 @dataclass(frozen=True)
-class MergeList:
+class MergeSearch:
     """What decides the rows of the table."""
 
     index: MergeIndex
     query: Query
     inspection: Inspection | None
 
-    def asks_the_same(self, other: "MergeList | None") -> bool:
+    def asks_the_same(self, other: "MergeSearch | None") -> bool:
         """Whether both put the same query to the same table, whatever has been found since."""
         return other is not None and self.index is other.index and self.query == other.query
 
-    def is_same(self, other: "MergeList | None") -> bool:
+    def is_same(self, other: "MergeSearch | None") -> bool:
         """Whether both give the same rows."""
         is_same_inspection = other is not None and self.inspection is other.inspection
         return is_same_inspection and self.asks_the_same(other)

@@ -1,7 +1,6 @@
 """The Inspect screen's panes, as lines. A row may lead somewhere: Enter follows its link."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from bpelab.support.display import plural, visible_symbol
 from bpelab.tokenizer import Tokenizer
 from bpelab.workspace.model import Workspace
 from bpelab_tui.screens import trace_rows
+from bpelab_tui.screens.inspect.links import Link, LinkedLine, unlinked
 from bpelab_tui.screens.inspect.model import Detail, has_own_merges
 from bpelab_tui.screens.trace_rows import symbol_line
 from bpelab_tui.widgets.spans import (
@@ -35,30 +35,6 @@ _OTHER_RANK_WIDTH = 8
 _ROOM_FOR_ALL_NUMBERS = 50  # a narrower table has only its first column of numbers
 _ROOM_FOR_RESULTS = 26  # with fewer cells for symbols, only the pair shows
 _WIDEST_SYMBOL_COLUMN = 16
-
-
-@dataclass(frozen=True)
-class Link:
-    """Where Enter on a row leads: to a merge or a token, to a group of them, or to a word."""
-
-    rank: int | None = None
-    group: str = ""  # of merges to list
-    swaps: bool = False  # whether that group is the other table's
-    word: str = ""  # to try
-    token: int | None = None  # an id
-    token_group: str = ""  # of tokens to list
-
-
-class LinkedLine(NamedTuple):
-    """A row, and where it leads."""
-
-    line: Line
-    link: Link | None = None
-
-
-def unlinked(lines: Sequence[Line]) -> list[LinkedLine]:
-    """Make rows that lead nowhere."""
-    return [LinkedLine(line) for line in lines]
 
 
 def sentence(reason: str) -> str:

@@ -1,6 +1,6 @@
 """The Inspect screen: what is in a table, why a word splits so, and how two tables differ."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, get_args
@@ -11,25 +11,20 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from typing_extensions import override
 
-from bpelab.analysis.inspection import Inspection
-from bpelab.analysis.merge_search import MergeIndex
 from bpelab.analysis.queries import Order, Query
-from bpelab.codes import Codes
 from bpelab.errors import BpeError
 from bpelab.support.display import plural
-from bpelab.support.memo import are_same
-from bpelab.tokenizer import Tokenizer
 from bpelab.workspace.model import Workspace
-from bpelab.workspace.places import InspectPlace
+from bpelab.workspace.places import InspectPlace, Stop
 from bpelab_tui.keys import Key, bindings
-from bpelab_tui.screens.base import WorkbenchScreen
+from bpelab_tui.screens.inspect import keys, walking
 from bpelab_tui.screens.inspect import rows as inspect_rows
-from bpelab_tui.screens.inspect.model import MergeList, detail_of, inputs_of, inspect_workspace
-from bpelab_tui.screens.inspect.rows import Link, LinkedLine
+from bpelab_tui.screens.inspect.links import LinkedLine, Links, Wanted
+from bpelab_tui.screens.inspect.merge_list import MergeList
+from bpelab_tui.screens.place_keeping import PlaceKeepingScreen
 from bpelab_tui.tasks import Latest
 from bpelab_tui.widgets.inputs import one_row
 from bpelab_tui.widgets.rows import Rows
-from bpelab_tui.widgets.spans import Line
 from bpelab_tui.widgets.text_editor import LONGEST_TEXT, TextEditor, pasted_text
 from bpelab_tui.widgets.token_box import TokenBox
 from bpelab_tui.widgets.token_flow import TokenFlow
@@ -40,31 +35,13 @@ if TYPE_CHECKING:
     from bpelab_tui.screens.inspect.token_panes import TokenPanes
 
 
-class InspectScreen(WorkbenchScreen):
+class InspectScreen(PlaceKeepingScreen):
     """Lists, searches and checks a table's merges or tokens, and compares it with another."""
 
     CSS_PATH = "screen.tcss"
     NAME = "inspect"
-    ABOUT = (
-        "Each merge joins a left and a right symbol; lower ranks apply first. ! marks a merge "
-        "with a finding, and use is how often its result stays in the output. A search that starts "
-        "with / is a regular expression. Enter follows a row: to a part or a user of the merge, a "
-        "step of the test word, or the merges with a finding. A tokeniser with ids also lists its "
-        "tokens, and its test box takes a pasted text: there Ctrl+J types a line end and Ctrl+T a "
-        "tab, and after Enter the arrows choose a token."
-    )
-    KEYS = (
-        Key("f", "f", "filter", "Filter by word end, script, digits, length or finding", "filter"),
-        Key("s", "s", "sort", "Sort by rank, result, length, frequency or use", "sort"),
-        Key("g", "g", "go", "Go to a merge by its rank, or a token by its id", "rank"),
-        Key("v", "v", "toggle_list", "List the tokens or the merges, if there are ids"),
-        Key("backspace,b", "b", "back", "Walk back to the previous merge or token", "back"),
-        Key("x", "x", "swap", "Swap the two tables"),
-        Key("X", "X", "next_compared", "Compare with the next table, if more than two are open"),
-        Key(
-            "space", "space", "pause", "Stop learning here; stop or begin counting the tokens' use"
-        ),
-    )
+    ABOUT = keys.ABOUT
+    KEYS = keys.KEYS
     BINDINGS = bindings(KEYS)
 
     def __init__(self) -> None:
@@ -72,21 +49,13 @@ class InspectScreen(WorkbenchScreen):
         self.table = Rows(id="table")
         self.token_table = Rows(id="tokens")
         self.token_box = TokenBox()
-        self._tokens: TokenPanes | None = None  # if the tokeniser has ids
-        self._opens_text = False  # whether the details are of the test text's chosen token
-        self._shown_panes: list[Widget] = []
         self.detail = Rows(id="detail")
         self.summary = Rows(id="summary")
-        self._index = MergeIndex(Tokenizer.of(Codes()))
-        self._inputs: tuple[object, ...] = ()  # what the index and the inspection are of
-        self.inspection: Inspection | None = None
-        self.ranks: Sequence[int] = ()  # of the table's rows
-        self._listed: MergeList | None = None
-        self._wanted_rank: int | None = None  # to select, once it is listed
-        self._trail: list[Link] = []  # the merges and tokens to walk back to
-        self._summary_note = ""  # in the place of a summary
-        self._links: dict[Rows, list[Link | None]] = {}
-        self._inspector = Latest(self.app.tasks, self._inspect)
+        self._merges = MergeList(self, self.table, self._selected, self._checked)
+        self._tokens: TokenPanes | None = None  # if the tokeniser has ids
+        self._shown_panes: list[Widget] = []
+        self._shown_trail: tuple[Stop, ...] = ()
+        self._links = Links()
         self._detailer = Latest(self.app.tasks, self._show_detail)
 
     @override
@@ -109,12 +78,8 @@ class InspectScreen(WorkbenchScreen):
     @property
     @override
     def all_keys(self) -> tuple[Key, ...]:
-        if not self._has_ids:
-            return super().all_keys
-        hints = {"toggle_list": "merges" if self._lists_tokens else "tokens", "test": "text"}
-        hints["go"] = "id" if self._lists_tokens else "rank"
-        hints["back"] = hints["app.export"] = ""  # to make room
-        return tuple(key._replace(hint=hints.get(key.action, key.hint)) for key in super().all_keys)
+        usual = super().all_keys
+        return keys.hinted_for_ids(usual, self._lists_tokens) if self._has_ids else usual
 
     @property
     @override
@@ -153,50 +118,34 @@ class InspectScreen(WorkbenchScreen):
     @property
     def _query(self) -> Query:
         """The query of the list that is in view."""
-        return self._place.token_query if self._lists_tokens else self._place.query
-
-    @property
-    def rank(self) -> int | None:
-        """The rank of the selected merge, if any is listed."""
-        return self.ranks[self.table.index] if self.table.index < len(self.ranks) else None
+        return walking.query_of(self._place, self._lists_tokens)
 
     # ---- Updating ----
 
-    def _show_linked(
-        self, rows: Rows, layout: Callable[[int], list[LinkedLine]], empty: str = ""
-    ) -> None:
-        """Show rows in a pane, and note where each of them leads."""
-
-        def lines(width: int) -> list[Line]:
-            linked = layout(width)
-            self._links[rows] = [link for _, link in linked]
-            return [line for line, _ in linked]
-
-        rows.show_lines(lines, empty)
-
     @override
     async def update(self) -> None:
-        workspace = self.workspace
-        inputs = inputs_of(workspace)
-        if not are_same(inputs, self._inputs):
-            self._inputs = inputs
-            self._index = MergeIndex(workspace.tokenizer)
-            self.inspection = None
-            self.ranks = ()
-            self._trail = []
-            is_learning = self.session.is_learning
-            self._summary_note = "Learning… Space stops it here." if is_learning else "Checking…"
-            self._follow_pipeline()
-            self._show_summary()
+        if not self._merges.is_current:
+            self._merges = MergeList(self, self.table, self._selected, self._checked)
+            if self._place.trail is self._shown_trail:  # else it came with the new table
+                self._move(replace(self._place, trail=()))
+        self._shown_trail = self._place.trail
+        self._follow_pipeline()
         self._fit_panes()
-        if self._tokens:
-            self._tokens.update()
+        merges, tokens = self._merges, self._tokens
+        if merges.inspection is None:
+            self._show_summary()
+        if tokens:
+            tokens.update()
         else:
-            self._show_linked(self.test_box.rows, partial(inspect_rows.word_rows, workspace))
-        await self._show_table()
-        is_drawn = self._tokens is None or self._tokens.is_drawn
-        if self.inspection is None and is_drawn and not self.session.is_learning:
-            self.call_after_refresh(self._inspector.request)  # the table is painted first
+            self._links.show(self.test_box.rows, partial(inspect_rows.word_rows, self.workspace))
+        await merges.update()
+        is_drawn = tokens is None or tokens.is_drawn
+        if merges.inspection is None and is_drawn and not self.session.is_learning:
+            self.call_after_refresh(merges.checker.request)  # the table is painted first
+
+    def _checked(self) -> None:
+        self._show_summary()
+        self.updater.request()
 
     def _follow_pipeline(self) -> None:
         """Have the panes for tokens, if the tokeniser has ids."""
@@ -229,7 +178,7 @@ class InspectScreen(WorkbenchScreen):
 
     def _show_summary(self) -> None:
         workspace = self.workspace
-        inspection = self.inspection
+        inspection = self._merges.inspection
         tokens = self._tokens
 
         def layout(width: int) -> list[LinkedLine]:
@@ -240,108 +189,36 @@ class InspectScreen(WorkbenchScreen):
 
         is_comparison = inspection is not None and workspace.compared is not None
         self.summary.label("Comparison and summary" if is_comparison else "Summary")
-        self._show_linked(self.summary, layout, self._summary_note)
-
-    async def _show_table(self) -> None:
-        wanted = MergeList(self._index, self._place.query, self.inspection)
-        if not wanted.is_same(self._listed):
-            await self._list_merges(wanted)
-        if self._wanted_rank is not None and self._wanted_rank in self.ranks:
-            self.table.centre_on(self.ranks.index(self._wanted_rank))
-            self._wanted_rank = None
-            self._detailer.request()
-
-    async def _list_merges(self, wanted: MergeList) -> None:
-        """Fill the table. The selection stays if only the findings are new."""
-        tokenizer = wanted.index.tokenizer
-        total = len(tokenizer.codes)
-        empty = "No merge matches. Esc shows all." if total else "This table has no merges."
-        try:
-            if wanted.query == Query():  # all of them, which takes no time
-                ranks = wanted.ranks()
-            else:
-                ranks = await self.app.tasks.in_thread(wanted.ranks)
-        except BpeError as error:
-            ranks = ()
-            empty = inspect_rows.sentence(error.reason)
-        keeps_selection = wanted.asks_the_same(self._listed)
-        self.ranks = ranks
-        self._listed = wanted
-        size = f"{len(ranks):,} of {total:,}" if len(ranks) < total else f"{total:,}"
-        self.table.label(f"Merges · {size}", inspect_rows.describe_query(wanted.query))
-        columns = inspect_rows.TableColumns(tokenizer, wanted.inspection)
-
-        def row(index: int, width: int) -> Line:
-            return columns.row(ranks[index], width)
-
-        self.table.show(len(ranks), row, columns.header, empty)
-        if not keeps_selection:
-            self.table.select(0)
-        self.call_after_refresh(self._detailer.request)  # the table is painted first
-
-    async def _inspect(self) -> None:
-        """Check the table on a thread, and show the summary unless the table has changed since."""
-        workspace = self.workspace
-        inputs = self._inputs
-        if self.inspection is not None:
-            return
-        try:
-            inspection = await self.app.tasks.in_thread(partial(inspect_workspace, workspace))
-        except BpeError as error:
-            self._summary_note = f"It can't be checked: {error}."
-            self._show_summary()
-            return
-        if self._inputs is inputs and are_same(inputs, inputs_of(workspace)):
-            self.inspection = inspection
-            self._show_summary()
-            self.updater.request()
-
-    @property
-    def _trail_hint(self) -> str:
-        return "Enter walks · b goes back" if self._trail else ""
+        note = "Learning… Space stops it here." if self.session.is_learning else "Checking…"
+        self._links.show(self.summary, layout, self._merges.failure or note)
 
     async def _show_detail(self) -> None:
-        if self._tokens and (self._lists_tokens or self._opens_text):
-            heading, layout = await self._tokens.open(self._opens_text)
-            is_other_token = heading != self.detail.heading
-            self._show_linked(self.detail, layout)
-            self.detail.label(heading, self._trail_hint)
-            if is_other_token:
-                self.detail.select(0)
+        if self._tokens and (self._lists_tokens or self._place.opens_text):
+            heading, layout = await self._tokens.open(self._place.opens_text)
         else:
-            await self._show_merge()
-
-    async def _show_merge(self) -> None:
-        index = self._index
-        rank = self.rank
-        inspection = self.inspection
-        rows = self.detail
-        if rank is None:
-            rows.label("Merge")
-            self._show_linked(rows, lambda width: [])
-            return
-
-        detail = await self.app.tasks.in_thread(partial(detail_of, index, rank, inspection))
-        self._show_linked(
-            rows, partial(inspect_rows.detail_rows, detail, index.tokenizer, inspection)
-        )
-        rows.label(f"Merge {rank + 1:,}", self._trail_hint)
-        rows.select(0)
+            heading, layout = await self._merges.open()
+        is_another = heading != self.detail.heading
+        self._links.show(self.detail, layout)
+        self.detail.label(heading, "Enter walks · b goes back" if self._place.trail else "")
+        if is_another:
+            self.detail.select(0)
 
     @on(Rows.Moved, "#table, #tokens")
-    def _moved(self) -> None:
+    def _selected(self) -> None:
         self._detailer.request()
 
     # ---- The test text of a tokeniser with ids ----
 
     def _open_text(self, opens_text: bool) -> None:
-        if opens_text != self._opens_text:
-            self._opens_text = opens_text
+        if opens_text != self._place.opens_text:
+            self._move(replace(self._place, opens_text=opens_text))
             self._detailer.request()
 
     @on(events.DescendantFocus)
     def _focused(self, event: events.DescendantFocus) -> None:
         """Have the details follow the list or the test text, whichever was in use last."""
+        if event.widget is not self.focused:  # it has moved on since
+            return
         if event.widget is self._list:
             self._open_text(False)
         elif event.widget in (self.token_box.editor, self.token_box.flow):
@@ -395,76 +272,77 @@ class InspectScreen(WorkbenchScreen):
 
     def _set_query(self, query: Query | None) -> None:
         """Put a query to the list that is in view."""
-        if self._lists_tokens:
-            self._move(replace(self._place, token_query=query or self._query))
-        else:
-            self._move(replace(self._place, query=query or self._query))
+        self._move(walking.with_query(self._place, self._lists_tokens, query or self._query))
 
-    def _show_list(self, lists_tokens: bool) -> None:
-        if self._has_ids:
-            self._move(replace(self._place, lists_tokens=lists_tokens))
-            self._open_text(False)
-            self._fit_panes()
+    def _show_list(self, place: InspectPlace, of_tokens: bool, query: Query) -> None:
+        self._move(walking.with_list(place, of_tokens, query))
+        self._fit_panes()
+        self._detailer.request()
 
     @property
-    def _selection(self) -> Link:
-        """The merge or the token that is selected in the list."""
-        if self._tokens and self._lists_tokens:
-            return Link(token=self._tokens.listing.selected)
-        return Link(self.rank)
+    def _here(self) -> Stop | None:
+        """The merge or the token that is selected in the list, as a stop to come back to."""
+        listing = self._tokens.listing if self._tokens and self._lists_tokens else self._merges
+        if listing.selected is None:
+            return None
+        return Stop(self._lists_tokens, listing.selected, self._query, self._list.top)
 
-    def _want(self, target: Link) -> bool:
+    def _want(self, is_token: bool, wanted: Wanted) -> bool:
         """Have a merge or a token selected once it is listed. Return whether it is listed now."""
-        if self._tokens and target.token is not None:
-            self._tokens.listing.wanted_id = target.token
-            return target.token in self._tokens.listing.ids
-        if target.rank is not None:
-            self._wanted_rank = max(0, min(target.rank, len(self._index.codes) - 1))
-        return self._wanted_rank in self.ranks
+        if is_token and self._tokens:
+            self._tokens.listing.wanted = wanted
+            return wanted.number in self._tokens.listing.ids
+        rank = max(0, min(wanted.number, len(self._merges.index.codes) - 1))
+        self._merges.wanted = wanted._replace(number=rank)
+        return rank in self._merges.ranks
 
-    def _walk_to(self, target: Link, remember: bool = True) -> None:
+    def _walk_to(self, is_token: bool, number: int) -> None:
         """Select a merge or a token. If the search hides it, the search is cleared."""
-        if remember and self._selection not in (Link(), target):
-            self._trail.append(self._selection)
-        self._show_list(target.token is not None)
-        is_listed = self._want(target)
-        self._set_query(self._query if is_listed else Query(order=self._query.order))
+        here, query = self._here, walking.query_of(self._place, is_token)
+        if here and (here.lists_tokens, here.number) == (is_token, number):
+            here = None
+        if not self._want(is_token, Wanted(number)):
+            query = Query(order=query.order)
+        self._show_list(walking.with_stop(self._place, here), is_token, query)
 
     @on(Rows.Chosen)
     def _follow(self, event: Rows.Chosen) -> None:
-        links = self._links.get(event.rows, [])
-        link = links[event.index] if event.index < len(links) else None
+        link = self._links.at(event.rows, event.index)
         if event.rows is self._list:
             self.go_to(self.detail)
         elif link is None:
             return
-        elif link.rank is not None or link.token is not None:
-            self._walk_to(link)
+        elif link.token is not None:
+            self._walk_to(True, link.token)
+        elif link.rank is not None:
+            self._walk_to(False, link.rank)
         elif link.word:
             self.set_test_text(link.word)
-        elif link.group or link.token_group:
+        elif finding := link.group or link.token_group:
             if link.swaps:
                 self.action_swap()
-            self._show_list(bool(link.token_group))
-            self._set_query(Query(finding=link.group or link.token_group))
+            place = self._place if link.swaps else walking.with_stop(self._place, self._here)
+            self._show_list(place, bool(link.token_group), Query(finding=finding))
             self.go_to(self._list)
 
     def action_back(self) -> None:
-        """Walk back to the previous merge or token."""
-        if self._trail:
-            self._walk_to(self._trail.pop(), remember=False)
+        """Walk back to the previous merge or token, and to the search that listed it."""
+        if trail := self._place.trail:
+            stop = trail[-1]
+            self._want(stop.lists_tokens, Wanted(stop.number, stop.top))
+            self._show_list(replace(self._place, trail=trail[:-1]), stop.lists_tokens, stop.query)
 
     def action_go(self) -> None:
         """Ask for a rank or an id, and go to that merge or token."""
         if self._lists_tokens:
             self.ask_number("go to id", None, self._go_to_id)
         else:
-            self.ask_number("go to rank", None, lambda number: self._walk_to(Link(number - 1)))
+            self.ask_number("go to rank", None, lambda number: self._walk_to(False, number - 1))
 
     def _go_to_id(self, number: int) -> None:
         if self._tokens is None or number not in self._tokens.pipeline.spellings:
             raise BpeError(f"No token has the id {number}.")
-        self._walk_to(Link(token=number))
+        self._walk_to(True, number)
 
     # ---- Other actions ----
 
@@ -474,7 +352,8 @@ class InspectScreen(WorkbenchScreen):
         from bpelab_tui.flows.tokenizers import ask_for_pattern
 
         if self._has_ids:
-            self._show_list(not self._lists_tokens)
+            of_tokens = not self._lists_tokens
+            self._show_list(self._place, of_tokens, walking.query_of(self._place, of_tokens))
         elif lacks_pattern(self.workspace.active):
             self.app.tasks.spawn(ask_for_pattern(self.app, self.workspace.active))
         else:
@@ -500,22 +379,24 @@ class InspectScreen(WorkbenchScreen):
 
     @override
     def clear_search(self) -> None:
-        self._want(self._selection)
+        if here := self._here:
+            self._want(here.lists_tokens, Wanted(here.number))
         self._set_query(Query(order=self._query.order))
 
     @override
     def copied(self) -> str:
-        if self._tokens and (self._lists_tokens or self._opens_text):
-            return self._tokens.copied(self._opens_text)
-        return "" if self.rank is None else " ".join(self._index.codes.merges[self.rank])
+        if self._tokens and (self._lists_tokens or self._place.opens_text):
+            return self._tokens.copied(self._place.opens_text)
+        rank = self._merges.selected
+        return "" if rank is None else " ".join(self._merges.index.codes.merges[rank])
 
     def action_sort(self) -> None:
         """Sort by the next order that this list has the numbers for."""
-        has_use = bool(self.inspection and self.inspection.usage)
+        has_use = bool(self._merges.inspection and self._merges.inspection.usage)
         if self._tokens and self._lists_tokens:
             has_use = self._tokens.listing.facts.use is not None
         orders = list(get_args(Order))
-        if self._lists_tokens or not self._index.codes.frequencies:
+        if self._lists_tokens or not self._merges.index.codes.frequencies:
             orders.remove("frequency")
         if not has_use:
             orders.remove("use")
@@ -526,8 +407,9 @@ class InspectScreen(WorkbenchScreen):
         """Ask which merges or tokens to list."""
         from bpelab_tui.dialogs.filter_form import FilterForm
 
-        scripts = [name for name, _ in self.inspection.summary.scripts] if self.inspection else []
-        groups = {GROUPS[kind]: kind for kind in self.inspection.groups} if self.inspection else {}
+        inspection = self._merges.inspection
+        scripts = [name for name, _ in inspection.summary.scripts] if inspection else []
+        groups = {GROUPS[kind]: kind for kind in inspection.groups} if inspection else {}
         if self._tokens and self._lists_tokens:
             groups = self._tokens.group_names()
         form = FilterForm(self._query, scripts, groups, self._lists_tokens)

@@ -11,6 +11,7 @@ from bpelab.errors import BpeError
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.support.memo import Memo, are_same
 from bpelab_tui.screens.base import WorkbenchScreen
+from bpelab_tui.screens.inspect.links import Wanted
 from bpelab_tui.screens.inspect.rows import describe_query, sentence
 from bpelab_tui.screens.inspect.token_model import TokenTable
 from bpelab_tui.screens.inspect.token_rows import TokenColumns, TokenFacts
@@ -30,7 +31,7 @@ class TokenList:
         self.facts = TokenFacts()
         self.failure = ""  # why the tokens can't be checked
         self.ids: Sequence[int] = ()  # of the rows
-        self.wanted_id: int | None = None  # to select, once it is listed
+        self.wanted: Wanted | None = None  # to select, once it is listed
         self.counter = UseCounter(screen.app, pipeline, (), self._counted)
         self._screen = screen
         self._rows = rows
@@ -116,9 +117,9 @@ class TokenList:
         listed = self._listed
         if listed is None or listed[0] != query or listed[1] is not self.facts:
             await self._fill(self.table, query, self.facts)
-        if self._is_open and self.wanted_id is not None and self.wanted_id in self.ids:
-            self._rows.centre_on(self.ids.index(self.wanted_id))
-            self.wanted_id = None
+        is_listed = self._is_open and query == self._screen.workspace.place.inspect.token_query
+        if self.wanted and is_listed and self.wanted.select(self._rows, self.ids):
+            self.wanted = None
             self._changed()
 
     async def _fill(self, table: TokenTable, query: Query, facts: TokenFacts) -> None:

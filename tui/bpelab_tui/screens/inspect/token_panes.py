@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.support.display import plural
 from bpelab_tui.screens.base import WorkbenchScreen
 from bpelab_tui.screens.inspect import token_rows
-from bpelab_tui.screens.inspect.rows import LinkedLine, unlinked
+from bpelab_tui.screens.inspect.links import Details, LinkedLine, unlinked
 from bpelab_tui.screens.inspect.text_tester import TextTester
 from bpelab_tui.screens.inspect.token_list import TokenList
 from bpelab_tui.widgets.rows import Rows
@@ -16,13 +15,6 @@ from bpelab_tui.widgets.spans import paragraph
 from bpelab_tui.widgets.token_box import TokenBox
 from bpelab_tui.wording.audit import TOKEN_GROUPS
 from bpelab_tui.wording.tokens import shown_token
-
-
-class OpenedToken(NamedTuple):
-    """What the pane of details shows for a token."""
-
-    heading: str = "Token"
-    layout: Callable[[int], list[LinkedLine]] = lambda width: []
 
 
 class TokenPanes:
@@ -83,7 +75,7 @@ class TokenPanes:
         selected = self.listing.selected
         return "" if selected is None else self.pipeline.spellings[selected]
 
-    async def open(self, of_text: bool) -> OpenedToken:
+    async def open(self, of_text: bool) -> Details:
         """Look up the test text's chosen token, or else the one that is selected in the list."""
         table = self.listing.table
         tried = self.tester.tried
@@ -91,7 +83,7 @@ class TokenPanes:
         token = tried.tokens[place] if of_text and place < len(tried.tokens) else None
         number = token.id if token else self.listing.selected
         if table is None or number is None:
-            return OpenedToken()
+            return Details("Token")
         symbol = token.symbol if token else None
         detail = await self._screen.app.tasks.in_thread(partial(table.detail, number, symbol))
         index = table.index
@@ -102,4 +94,4 @@ class TokenPanes:
             return unlinked(lines) + token_rows.detail_rows(detail, index, facts, width)
 
         shown = shown_token(index.texts, index.spellings[number])
-        return OpenedToken(f"Token {number} · {shown}", layout)
+        return Details(f"Token {number} · {shown}", layout)

@@ -14,7 +14,7 @@ from bpelab.kernels.python.ids import Symbol
 from bpelab.schemes.pipeline.token_text import TokenTexts
 from bpelab.support.characters import is_whole_text
 from bpelab.support.display import plural, visible_symbol
-from bpelab_tui.screens.inspect.rows import Link, LinkedLine, unlinked
+from bpelab_tui.screens.inspect.links import Link, LinkedLine, unlinked
 from bpelab_tui.screens.inspect.token_model import TokenDetail, TokenTable, TriedText
 from bpelab_tui.widgets.spans import Line, apart, fit, labelled, paragraph, right, width_of
 from bpelab_tui.wording.audit import TOKEN_GROUPS, group_size, token_finding_detail
