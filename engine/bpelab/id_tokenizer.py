@@ -66,6 +66,13 @@ class Tokenizer:
         `template` adds the post-processor's tokens. `dropout` is the chance that a merge is
         skipped, and `seed` makes that repeatable.
         """
+        is_plain = template is False and seed is None and type(dropout) is float and not dropout
+        if is_plain and type(special) is bool and type(text) is str:
+            try:
+                if (ids := self._encoder.encode_plainly(text)) is not None:
+                    return ids
+            except ValueError:
+                pass  # the long way has the right words for it
         check_text(text, "text")
         return self._encoder.encode(text, self._options(special, template, dropout, seed))
 

@@ -14,7 +14,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
   bindings.cpp counter.cpp encoder.cpp learner.cpp segmenter.cpp)
 target_sources(_native PRIVATE characters.cpp pattern_bindings.cpp)
-target_sources(_native PRIVATE id_bindings.cpp id_encoder.cpp id_model.cpp)
+target_sources(_native PRIVATE id_bindings.cpp id_encoder.cpp id_model.cpp id_words.cpp)
 target_sources(_native PRIVATE recounter.cpp)
 target_sources(_native PRIVATE document_bindings.cpp document_counter.cpp)
 target_compile_options(_native PRIVATE -Wall -Wextra -Wshadow -Wconversion)

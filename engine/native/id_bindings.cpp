@@ -2,6 +2,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "id_encoder.hpp"
+#include "rank_file.hpp"
 #include "recounter.hpp"
 #include "recover.hpp"
 #include "string_bindings.hpp"
@@ -27,6 +28,19 @@ nb::tuple recover_merges(nb::handle token_sequence) {
     return nb::make_tuple(merges, found.size() - merges.size());
 }
 
+nb::object clean_ranks(nb::handle source, size_t longest_token) {
+    const Borrowed data(source);
+    nb::dict ranks;
+    for (RankFileReader reader(data.text()); !reader.is_done();) {
+        if (!reader.next() || reader.letters().size() > longest_token) return nb::none();
+        const auto length = static_cast<Py_ssize_t>(reader.letters().size());
+        const size_t earlier = ranks.size();
+        ranks[made(PyUnicode_FromKindAndData(PyUnicode_2BYTE_KIND, reader.letters().data(), length))] = reader.rank();
+        if (ranks.size() == earlier) return nb::none();
+    }
+    return ranks;
+}
+
 uint32_t id_of(nb::handle number) {
     uint32_t id = 0;
     if (!nb::try_cast(number, id) || id > kMaxId) throw nb::value_error("an id or a rank is out of range");
@@ -45,10 +59,11 @@ IdRules id_rules(nb::handle source) {
     rules.tokens = text_list(field("ids"));
     rules.ids = id_list(field("ids").attr("values")());
     rules.has_ranks = !field("ranks").is_none();
-    if (rules.has_ranks) {
+    rules.ids_are_ranks = field("ranks").is(field("ids"));
+    if (rules.has_ranks && !rules.ids_are_ranks) {
         rules.ranked = text_list(field("ranks"));
         rules.ranks = id_list(field("ranks").attr("values")());
-    } else if (const nb::object merges = field("merges"); !merges.is_none()) {
+    } else if (const nb::object merges = field("merges"); !rules.has_ranks && !merges.is_none()) {
         for (nb::handle pair : merges) {
             add_text(rules.merges, nb::object(pair[0]));
             add_text(rules.merges, nb::object(pair[1]));
@@ -67,8 +82,10 @@ IdRules id_rules(nb::handle source) {
 
 void make_encoder(IdEncoder* self, nb::handle source) {
     const IdRules rules = id_rules(source);
-    std::vector<WordCut> cuts = word_cuts(nb::getattr(source, "cuts"));
-    without_gil([&] { new (self) IdEncoder(rules, std::move(cuts)); });
+    const auto field = [&](const char* name) { return nb::getattr(source, name); };
+    FirstSteps steps{StringDetector(text_list(field("raw_stops"))), piece_normalizer(field("normalizer")),
+                     StringDetector(text_list(field("normalized_stops"))), word_cuts(field("cuts"))};
+    without_gil([&] { new (self) IdEncoder(rules, std::move(steps)); });
 }
 
 Documents documents_of(nb::handle source) {
@@ -86,50 +103,110 @@ Documents documents_of(nb::handle source) {
     return documents;
 }
 
-// Runs encode(worker) on a worker of the encoder, and returns convert(its result).
-template <class Encode, class Convert>
-auto with_worker(IdEncoder& encoder, size_t input_bytes, Encode encode, Convert convert) {
+template <class Work>
+auto without_gil_if_long(size_t input_bytes, Work work) {
+    return input_bytes < kLongInputBytes ? work() : without_gil(work);
+}
+
+// Runs encode(worker) on a worker of the encoder. Returns convert(worker), or None if `encode` gave false.
+template <class Encode>
+nb::object with_worker(IdEncoder& encoder, size_t input_bytes, Encode encode, nb::object (&convert)(const IdWorker&)) {
     std::unique_ptr<IdWorker> worker = encoder.take_worker();
-    const auto run = [&] { return &encode(*worker); };
-    auto result = convert(*(input_bytes < kLongInputBytes ? run() : without_gil(run)));
+    const bool is_done = without_gil_if_long(input_bytes, [&] { return encode(*worker); });
+    nb::object result = is_done ? convert(*worker) : nb::none();
     encoder.give_back(std::move(worker));
     return result;
 }
 
-nb::tuple as_buffers(const EncodedIds& encoded) {
-    const Text ids(reinterpret_cast<const char*>(encoded.ids.begin()), encoded.ids.size() * sizeof(uint32_t));
-    const Text ends(reinterpret_cast<const char*>(encoded.ends.data()), encoded.ends.size() * sizeof(uint64_t));
+nb::object as_buffers(const IdWorker& worker) {
+    const Text ids(reinterpret_cast<const char*>(worker.ids().begin()), worker.ids().size() * sizeof(uint32_t));
+    const Text ends(reinterpret_cast<const char*>(worker.ends().data()), worker.ends().size() * sizeof(uint64_t));
     return nb::make_tuple(to_bytes(ids), to_bytes(ends));
 }
 
-std::vector<uint32_t> encode_words(IdEncoder& self, nb::handle source, double dropout, uint64_t seed) {
+nb::object as_list(const IdWorker& worker) {
+    nb::object list = made(PyList_New(static_cast<Py_ssize_t>(worker.ids().size())));
+    Py_ssize_t place = 0;
+    for (const uint32_t id : worker.ids())
+        PyList_SET_ITEM(list.ptr(), place++, made(PyLong_FromUnsignedLong(id)).release().ptr());
+    return list;
+}
+
+nb::object encode_words(IdEncoder& self, nb::handle source, double dropout, uint64_t seed) {
     const TextList words = text_list(source);
-    const auto encode = [&](IdWorker& worker) -> auto& { return worker.encode_words(words, {dropout, seed}); };
-    const auto as_list = [](const EncodedIds& encoded) { return std::vector(encoded.ids.begin(), encoded.ids.end()); };
+    const auto encode = [&](IdWorker& worker) {
+        worker.encode_words(words, {dropout, seed});
+        return true;
+    };
     return with_worker(self, words.bytes.size(), encode, as_list);
 }
 
-nb::tuple encode_documents(IdEncoder& self, nb::handle source, nb::handle before, nb::handle after, double dropout,
-                           uint64_t seed) {
+nb::object encode_documents(IdEncoder& self, nb::handle source, nb::handle before, nb::handle after, double dropout,
+                            uint64_t seed) {
     const Documents documents = documents_of(source);
     const DocumentOptions options{id_list(before), id_list(after), dropout, seed};
-    const auto encode = [&](IdWorker& worker) -> auto& { return worker.encode_documents(documents, options); };
+    const auto encode = [&](IdWorker& worker) {
+        worker.encode_documents(documents, options);
+        return true;
+    };
     return with_worker(self, documents.texts.bytes.size(), encode, as_buffers);
 }
 
-nb::tuple encode_lines(IdEncoder& self, nb::handle source, nb::handle before, nb::handle after, double dropout,
-                       uint64_t seed) {
+nb::object encode_raw(IdEncoder& self, nb::handle source, nb::handle before, nb::handle after, double dropout,
+                      uint64_t seed) {
+    TextList documents;
+    for (nb::handle document : source) add_text_or_bytes(documents, document);
+    const DocumentOptions options{id_list(before), id_list(after), dropout, seed};
+    const auto encode = [&](IdWorker& worker) { return worker.encode_raw(documents, options); };
+    return with_worker(self, documents.bytes.size(), encode, as_buffers);
+}
+
+nb::object encode_one(IdEncoder& self, nb::handle source) {
+    TextList document;
+    add_text(document, source);
+    const auto encode = [&](IdWorker& worker) { return worker.encode_raw(document, {}); };
+    return with_worker(self, document.bytes.size(), encode, as_list);
+}
+
+nb::object encode_lines(IdEncoder& self, nb::handle source, nb::handle before, nb::handle after, double dropout,
+                        uint64_t seed) {
     const Borrowed block(source);
     const DocumentOptions options{id_list(before), id_list(after), dropout, seed};
-    const auto encode = [&](IdWorker& worker) -> auto& { return worker.encode_lines(block.text(), options); };
+    const auto encode = [&](IdWorker& worker) { return worker.encode_lines(block.text(), options); };
     return with_worker(self, block.text().size(), encode, as_buffers);
+}
+
+nb::object packed_ids(nb::handle id_array, size_t item_bytes) {
+    if (item_bytes != 1 && item_bytes != 2 && item_bytes != 4) throw nb::value_error("an item has 1, 2 or 4 bytes");
+    const Borrowed ids(id_array);
+    const size_t size = ids.text().size() / sizeof(uint32_t) * item_bytes;
+    nb::object packed = made(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size)));
+    pack_ids(ids.text(), item_bytes, PyBytes_AS_STRING(packed.ptr()));
+    return packed;
 }
 
 nb::bytes format_id_lines(nb::handle id_array, nb::handle end_array) {
     const Borrowed ids(id_array), ends(end_array);
-    const auto run = [&] { return format_ids(ids.text(), ends.text()); };
-    const Buffer<char> text = ids.text().size() < kLongInputBytes ? run() : without_gil(run);
+    const Buffer<char> text = without_gil_if_long(ids.text().size(), [&] { return format_ids(ids.text(), ends.text()); });
     return to_bytes({text.begin(), text.size()});
+}
+
+size_t count_line_feeds(nb::handle source) {
+    const Borrowed block(source);
+    const Text text = block.text();
+    size_t count = 0, at = 0;
+    for (; text.size() - at >= 64; at += 64) count += count_bits(classify(&text[at], kLines).line_feeds);
+    return count + static_cast<size_t>(std::count(text.begin() + at, text.end(), '\n'));
+}
+
+bool is_utf8(nb::handle source) {
+    const Borrowed block(source);
+    try {
+        without_gil_if_long(block.text().size(), [&] { check_utf8(block.text()); });
+    } catch (const BadText&) {
+        return false;
+    }
+    return true;
 }
 
 template <class Item>
@@ -182,7 +259,11 @@ void raise_as_bpe_error(const std::exception_ptr& thrown, void*) {
 void bind_ids(nb::module_& module) {
     nb::register_exception_translator(&raise_as_bpe_error);
     module.def("recover_merges", &recover_merges);
+    module.def("clean_ranks", &clean_ranks);
     module.def("format_ids", &format_id_lines);
+    module.def("pack_ids", &packed_ids);
+    module.def("count_line_feeds", &count_line_feeds);
+    module.def("is_utf8", &is_utf8);
     nb::class_<Recounter>(module, "Recounter")
         .def("__init__", &make_recounter)
         .def("recount", &recount)
@@ -191,6 +272,8 @@ void bind_ids(nb::module_& module) {
         .def("__init__", &make_encoder)
         .def("encode_words", &encode_words)
         .def("encode_documents", &encode_documents)
+        .def("encode_raw", &encode_raw)
+        .def("encode_one", &encode_one)
         .def("encode_lines", &encode_lines);
 }
 

@@ -4,7 +4,8 @@
 #include <memory>
 #include <mutex>
 
-#include "id_model.hpp"
+#include "document_counter.hpp"
+#include "id_words.hpp"
 
 namespace bpelab {
 
@@ -21,93 +22,75 @@ struct Documents {
     std::vector<uint32_t> parts;
 };
 
-// The ids of several documents, and where each document's ids end.
-struct EncodedIds {
-    Buffer<uint32_t> ids;
-    std::vector<uint64_t> ends;
+// The steps before a document is cut into words. IdRules in bpelab/kernels/id_rules.py says what each means.
+struct FirstSteps {
+    StringDetector raw_stops;
+    std::optional<PieceNormalizer> normalizer;
+    StringDetector normalized_stops;
+    std::vector<WordCut> cuts;
 };
 
-// The ids of the words that were seen. When it is full, it starts afresh.
-class IdCache {
-public:
-    // With its key, it fills half a cache line.
-    struct WordIds {
-        static constexpr size_t kInline = 3;
-        uint32_t count;
-        uint32_t ids[kInline];  // if there are more, the first says where they stand in `spilled_`
-    };
-
-    // Calls visit(word, its WordIds or null) for up to kBatchRuns words. A visit may add to the cache.
-    template <class Visit>
-    void look_up(const Text* words, size_t count, const char* readable_end, Visit visit) {
-        table_.look_up_batch(count, [&](size_t i) { return words[i]; }, readable_end, visit);
-    }
-    void add(Text word, const std::vector<uint32_t>& ids);
-    void copy_ids(const WordIds& found, Buffer<uint32_t>& output) const;
-
-private:
-    static constexpr size_t kMostWords = size_t{1} << 19;
-    static constexpr size_t kMostOtherBytes = size_t{24} << 20;  // of long words and spilled ids
-    static constexpr size_t kLongestWord = 256;
-
-    TextTable<WordIds> table_;
-    std::vector<uint32_t> spilled_;
-};
-
-// Encodes documents on one thread at a time, with a cache of its own. If it throws, it is spoiled.
+// Encodes documents on one thread at a time. If it throws, it is spoiled.
 class IdWorker {
 public:
-    IdWorker(const IdModel& model, const std::vector<WordCut>& cuts) : model_(model), cuts_(cuts), merger_(model) {}
+    IdWorker(const IdModel& model, const FirstSteps& steps, CurrentCache& caches)
+        : model_(model), steps_(steps), normalizer_(steps.normalizer), words_(model, caches) {}
 
-    // Each result lasts until the next call.
-    const EncodedIds& encode_words(const TextList& words, Dropout dropout);
-    const EncodedIds& encode_documents(const Documents& documents, const DocumentOptions& options);
-    const EncodedIds& encode_lines(Text block, const DocumentOptions& options);
+    void encode_words(const TextList& words, Dropout dropout);
+    void encode_documents(const Documents& documents, const DocumentOptions& options);
+    // These two take raw documents. They return false, with no result, if one is left to the caller.
+    bool encode_raw(const TextList& documents, const DocumentOptions& options);
+    bool encode_lines(Text block, const DocumentOptions& options);
 
+    // The result lasts until the next call: all ids, and where each document's ids end.
+    const Buffer<uint32_t>& ids() const { return words_.ids(); }
+    const std::vector<uint64_t>& ends() const { return ends_; }
+
+    void rest() { words_.end(); }
     // Whether a huge word or input has left it with more memory than is worth keeping.
-    bool is_bloated() const { return saw_huge_word_ || output_.ids.size() > kHugeOutput; }
+    bool is_bloated() const { return words_.saw_huge_word() || ids().size() > kHugeOutput; }
 
 private:
-    static constexpr size_t kHugeWord = size_t{1} << 19, kHugeOutput = size_t{1} << 24;
+    static constexpr size_t kHugeOutput = size_t{1} << 24;
 
     void begin_input(Text input);
     void begin_document(const DocumentOptions& options);
     void end_document(const DocumentOptions& options);
     void seed_dropout(const DocumentOptions& options);
+    bool add_raw_document(Text document, const DocumentOptions& options);
+    template <class ForEachWord>
+    void add_words(ForEachWord for_each_word);
     void add_text(Text text);
-    void add_word(Text word);
-    void encode_waiting_words();
-    const std::vector<uint32_t>& merge_and_output(Text word);
 
     const IdModel& model_;
-    const std::vector<WordCut>& cuts_;
-    WordMerger merger_;
-    IdCache cache_;
+    const FirstSteps& steps_;
+    std::optional<PieceNormalizer> normalizer_;  // a copy, since it holds its output
+    WordStream words_;
     Dropout dropout_;
-    const char* input_end_ = nullptr;
-    std::array<Text, kBatchRuns> waiting_;  // words are looked up in batches, so that their fetches overlap
-    size_t waiting_count_ = 0;
-    EncodedIds output_;
-    bool saw_huge_word_ = false;
+    std::vector<uint64_t> ends_;
 };
 
-// A model and its idle workers. Any number of threads can use it at once.
+// A model, its cache and its idle workers. Any number of threads can use it at once.
 class IdEncoder {
 public:
-    IdEncoder(const IdRules& rules, std::vector<WordCut> cuts) : model_(rules), cuts_(std::move(cuts)) {}
+    IdEncoder(const IdRules& rules, FirstSteps steps) : model_(rules), steps_(std::move(steps)) {}
 
-    // Gives out the worker that was used last, whose cache is warmest, or a new one if all are busy.
+    // Gives out an idle worker, or a new one if all are busy.
     std::unique_ptr<IdWorker> take_worker();
     void give_back(std::unique_ptr<IdWorker> worker);
 
 private:
     const IdModel model_;
-    const std::vector<WordCut> cuts_;
+    const FirstSteps steps_;
+    CurrentCache caches_;
     std::mutex mutex_;  // guards `idle_`
     std::vector<std::unique_ptr<IdWorker>> idle_;
 };
 
 // A line for each document, with spaces between its ids. Neither array need be aligned.
 Buffer<char> format_ids(Text id_bytes, Text end_bytes);
+
+// Writes the ids as little-endian numbers of `item_bytes` each, which is 1, 2 or 4. They need not be aligned.
+void pack_ids(Text id_bytes, size_t item_bytes, char* out);
 
 }  // namespace bpelab

@@ -19,6 +19,21 @@ Text without_prefix(Text text, Text prefix) {
     return text.substr(at);
 }
 
+// The bytes that a token spells. Any other character in it gives a byte that no UTF-8 has.
+Text unspelled(Text token, std::string& storage) {
+    static constexpr auto kByteOfChar = [] {
+        std::array<char, 0x200> bytes{};
+        for (char& byte : bytes) byte = '\xFF';
+        for (size_t byte = 0; byte < kCharOfByte.size(); ++byte) bytes[kCharOfByte[byte]] = static_cast<char>(byte);
+        return bytes;
+    }();
+    if (storage.size() < token.size()) storage.resize(token.size());
+    size_t size = 0;
+    for (size_t at = 0; at < token.size();)
+        storage[size++] = kByteOfChar[std::min<size_t>(read_character(token, at), kByteOfChar.size() - 1)];
+    return {storage.data(), size};
+}
+
 }  // namespace
 
 IdModel::IdModel(const IdRules& rules)
@@ -39,7 +54,8 @@ IdModel::IdModel(const IdRules& rules)
             empty_token_ = token;
             continue;
         }
-        by_text_.get(text, Join{kNone, token});
+        longest_token_ = std::max(longest_token_, text.size());
+        by_text_.get(text, Join{rules.ids_are_ranks ? ids_[token] : kNone, token});
         text_filter_.add(Key::of(text).hash());
         size_t end = 0;
         const uint32_t code = read_character(text, end);
@@ -51,6 +67,7 @@ IdModel::IdModel(const IdRules& rules)
     add_merges(rules.merges);
     add_ranks(rules);
     find_piece_ends(rules.tokens);
+    find_seams(rules.tokens);
 }
 
 uint32_t IdModel::token_of(Text text) const {
@@ -104,14 +121,53 @@ void IdModel::find_piece_ends(const TextList& tokens) {
     }
 }
 
-const std::vector<uint32_t>& WordMerger::encode(Text word, Dropout& dropout) {
+void IdModel::find_seams(const TextList& tokens) {
+    if (!prefix_.empty() || !suffix_.empty()) return;
+    seams_.emplace(tokens.size());
+    std::string storage;
+    for (size_t token = 0; token < tokens.size(); ++token)
+        seams_->add_token(spells_bytes_ ? unspelled(tokens[token], storage) : tokens[token]);
+    // With ranks, bytes take a symbol's place after merging, so they join nothing.
+    const bool falls_back = has_ranks_ && std::count(byte_tokens_.begin(), byte_tokens_.end(), kNone) == 0;
+    const auto is_firm_byte = [&](uint32_t code) { return is_firm_letter(code); };
+    are_all_firm_ = falls_back || (spells_bytes_ && std::all_of(kCharOfByte.begin(), kCharOfByte.end(), is_firm_byte));
+}
+
+// With ranks, a symbol that spells the unknown token is unknown too.
+bool IdModel::is_firm_letter(uint32_t code) const {
+    char bytes[kPadding];
+    const Text letter(bytes, static_cast<size_t>(write_character(bytes, code) - bytes));
+    if (has_ranks_ && unknown_ && unknown_->find(letter) != Text::npos) return false;
+    return (code < kCommonLetters ? common_letters_[code] : token_of(letter)) != kNone;
+}
+
+bool IdModel::is_firm(Text character) const {
+    size_t at = 0;
+    if (!spells_bytes_) return is_firm_letter(read_character(character, at));
+    const auto is_firm_byte = [&](char byte) { return is_firm_letter(kCharOfByte[static_cast<unsigned char>(byte)]); };
+    return std::all_of(character.begin(), character.end(), is_firm_byte);
+}
+
+size_t IdModel::next_seam(Text word, size_t start) const {
+    if (!seams_) return word.size();
+    const auto is_firm_at = [&](size_t at) { return is_firm(word.substr(at, character_bytes(word[at]))); };
+    for (size_t edge; (edge = start + character_bytes(word[start])) < word.size(); start = edge)
+        if (seams_->has(word, start, edge) && (are_all_firm_ || (is_firm_at(start) && is_firm_at(edge)))) return edge;
+    return word.size();
+}
+
+std::optional<uint32_t> WordMerger::whole_id(Text word) {
+    if (!model_.whole_word_first_ || word.size() > model_.longest_token_) return std::nullopt;
+    spell(word);
+    const uint32_t token = look_up(0, letter_count()).token;
+    return token == kNone ? std::nullopt : std::optional(model_.ids_[token]);
+}
+
+const std::vector<uint32_t>& WordMerger::merge(Text word, Dropout& dropout) {
     spell(word);
     output_.clear();
     chain_.clear();
-    const bool is_looked_up = model_.whole_word_first_ && !dropout.is_on();
-    const uint32_t whole = is_looked_up ? look_up(0, letter_count()).token : kNone;
-    if (whole != kNone) output_.push_back(whole);
-    else if (model_.has_ranks_) merge_by_ranks(dropout);
+    if (model_.has_ranks_) merge_by_ranks(dropout);
     else merge_listed_pairs(dropout);
     for (uint32_t& token : output_) token = model_.ids_[token];
     return output_;

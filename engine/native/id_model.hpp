@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "join_table.hpp"
+#include "seams.hpp"
 #include "word_cuts.hpp"
 
 namespace bpelab {
@@ -20,6 +21,7 @@ struct IdRules {
     std::vector<uint32_t> ids;  // of the tokens
     TextList merges;            // each left part, and then its right part
     bool has_ranks = false;
+    bool ids_are_ranks = false;  // `ranked` and `ranks` are then left empty
     TextList ranked;
     std::vector<uint32_t> ranks;  // of the ranked tokens
     TextList unused;
@@ -40,25 +42,33 @@ public:
     template <class OnPiece>
     void for_each_piece(Text word, OnPiece on_piece) const {
         size_t done = 0;
-        size_t at = has_pieces_ ? word.find(kWordStart, 1) : Text::npos;
-        for (; at != Text::npos; at = word.find(kWordStart, at + kWordStart.size())) {
+        for (size_t at = next_word_start(word, 1); at < word.size(); at = next_word_start(word, at + kWordStart.size())) {
             if (!piece_ends_.has(character_before(word, at))) continue;
             on_piece(word.substr(done, at - done));
             done = at;
         }
         on_piece(word.substr(done));
     }
+    bool has_pieces() const { return has_pieces_; }
+
+    // The first place after `start` at which a word can be cut with no change to how it merges, or its end.
+    size_t next_seam(Text word, size_t start) const;
 
 private:
     friend class WordMerger;
     friend class WordFollower;
     static constexpr uint32_t kCommonLetters = 0x800;
 
+    static size_t next_word_start(Text word, size_t from) { return std::min(word.find(kWordStart, from), word.size()); }
+
     uint32_t token_of(Text text) const;
     uint32_t required_token(Text text) const;
     void add_merges(const TextList& merges);
     void add_ranks(const IdRules& rules);
     void find_piece_ends(const TextList& tokens);
+    void find_seams(const TextList& tokens);
+    bool is_firm_letter(uint32_t code) const;
+    bool is_firm(Text character) const;
 
     std::string prefix_, suffix_;
     std::optional<std::string> unknown_;
@@ -75,6 +85,11 @@ private:
 
     bool has_pieces_ = false;
     CharacterSet piece_ends_;  // the characters that never join a kWordStart after them
+
+    // A *firm* character is never dropped or unknown, so nothing but a merge reaches across it.
+    std::optional<Seams> seams_;  // none if the ends of a word are special
+    bool are_all_firm_ = false;
+    size_t longest_token_ = 0;  // in bytes
 };
 
 // Runs a model on one word at a time, for one thread.
@@ -82,8 +97,11 @@ class WordMerger {
 public:
     explicit WordMerger(const IdModel& model) : model_(model) {}
 
-    // The ids of a word in valid UTF-8, which is not empty. They last until the next call.
-    const std::vector<uint32_t>& encode(Text word, Dropout& dropout);
+    // Both take a word in valid UTF-8, which is not empty.
+    // Its id, if it is a token and the model looks for that first.
+    std::optional<uint32_t> whole_id(Text word);
+    // The ids that merging gives. They last until the next call.
+    const std::vector<uint32_t>& merge(Text word, Dropout& dropout);
 
 protected:
     void spell(Text word);

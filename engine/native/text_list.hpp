@@ -11,6 +11,12 @@ namespace bpelab {
 
 inline bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
 
+// The size of the character that starts with this byte.
+inline size_t character_bytes(char lead) {
+    const auto byte = static_cast<unsigned char>(lead);
+    return byte < 0x80 ? 1 : byte < 0xE0 ? 2 : byte < 0xF0 ? 3 : 4;
+}
+
 // Writes a character in UTF-8, and returns its end. A surrogate is written like any other.
 inline char* write_character(char* out, uint32_t code) {
     constexpr uint32_t kLeadBits[] = {0, 0xC0, 0xE0, 0xF0};

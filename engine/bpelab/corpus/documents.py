@@ -17,6 +17,7 @@ from bpelab.io.stream import Stream
 from bpelab.kernels.text_rules import KeptEnd, split_lines
 
 BATCH_CHARACTERS = 1 << 18  # of records
+_TAIL_BYTES = 1 << 13
 
 LastCut = Callable[[str], int]  # where a stretch of a document can last be cut; 0 if nowhere
 
@@ -54,10 +55,15 @@ class DocumentJob:
 class Part(NamedTuple):
     """A part of a long document, cut where that changes no id."""
 
-    text: str
+    data: bytes  # valid UTF-8
     number: int  # from 0
     is_last: bool
     line: int = 1  # on which it starts
+
+    @property
+    def text(self) -> str:
+        """The part as a string. It is made anew on every use."""
+        return self.data.decode()
 
 
 class Batch(NamedTuple):
@@ -122,23 +128,32 @@ class DocumentReader:
     def _plain_text(self, stream: Stream) -> Iterator[Lines | Part]:
         if stream.is_file_start and not self._options.encoding:
             _refuse_unless_text(stream)
-        held: list[str] = []  # of a long document, since its latest cut
+        held: list[bytes] = []  # of a long document, since its latest cut
         parts = 0
         with placed_in_file(stream.span):
             for block in line_blocks(stream, self._options.whole):
                 if isinstance(block, Lines):
                     yield block
                     continue
-                text = block.text(stream.name)
+                data = block.checked(stream.name)
                 if block.line_end:
-                    text += "".join(split_lines(block.line_end, self._kept_end))
-                cut = len(text) if block.is_last else self._last_cut(text)
+                    data += "".join(split_lines(block.line_end, self._kept_end)).encode()
+                cut = len(data) if block.is_last else self._last_cut_in(data)
                 if cut or block.is_last:
-                    line = block.line - sum(earlier.count("\n") for earlier in held)
-                    yield Part("".join([*held, text[:cut]]), parts, block.is_last, line)
+                    line = block.line - sum(earlier.count(b"\n") for earlier in held)
+                    joined = b"".join([*held, memoryview(data)[:cut]])
+                    yield Part(joined, parts, block.is_last, line)
                     held = []
                     parts = 0 if block.is_last else parts + 1
-                held.append(text[cut:])
+                held.append(data[cut:])
+
+    def _last_cut_in(self, data: bytes) -> int:
+        """The last place to cut valid UTF-8; 0 if there is none. Its tail nearly always has one."""
+        for stretch in (data[-_TAIL_BYTES:], data):
+            text = stretch.decode(errors="ignore")  # the tail may begin inside a character
+            if cut := self._last_cut(text):
+                return len(data) - len(text[cut:].encode())
+        return 0
 
 
 def _refuse_unless_text(stream: Stream) -> None:

@@ -83,11 +83,12 @@ class BatchEncoder:
         """The part's ids, as if it were a document. Those around the whole are at its two ends."""
         is_first = part.number == 0
         if is_first and part.is_last:
-            return self.encoder.encode_documents([part.text], options)
+            return self.encoder.encode_documents([part.data], options)
         if options.dropout:
             options = options._replace(seed=mixed_seed(options.seed, part.number))
-        ids = array("I", options.before if is_first else ())
-        ids.extend(self._parts.encode(part.text, options, is_first=is_first))
+        ids = self._parts.encode(part.data, options, is_first=is_first)
+        if is_first:
+            ids[:0] = array("I", options.before)
         if part.is_last:
             ids.extend(options.after)
         return Encoded(ids, array("Q", [len(ids)]))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bpelab import kernels
 from bpelab.io.encodings import decode_utf8
 from bpelab.io.stream import Stream
 
@@ -36,6 +37,12 @@ class Fragment(NamedTuple):
         """Decode the fragment, or raise a BpeError that places the bad byte."""
         return decode_utf8(self.data, file, self.line, is_corpus=True, first_column=self.column)
 
+    def checked(self, file: str) -> bytes:
+        """Return the fragment's bytes, or raise the error that `text` does."""
+        if not kernels.active().is_utf8(self.data):
+            self.text(file)
+        return self.data
+
 
 def _character_start(data: bytes, at: int) -> int:
     """Go back from `at` to where its character starts."""
@@ -50,6 +57,7 @@ def line_blocks(stream: Stream, whole: bool = False) -> Iterator[Lines | Fragmen
 
     Where a long line is cut depends on that line alone, and not on how the stream arrives.
     """
+    count_line_feeds = kernels.active().count_line_feeds
     rest = b""
     line = column = 1
     while chunk := stream.read():
@@ -58,20 +66,22 @@ def line_blocks(stream: Stream, whole: bool = False) -> Iterator[Lines | Fragmen
             end = 0 if whole else rest.find(b"\n", 0, LONG_LINE_BYTES + 1) + 1
             if end and column == 1:
                 end = rest.rfind(b"\n", 0, LONG_LINE_BYTES + 1) + 1
-                size = rest.count(b"\n", 0, end)
-                yield Lines(rest[:end], line, size)
+                data = rest[:end]
+                size = count_line_feeds(data)
+                yield Lines(data, line, size)
                 line += size
                 rest = rest[end:]
                 continue
             if end:
                 line_end = "\r\n" if rest.endswith(b"\r\n", 0, end) else "\n"
-                yield Fragment(rest[: end - len(line_end)], line, column, True, line_end)
+                fragment = Fragment(rest[: end - len(line_end)], line, column, True, line_end)
             elif len(rest) > LONG_LINE_BYTES:
                 end = _character_start(rest, LONG_LINE_BYTES)
-                yield Fragment(rest[:end], line, column, is_last=False)
+                fragment = Fragment(rest[:end], line, column, is_last=False)
             else:
                 break
-            line += rest.count(b"\n", 0, end)
+            yield fragment
+            line += count_line_feeds(fragment.data) + fragment.line_end.count("\n")
             line_start = rest.rfind(b"\n", 0, end) + 1
             column = (1 if line_start else column) + end - line_start
             rest = rest[end:]

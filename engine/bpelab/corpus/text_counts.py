@@ -205,7 +205,9 @@ class TextCountingJob:
         self, counter: BatchCounter, content: Lines | list[str] | Part, number: int, file: str
     ) -> Figures:
         if isinstance(content, Part):
-            return counter.add_part(content._replace(text=self._restored(content.text)), number)
+            if self.restore:
+                content = content._replace(data=self._restored(content.text).encode())
+            return counter.add_part(content, number)
         if isinstance(content, Lines):
             text = content.text(file)
             if self.restore:

@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from math import prod
 
+from bpelab import kernels
 from bpelab.errors import BpeError, os_errors
 from bpelab.io.atomic import DraftWriter, Write
 from bpelab.io.stream import CHUNK, Stream
 
 _MAGIC = b"\x93NUMPY"
+_VERSION = b"\x01\x00"
+_FACTS_BYTES = 118  # so that the items start at byte 128
 _LONGEST_HEADER = 1 << 14
 _BITS_PER_BYTE = 8
 
@@ -22,20 +25,15 @@ def item_bytes(vocab_size: int) -> int:
 
 def packed(ids: "array[int]", size: int) -> bytes:
     """The ids as little-endian items of `size` bytes."""
-    import numpy as np
-
-    return np.asarray(ids).astype(f"<u{size}").tobytes()
+    return kernels.active().pack_ids(ids, size)
 
 
 def _header(size: int, data_bytes: int) -> bytes:
-    """A flat array's header. NumPy pads it, so that it is as long for any number of items."""
-    import numpy as np
-
-    header = io.BytesIO()
-    kind = np.dtype(f"<u{size}").str
-    facts = {"descr": kind, "fortran_order": False, "shape": (data_bytes // size,)}
-    np.lib.format.write_array_header_1_0(header, facts)
-    return header.getvalue()
+    """A flat array's header, padded as NumPy pads it: it is as long for any number of items."""
+    kind = "|u1" if size == 1 else f"<u{size}"
+    facts = f"{{'descr': '{kind}', 'fortran_order': False, 'shape': ({data_bytes // size},), }}"
+    text = facts.ljust(_FACTS_BYTES - 1) + "\n"
+    return _MAGIC + _VERSION + _FACTS_BYTES.to_bytes(2, "little") + text.encode()
 
 
 @contextmanager

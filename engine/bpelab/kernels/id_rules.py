@@ -1,7 +1,7 @@
 """What the kernels are told of a model that turns text into ids."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 MAX_ID = (1 << 31) - 1
 
@@ -28,6 +28,16 @@ class WordCut(NamedTuple):
     argument: str
 
 
+class PieceRule(Protocol):
+    """A `PieceNormalizer` (`schemes/pipeline/character_map.py`) that protects no piece.
+
+    The native kernel reads its fields, and does what its `apply` does.
+    """
+
+    def apply(self, text: str) -> str:
+        """The rewritten text."""
+
+
 class IdRules(NamedTuple):
     """A model, in one of two forms: with `merges`, or with `ranks`.
 
@@ -49,3 +59,8 @@ class IdRules(NamedTuple):
     fuse_unknown: bool = False  # a run of such characters is one token
     byte_fallback: bool = False  # such a character becomes tokens such as <0xC3>, if they exist
     cuts: Sequence[WordCut] = ()  # they make words of a document's text, one after another
+    # A *raw* document is normalised before that. It is left to the caller if it holds one of the
+    # stops before or after the normalizer, or meets a garbled place in the normalizer's map.
+    normalizer: PieceRule | None = None
+    raw_stops: Sequence[str] = ()
+    normalized_stops: Sequence[str] = ()

@@ -186,6 +186,17 @@ class IdEncoder(Protocol):
         Each document stands between the ids `before` and `after`, and takes the next seed.
         """
 
+    def encode_raw(
+        self,
+        documents: Iterable[str | bytes],
+        before: Sequence[int],
+        after: Sequence[int],
+        dropout: float,
+        seed: int,
+        /,
+    ) -> tuple[bytes, bytes] | None:
+        """Do the same for raw documents, which may be UTF-8. None leaves them to the caller."""
+
     def encode_lines(
         self,
         block: bytes,
@@ -194,8 +205,11 @@ class IdEncoder(Protocol):
         dropout: float,
         seed: int,
         /,
-    ) -> tuple[bytes, bytes]:
-        """Do the same, with each line of the block, less its LF or CRLF, as a document."""
+    ) -> tuple[bytes, bytes] | None:
+        """Do the same, with each line of the block, less its LF or CRLF, as a raw document."""
+
+    def encode_one(self, document: str, /) -> list[int] | None:
+        """Return the ids of one raw document, or None as `encode_raw` does."""
 
 
 class Recounter(Protocol):
@@ -246,6 +260,9 @@ class Kernels(Protocol):
         With them comes the number of tokens that no merge can make, single characters aside.
         """
 
+    def clean_ranks(self, data: bytes, longest_token: int, /) -> dict[str, int] | None:
+        """Return each token's rank from a file of tiktoken ranks; None if it has any oddity."""
+
     def IdEncoder(self, rules: "IdRules", /) -> IdEncoder:
         """Make an encoder for a model with ids."""
 
@@ -254,6 +271,15 @@ class Kernels(Protocol):
 
     def format_ids(self, ids: "array[int]", ends: "array[int]", /) -> bytes:
         """Return a line for each document of an `IdEncoder`'s result, with spaces between ids."""
+
+    def pack_ids(self, ids: "array[int]", item_bytes: int, /) -> bytes:
+        """Return the ids as little-endian numbers of 1, 2 or 4 bytes, which must hold them."""
+
+    def count_line_feeds(self, block: bytes, /) -> int:
+        """Return the number of line feeds."""
+
+    def is_utf8(self, block: bytes, /) -> bool:
+        """Return whether the block is valid UTF-8."""
 
     def Learner(
         self, end: str, floor: int, undoable: bool, rules: "LearnRules" = ..., /

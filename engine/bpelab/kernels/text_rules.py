@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
-from bpelab.kernels.id_rules import WordCut, document_lines
+from bpelab.kernels.id_rules import PieceRule, WordCut, document_lines
 
 KeptEnd = Literal["", "\r", "\r\n"]  # what a line keeps of its end, if that is a CRLF
 
@@ -69,16 +69,6 @@ class SpaceRule(Protocol):
     @property
     def space(self) -> str:
         """The character that stands for a space."""
-
-
-class PieceRule(Protocol):
-    """A `PieceNormalizer` (`schemes/pipeline/character_map.py`) that protects no piece.
-
-    The native kernel reads its fields, and does what its `apply` does.
-    """
-
-    def apply(self, text: str) -> str:
-        """The rewritten text."""
 
 
 class TextRules(NamedTuple):

@@ -19,6 +19,7 @@ CUTS = [
     *(WordCut(kind, chars) for kind in ("before", "around") for chars in ("▁", "1^]😀")),
 ]
 BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in sorted(set(CHARACTERS.encode() + b"#</w>"))]
+DIGITS_WITHOUT_SEAMS = {str(n): n for n in range(10)} | {f"{n:02}": 10 + n for n in range(100)}
 
 
 def random_text(rng):
@@ -164,8 +165,8 @@ def test_a_word_of_a_mebibyte_is_merged(native, form):
 
 
 def test_more_words_than_the_cache_holds_are_all_right(native):
-    encoder = kernels.active().IdEncoder(IdRules({str(n): n for n in range(10)}, merges=[]))
-    block = b"".join(b"%d\n7\n" % number for number in range(600_000))
+    encoder = kernels.active().IdEncoder(IdRules(DIGITS_WITHOUT_SEAMS, merges=[]))
+    block = b"".join(b"%d\n7\n" % number for number in range(1_200_000))
     ids, _ = encoder.encode_lines(block, (), (), 0.0, 0)
     expected = block.translate(bytes.maketrans(b"0123456789", bytes(range(10))), b"\n")
     assert array("I", ids) == array("I", iter(expected))

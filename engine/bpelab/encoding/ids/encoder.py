@@ -1,7 +1,7 @@
 """The `Encoder`, which runs a pipeline on the kernels."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bpelab import kernels
@@ -28,6 +28,12 @@ class Encoded(NamedTuple):
 
     ids: "array[int]"  # of type "I"
     ends: "array[int]"  # of type "Q"
+
+    @classmethod
+    def of(cls, result: tuple[bytes, bytes]) -> "Encoded":
+        """Make it of what the kernel returns."""
+        ids, ends = result
+        return cls(array("I", ids), array("Q", ends))
 
     def lines(self) -> bytes:
         """A line for each document, with spaces between its ids."""
@@ -78,25 +84,46 @@ class Encoder:
         """The ids of one document, which must hold no lone surrogate."""
         return self.encode_documents([document], options).ids.tolist()
 
-    def encode_documents(self, documents: Iterable[str], options: EncodeOptions) -> Encoded:
-        """The ids of many documents."""
-        prepared = (self._input.prepare(document, options.special) for document in documents)
-        ids, ends = self._kernel.encode_documents(prepared, *_for_kernel(options))
-        return Encoded(array("I", ids), array("Q", ends))
+    def encode_plainly(self, document: str) -> list[int] | None:
+        """The same with no options, in one call of the kernel; None if it takes more.
+
+        Such a document holds no special token. A lone surrogate raises ValueError.
+        """
+        return self._kernel.encode_one(document) if self._input.kernel_takes_raw_text else None
+
+    def encode_documents(self, documents: Sequence[str | bytes], options: EncodeOptions) -> Encoded:
+        """The ids of many documents, which may be given in UTF-8."""
+        if self._input.kernel_takes_raw_text and (
+            result := self._kernel.encode_raw(documents, *_for_kernel(options))
+        ):
+            return Encoded.of(result)
+        return self._encode_prepared(documents, options)
 
     def encode_lines(self, block: bytes, options: EncodeOptions) -> Encoded:
         """The ids of each line of a block, without its LF or CRLF. The last may lack a line end.
 
         It raises ValueError if the block is not UTF-8.
         """
+        ready = self._ready_lines(block)
+        if ready and (result := self._kernel.encode_lines(ready, *_for_kernel(options))):
+            return Encoded.of(result)
+        return self._encode_prepared(document_lines(block.decode()), options)
+
+    def _ready_lines(self, block: bytes) -> bytes | None:
+        """The block as the kernel takes it; None if each line must be prepared by itself."""
+        if self._input.kernel_takes_raw_text:
+            return block
         text = block.decode()
         ready = self._input.ready_lines(text)
         if ready is None:
-            return self.encode_documents(document_lines(text), options)
-        if ready != text:
-            block = ready.encode()
-        ids, ends = self._kernel.encode_lines(block, *_for_kernel(options))
-        return Encoded(array("I", ids), array("Q", ends))
+            return None
+        return block if ready == text else ready.encode()
+
+    def _encode_prepared(self, documents: Sequence[str | bytes], options: EncodeOptions) -> Encoded:
+        """Run the first steps in Python, and the rest on the kernel."""
+        texts = (each if isinstance(each, str) else each.decode() for each in documents)
+        prepared = (self._input.prepare(text, options.special) for text in texts)
+        return Encoded.of(self._kernel.encode_documents(prepared, *_for_kernel(options)))
 
     def decode(self, ids: Sequence[int]) -> str:
         """The text of these ids, special tokens included. An id without a token is refused."""

@@ -11,8 +11,9 @@ from bpelab.kernels.id_rules import IdRules, WordCut
 from bpelab.kernels.protocols import Document
 from bpelab.kernels.text_rules import detector
 from bpelab.schemes.pipeline.added_tokens import AddedToken
+from bpelab.schemes.pipeline.character_map import PieceNormalizer
 from bpelab.schemes.pipeline.character_sets import characters
-from bpelab.schemes.pipeline.definition import Pipeline, PreTokenizer
+from bpelab.schemes.pipeline.definition import Normalizer, Pipeline, PreTokenizer
 from bpelab.schemes.pipeline.normalizers import NFC, NFD, NFKC, NFKD, Lowercase
 from bpelab.schemes.pipeline.pre_tokenizers import ByteLevel, Digits, Metaspace, Split
 from bpelab.schemes.pipeline.step import Segment
@@ -67,6 +68,24 @@ def _share_out(pre_tokenizers: Sequence[PreTokenizer]) -> _SharedSteps:
     return _SharedSteps([step.apply for step in steps], cuts, speller is not None)
 
 
+def _for_raw_text(
+    rules: IdRules, normalizers: Sequence[Normalizer], divider: DocumentDivider
+) -> IdRules | None:
+    """The rules with which the kernel also normalises, and spots added tokens; None if it can't."""
+    raw_stops = tuple(divider.in_raw_text.tokens)
+    normalized_stops = tuple(divider.in_normalized_text.tokens)
+    match normalizers:
+        case []:
+            return rules._replace(raw_stops=raw_stops + normalized_stops)
+        case [PieceNormalizer() as step]:
+            return rules._replace(
+                normalizer=replace(step, protected=()),
+                raw_stops=raw_stops + step.protected,
+                normalized_stops=normalized_stops,
+            )
+    return None
+
+
 def _remembering(step: _Divide) -> _Divide:
     """Return the step with a cache of short segments. The lists that it returns are shared."""
     cached = lru_cache(_MOST_REMEMBERED)(step)
@@ -82,9 +101,10 @@ class KernelInput:
         steps, cuts, spells_bytes = _share_out(pipeline.pre_tokenizers)
         # A step that follows another often gets single words, and most words recur.
         self._steps = [*steps[:1], *map(_remembering, steps[1:])]
-        self.rules: IdRules = pipeline.model.rules()._replace(
-            cuts=tuple(cuts), spells_bytes=spells_bytes
-        )
+        rules = pipeline.model.rules()._replace(cuts=tuple(cuts), spells_bytes=spells_bytes)
+        raw_rules = None if steps else _for_raw_text(rules, pipeline.normalizers, divider)
+        self.rules: IdRules = raw_rules or rules
+        self.kernel_takes_raw_text = raw_rules is not None  # unless it holds an added token
         self._has_raw_token = detector(divider.in_raw_text.tokens)
         self._has_normalized_token = detector(divider.in_normalized_text.tokens)
 

@@ -59,18 +59,25 @@ class PartEncoder(CutFinder):
         if isinstance(model, MergeModel) and model.continuing_subword_prefix:
             self.can_cut = False
 
-    def encode(self, part: str, options: EncodeOptions, *, is_first: bool) -> "array[int]":
-        """The ids of a part, without the options' `before` and `after`."""
+    def encode(self, part: bytes, options: EncodeOptions, *, is_first: bool) -> "array[int]":
+        """The ids of a part in UTF-8, without the options' `before` and `after`."""
         options = options._replace(before=(), after=())
         if is_first:
             return self._encoder.encode_documents([part], options).ids
-        spellings = self._encoder.pipeline.spellings
         stand_in_ids = self._encoder.encode(self.stand_in, options._replace(dropout=0.0))
-        ids = self._encoder.encode_documents([self.stand_in + part], options).ids
-        # Under dropout the stand-in may be more tokens than usual, so its length is what counts.
+        ids = self._encoder.encode_documents([self.stand_in.encode() + part], options).ids
+        del ids[: self._count_stand_in_ids(ids, stand_in_ids)]
+        return ids
+
+    def _count_stand_in_ids(self, ids: "array[int]", stand_in_ids: list[int]) -> int:
+        """How many of the ids are the stand-in's, given those that it has by itself."""
+        if ids[: len(stand_in_ids)].tolist() == stand_in_ids:
+            return len(stand_in_ids)
+        # Under dropout it may be more tokens than usual, so its length is what counts.
+        spellings = self._encoder.pipeline.spellings
         remaining = sum(len(spellings[number]) for number in stand_in_ids)
         taken = 0
         while remaining > 0:
             remaining -= len(spellings[ids[taken]])
             taken += 1
-        return ids[taken:]
+        return taken

@@ -1,6 +1,5 @@
 """Encoding a corpus's distinct words with a model alone."""
 
-from array import array
 from collections.abc import Iterable, Iterator
 
 from bpelab import kernels
@@ -16,8 +15,7 @@ class WordEncoder:
 
     def encode(self, words: Iterable[str]) -> Encoded:
         """The ids of all the words in one array, and where each word's ids end."""
-        ids, ends = self._kernel.encode_documents(words, (), (), 0.0, 0)
-        return Encoded(array("I", ids), array("Q", ends))
+        return Encoded.of(self._kernel.encode_documents(words, (), (), 0.0, 0))
 
     def each(self, words: Iterable[str]) -> Iterator[list[int]]:
         """Yield each word's ids."""

@@ -1,6 +1,7 @@
 """SentencePiece's `.model`, if it is a BPE."""
 
 import math
+import re
 import struct
 from collections import Counter
 from itertools import islice
@@ -51,6 +52,10 @@ _PIECE_KINDS: dict[int, PieceKind] = {
     5: "unused",
     6: "byte",
 }
+# A short piece as SentencePiece stores it: the tags and sizes of the piece and of its text,
+_USUAL_PIECE = re.compile(rb"\x0a[\x00-\x7f]\x0a[\x00-\x7f]")
+# and after the text, the score and perhaps the kind, each behind its tag.
+_USUAL_ENDING = re.compile(rb"\x15(....)(?:\x18([\x01-\x06]))?", re.DOTALL)
 _UNIGRAM = 1
 _BPE = 2
 _OTHER_MODELS = {_UNIGRAM: "unigram", 3: "word", 4: "character"}
@@ -63,6 +68,26 @@ class _ModelFile(NamedTuple):
     trainer: _Spec
     normalizer: _Spec
     denormalizer: _Spec
+
+
+def _leading_pieces(data: bytes) -> tuple[list[Piece], int]:
+    """Quickly read the first pieces, while they are stored as usual, and say where they end."""
+    pieces: list[Piece] = []
+    at = 0
+    while len(pieces) < MAX_TOKENS and (head := _USUAL_PIECE.match(data, at)):
+        end = at + 2 + data[at + 1]
+        text_end = head.end() + data[at + 3]
+        tail = _USUAL_ENDING.fullmatch(data, text_end, end)
+        if not tail or end > len(data):
+            break
+        try:
+            text = data[head.end() : text_end].decode()
+        except UnicodeDecodeError:
+            break
+        kind = _PIECE_KINDS[tail[2][0]] if tail[2] else "normal"
+        pieces.append(Piece(text, struct.unpack("<f", tail[1])[0], kind))
+        at = end
+    return pieces, at
 
 
 def _piece(data: bytes, within: slice) -> Piece:
@@ -84,10 +109,11 @@ def _read(stream: Stream) -> _ModelFile:
     """Read the parts of a model. One that isn't a BPE is refused by its name."""
     data = stream.read_all(MAX_MODEL_BYTES)
     file = stream.name
-    pieces = []
+    pieces, start = _leading_pieces(data)
     specs: dict[int, _Spec] = {}
     try:
-        for place, (number, value) in enumerate(fields_of(data, slice(0, len(data)))):
+        rest = fields_of(data, slice(start, len(data)))
+        for place, (number, value) in enumerate(rest, len(pieces)):
             if place > MAX_TOKENS:
                 raise BpeError(f"more than {MAX_TOKENS:,} pieces, the limit for a model", file)
             if number == _PIECES and isinstance(value, slice):

@@ -1,15 +1,14 @@
 """`.tiktoken`: one `base64 rank` a line. A token's rank is its id."""
 
-import operator
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from bpelab import kernels
 from bpelab.codes import Codes, Dialect
 from bpelab.errors import BpeError
 from bpelab.formats.rows import (
     Block,
-    clean_fields,
     fields,
     is_count,
     read_blocks,
@@ -19,7 +18,7 @@ from bpelab.formats.rows import (
 from bpelab.formats.tokenizers.known_ranks import KnownRanks, recognise, recognise_extended
 from bpelab.formats.tokenizers.ranked_codes import ranked_codes
 from bpelab.formats.tokenizers.ranked_pipeline import ranked_pipeline, spelled_tokens
-from bpelab.formats.tokenizers.ranked_tokens import MAX_TOKENS
+from bpelab.formats.tokenizers.ranked_tokens import LONGEST_TOKEN, MAX_TOKENS
 from bpelab.io.stream import Stream
 from bpelab.kernels.id_rules import MAX_ID
 from bpelab.schemes.patterns import NAMED_PATTERNS
@@ -33,23 +32,6 @@ NEEDS_PATTERN = (
     "these ranks are not a well-known tokenizer's, and the file doesn't say how text is split: "
     "name its pattern with --pattern"
 )
-
-
-def _clean_ids(blocks: list[Block]) -> dict[str, int] | None:
-    """Read a file that has no fault and no oddity, quickly. Return None for any other."""
-    parts = clean_fields(Block(1, "\n".join(block.text for block in blocks)))
-    if not parts:
-        return None
-    digits = "".join(parts[1::2])
-    if not (digits.isascii() and digits.isdigit()):
-        return None
-    try:
-        ranks = list(map(int, parts[1::2]))
-        ids = dict(zip(spelled_tokens(parts[::2]), ranks, strict=True))
-    except ValueError:
-        return None
-    do_ranks_rise = all(map(operator.lt, ranks, ranks[1:]))
-    return ids if len(ids) == len(ranks) and do_ranks_rise and ranks[-1] <= MAX_ID else None
 
 
 def _checked_ids(blocks: Iterable[Block], file: str) -> dict[str, int]:
@@ -79,7 +61,8 @@ def _checked_ids(blocks: Iterable[Block], file: str) -> dict[str, int]:
 def _read_ids(stream: Stream) -> dict[str, int]:
     """Return each token's rank, lowest first."""
     blocks = list(read_blocks(stream, max_lines=MAX_TOKENS))
-    return _clean_ids(blocks) or _checked_ids(blocks, stream.name)
+    data = "\n".join(block.text for block in blocks).encode()
+    return kernels.active().clean_ranks(data, LONGEST_TOKEN) or _checked_ids(blocks, stream.name)
 
 
 def _known_pipeline(ids: dict[str, int], known: KnownRanks, pattern: str | None) -> Pipeline:

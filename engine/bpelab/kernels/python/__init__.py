@@ -58,12 +58,30 @@ __all__ = [
     "Learner",
     "Recounter",
     "Segmenter",
+    "clean_ranks",
+    "count_line_feeds",
     "format_ids",
+    "is_utf8",
+    "pack_ids",
     "rank_words",
     "recover_merges",
     "restore_block",
     "scan_words",
 ]
+
+
+def count_line_feeds(block: bytes, /) -> int:
+    """Return the number of line feeds."""
+    return block.count(b"\n")
+
+
+def is_utf8(block: bytes, /) -> bool:
+    """Return whether the block is valid UTF-8."""
+    try:
+        block.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def scan_words(scanner: str, text: str, /) -> list[str]:
@@ -78,6 +96,13 @@ def recover_merges(tokens: Sequence[str], /) -> tuple[list[protocols.Pair], int]
     from bpelab.kernels.python import recover
 
     return recover.recover_merges(tokens)
+
+
+def clean_ranks(data: bytes, longest_token: int, /) -> dict[str, int] | None:
+    """Return each token's rank, unless the file has an oddity."""
+    from bpelab.kernels.python import rank_file
+
+    return rank_file.clean_ranks(data, longest_token)
 
 
 def DocumentCounter(rules: "TextRules", /) -> protocols.DocumentCounter:
@@ -106,3 +131,10 @@ def format_ids(ids: "array[int]", ends: "array[int]", /) -> bytes:
     from bpelab.kernels.python import id_encoder
 
     return id_encoder.format_ids(ids, ends)
+
+
+def pack_ids(ids: "array[int]", item_bytes: int, /) -> bytes:
+    """Return the ids as little-endian numbers of this size."""
+    from bpelab.kernels.python import id_encoder
+
+    return id_encoder.pack_ids(ids, item_bytes)

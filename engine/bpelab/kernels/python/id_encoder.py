@@ -7,19 +7,23 @@ b'2 0 1 0 9\\n2 9\\n'
 """
 
 import re
+import struct
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 
+from bpelab.errors import BpeError
 from bpelab.kernels.id_rules import IdRules, WordCut, document_lines
 from bpelab.kernels.protocols import Document
 from bpelab.kernels.python.ids import Skip, WordMerger, skipping
 from bpelab.kernels.python.scan import scan
+from bpelab.kernels.text_rules import detector
 
 _WORD_START = "▁"  # stands for a space in models that take a whole line as one word
 _CACHED_WORDS = 100_000
 _LONGEST_CACHED_WORD = 64
+_ITEM_CODES = {1: "B", 2: "H", 4: "I"}  # of `struct`, by size
 _SEED_STRIDE = 0xD1342543DE82EF95  # keeps apart the random numbers of neighbouring seeds
 
 
@@ -58,6 +62,10 @@ def piece_ends(rules: IdRules) -> frozenset[str]:
     return frozenset(token for token in rules.ids if len(token) == 1) - joining
 
 
+class _LeftToCaller(Exception):
+    """A raw document needs a step that the kernel doesn't have."""
+
+
 class IdEncoder:
     """Turns documents into ids, and remembers the words that it has seen."""
 
@@ -65,6 +73,8 @@ class IdEncoder:
         self._rules = rules
         self._merger = WordMerger(rules)
         self._piece_ends = piece_ends(rules)
+        self._has_raw_stop = detector(rules.raw_stops)
+        self._has_normalized_stop = detector(rules.normalized_stops)
         self._cache: dict[str, list[int]] = {}
 
     def encode_words(self, words: Sequence[str], dropout: float, seed: int, /) -> list[int]:
@@ -88,6 +98,22 @@ class IdEncoder:
             ends.append(len(ids))
         return ids.tobytes(), ends.tobytes()
 
+    def encode_raw(
+        self,
+        documents: Iterable[str | bytes],
+        before: Sequence[int],
+        after: Sequence[int],
+        dropout: float,
+        seed: int,
+        /,
+    ) -> tuple[bytes, bytes] | None:
+        """The same for raw documents; None if one is left to the caller."""
+        texts = [each if isinstance(each, str) else each.decode() for each in documents]
+        try:
+            return self.encode_documents(map(self._normalized, texts), before, after, dropout, seed)
+        except _LeftToCaller:
+            return None
+
     def encode_lines(
         self,
         block: bytes,
@@ -96,9 +122,25 @@ class IdEncoder:
         dropout: float,
         seed: int,
         /,
-    ) -> tuple[bytes, bytes]:
-        """The ids of the lines, and where each one's ids end."""
-        return self.encode_documents(document_lines(block.decode()), before, after, dropout, seed)
+    ) -> tuple[bytes, bytes] | None:
+        """The same, with each line as a raw document."""
+        return self.encode_raw(document_lines(block.decode()), before, after, dropout, seed)
+
+    def encode_one(self, document: str, /) -> list[int] | None:
+        """The ids of one raw document; None if it is left to the caller."""
+        encoded = self.encode_raw([document.encode()], (), (), 0.0, 0)
+        return None if encoded is None else array("I", encoded[0]).tolist()
+
+    def _normalized(self, document: str) -> str:
+        if self._has_raw_stop(document):
+            raise _LeftToCaller
+        try:
+            text = self._rules.normalizer.apply(document) if self._rules.normalizer else document
+        except BpeError:
+            raise _LeftToCaller from None
+        if self._has_normalized_stop(text):
+            raise _LeftToCaller
+        return text
 
     def _encode_document(
         self, document: Document, before: Sequence[int], dropout: float, seed: int
@@ -152,3 +194,8 @@ def format_ids(ids: "array[int]", ends: "array[int]", /) -> bytes:
     """A line for each document, with spaces between its ids."""
     spans = pairwise([0, *ends])
     return "".join(" ".join(map(str, ids[start:end])) + "\n" for start, end in spans).encode()
+
+
+def pack_ids(ids: "array[int]", item_bytes: int, /) -> bytes:
+    """The ids as little-endian numbers of this size."""
+    return struct.pack(f"<{len(ids)}{_ITEM_CODES[item_bytes]}", *ids)

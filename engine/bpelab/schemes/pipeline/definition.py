@@ -1,6 +1,7 @@
 """The `Pipeline`: all the steps of one tokeniser, as data."""
 
 from functools import cached_property
+from itertools import chain
 
 from msgspec import Struct
 
@@ -104,7 +105,9 @@ class Pipeline(Struct, frozen=True, dict=True):
     @cached_property
     def vocab_size(self) -> int:
         """The highest id plus one: the rows that a model's embedding needs."""
-        return max([*self.spellings, *self.template.before, *self.template.after], default=-1) + 1
+        added = (token.id for token in self.added_tokens)
+        ids = chain(self.model.vocab.values(), added, self.template.before, self.template.after)
+        return max(ids, default=-1) + 1
 
     @cached_property
     def special_ids(self) -> frozenset[int]:

@@ -57,9 +57,9 @@ def test_a_document_in_parts_has_the_librarys_ids_for_the_whole():
             head = text = random_text(random, 150)
             ids = []
             while cut := encoder.last_cut(head):
-                ids[:0] = encoder.encode(head[cut:], EncodeOptions(), is_first=False)
+                ids[:0] = encoder.encode(head[cut:].encode(), EncodeOptions(), is_first=False)
                 head = head[:cut]
                 cuts += 1
-            ids[:0] = encoder.encode(head, EncodeOptions(), is_first=True)
+            ids[:0] = encoder.encode(head.encode(), EncodeOptions(), is_first=True)
             assert ids == library.encode(text, add_special_tokens=False).ids, (text, pipeline)
     assert cuts > 500

@@ -42,7 +42,7 @@ def encoding_options(options: argparse.Namespace, pipeline: Pipeline) -> EncodeO
     """Return how the documents are to be encoded."""
     if options.template and not (pipeline.template.before or pipeline.template.after):
         warn(f"{options.codes} puts no tokens around a text, so --template adds none")
-    if options.eos in pipeline.ids and options.eos.isdecimal():
+    if options.eos and options.eos.isdecimal() and options.eos in pipeline.ids:
         number = pipeline.ids[options.eos]
         warn(f"--eos takes a token, not an id: the text '{options.eos}' has the id {number}")
     try:
