@@ -19,7 +19,7 @@ from bpelab.words import WordCounts, packed
 if TYPE_CHECKING:
     from random import Random
 
-CACHE_WORDS = 1_000_000  # for each of up to two threads; more threads share it
+CACHE_WORDS = 1_500_000  # the threads of a job share one cache
 _PICKLE_VERSION = 2
 
 

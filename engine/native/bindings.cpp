@@ -150,19 +150,16 @@ void bind_learner(nb::module_& module) {
         .def_prop_ro("tokens", &Learner::tokens);
 }
 
-void construct_segmenter(Segmenter* self, nb::handle merges, std::string end, bool separate,
-                         std::string separator, nb::dict resplits, Text layout, nb::object isolate,
+void construct_segmenter(Segmenter* self, const std::vector<std::pair<Text, Text>>& merges, std::string end,
+                         bool separate, std::string separator, nb::dict resplits, Text layout, nb::object isolate,
                          size_t cache_words) {
-    auto table = std::make_shared<MergeTable>(std::move(end), separate);
-    for (nb::handle merge : merges) {
-        const auto [left, right] = nb::cast<std::pair<Text, Text>>(merge);
-        table->add_merge(left, right);
-    }
+    auto table = std::make_shared<MergeTable>(merges, std::move(end), separate);
     for (const auto& [key, before] : resplits) {
         const auto [symbol, final] = nb::cast<std::pair<Text, bool>>(key);
         table->add_resplit(symbol, final, nb::cast<std::vector<uint32_t>>(before));
     }
-    new (self) Segmenter(table, std::move(separator), layout_named(layout), isolate_with(isolate), cache_words);
+    new (self) Segmenter(table, std::move(separator), layout_named(layout), isolate_with(isolate),
+                         Segmenter::Cache(cache_words));
 }
 
 void bind_segmenter(nb::module_& module) {
@@ -171,6 +168,7 @@ void bind_segmenter(nb::module_& module) {
         .def("__init__", construct_segmenter, arg("merges"), arg("end"), arg("separate"), arg("separator"),
              arg("resplits"), arg("layout"), arg("isolate").none(), arg("cache_words"))
         .def("sibling", &Segmenter::sibling)
+        .def("partner", &Segmenter::partner)
         .def(
             "segment_block",
             [](Segmenter& self, nb::handle block, double dropout, nb::handle random) {

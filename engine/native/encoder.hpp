@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hash_tables.hpp"
+#include "short_word.hpp"
 
 namespace bpelab {
 
@@ -16,9 +17,8 @@ using Draw = std::function<double()>;  // a random number from 0 to 1, for dropo
 class MergeTable {
 public:
     // `end` is the word-end marker: part of the last character, or with `separate` its own symbol.
-    MergeTable(std::string end, bool separate) : end_(std::move(end)), separate_(separate) {}
+    MergeTable(const std::vector<std::pair<Text, Text>>& merges, std::string end, bool separate);
 
-    void add_merge(Text left, Text right);
     // The vocabulary filter's verdict on a symbol: the characters before which it is cut again.
     void add_resplit(Text symbol, bool final, std::vector<uint32_t> before);
 
@@ -30,18 +30,25 @@ private:
         const size_t slot = 2 * size_t{code} + final;
         return slot < by_code_.size() ? by_code_[slot] : kNone;
     }
+    // False only if no merge has a left part that ends in one character and a right part that starts with the other.
+    bool may_join(uint32_t left_code, uint32_t right_code) const { return seams_.may_hold(mix(left_code, right_code)); }
 
     const std::string end_;
     const bool separate_;
+    const size_t merge_count_;
     uint32_t end_symbol_ = kNone;
     TextTable<uint32_t> by_text_;
     std::vector<uint32_t> by_code_;  // at 2 * code point + is final; kNone if no merge uses it
-    PairTable ranks_{4};
-    std::vector<uint32_t> results_;                // by rank
-    std::vector<std::vector<uint32_t>> resplits_;  // at 2 * symbol + is final
+    MergeIndex merges_;
+    HashFilter seams_;
+    std::vector<bool> is_resplit_;                 // at 2 * symbol + is final
+    std::vector<std::vector<uint32_t>> resplits_;  // likewise
 };
 
 // One thread's scratch space for encoding.
+//
+// A round joins all occurrences of the pair of lowest rank, from the left, before any pair that it makes is
+// looked at: in a table that is out of order, a new pair can outrank the one being merged.
 class Encoder {
 public:
     explicit Encoder(const MergeTable& table) : table_(table) {}
@@ -49,29 +56,50 @@ public:
     // Appends the word's cuts, each plus `base`. With a dropout, `draw` gives the random numbers.
     void encode(Text word, uint32_t base, double dropout, const Draw& draw, Cuts& cuts);
 
+    // Several words are quicker: `clear`, `add` each, `merge_all`, and then ask for each one's cuts by its number.
+    void clear();
+    void add(Text word);
+    void merge_all();
+    void append_cuts(size_t number, uint32_t base, Cuts& cuts) const;
+
 private:
-    struct Symbol {
-        uint32_t id;
-        uint32_t rank;   // of the pair that it starts; kNone if that isn't a merge
-        uint32_t start;  // the index of its first character
+    // A character or a separate word-end marker. Once merged, a symbol's first letter has its `id` and its `end`.
+    struct Letter {
+        uint32_t id, end;
+        uint32_t code;
+        uint32_t offset;  // in its word, in bytes
     };
-    struct Link {
-        uint32_t previous, next;
+    // Three indices of letters.
+    struct Word {
+        uint32_t first, characters_end, end;
+    };
+    struct Node {
+        uint32_t id, previous, next;
+        MergeIndex::Found merge;  // with the next
     };
 
-    void spell(Text word);
-    uint32_t rank_of(uint32_t left, uint32_t right) const { return table_.ranks_.find(left, right); }
-    void merge_by_scanning();
-    void merge_by_heap();
-    void merge_with_dropout(double dropout, const Draw& draw);
-    void join(size_t at);
+    Word spell(Text word);
+    void add_in_parts(Word word);
+    void add_part(uint32_t first, uint32_t end);
+    template <uint32_t kPlaces>
+    void add_to(ShortWords<kPlaces>& waiting, uint32_t first, uint32_t end);
+    template <uint32_t kPlaces>
+    void finish(ShortWords<kPlaces>& waiting);
+    void merge_by_heap(uint32_t first, uint32_t end);
+    void merge_with_dropout(Word word, double dropout, const Draw& draw);
+    void link(uint32_t first, uint32_t end);
+    void join(uint32_t at);
+    void keep_linked(uint32_t first);
 
     const MergeTable& table_;
-    std::vector<Symbol> symbols_;
-    std::vector<uint32_t> offsets_;  // of each character, in bytes
-    std::vector<Link> links_;
-    std::vector<uint64_t> heap_;  // rank << 32 | index, lowest on top
-    std::vector<uint32_t> round_;
+    std::vector<Word> words_;
+    std::vector<Letter> letters_;  // of those words; then leftovers
+    ShortWords<16> shortest_;
+    ShortWords<32> short_;
+    ShortWords<64> longer_;       // beyond this, a heap keeps time at n log n
+    std::vector<Node> nodes_;     // a linked list of symbols, each at the place of its first letter
+    std::vector<uint64_t> heap_;  // rank << 32 | place, lowest on top
+    std::vector<uint32_t> round_, free_seams_;
 };
 
 }  // namespace bpelab

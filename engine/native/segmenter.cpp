@@ -20,13 +20,13 @@ static size_t check_text(Text text) {
 }
 
 Segmenter::Segmenter(std::shared_ptr<const MergeTable> table, std::string separator, Layout layout,
-                     Isolate isolate, size_t cache_words)
+                     Isolate isolate, const Cache& cache)
     : table_(std::move(table)),
       separator_(std::move(separator)),
       layout_(layout),
       isolate_(std::move(isolate)),
-      cache_words_(cache_words),
-      encoder_(*table_) {}
+      encoder_(*table_),
+      cache_(cache) {}
 
 void Segmenter::cut_word(Text word, uint32_t base, double dropout, const Draw& draw) {
     const std::vector<WordPart> parts = isolate_ ? isolate_(word) : std::vector<WordPart>();
@@ -41,10 +41,22 @@ void Segmenter::cut_word(Text word, uint32_t base, double dropout, const Draw& d
     }
 }
 
-void Segmenter::cut_run(Text run, double dropout, const Draw& draw) {
-    cuts_.clear();
+// Notes what the user is to be warned of.
+void Segmenter::look_at(Text run) {
     saw_tab_ |= run.find('\t') != Text::npos;
     saw_separator_ |= !separator_.empty() && ends_with(run, separator_);
+}
+
+bool Segmenter::is_one_word(Text run) const {
+    if (layout_ == Layout::one_line) return true;
+    size_t words = 0;
+    for_each_word(run, [&](Text) { ++words; });
+    return words == 1;
+}
+
+void Segmenter::cut_run(Text run, double dropout, const Draw& draw) {
+    cuts_.clear();
+    look_at(run);
     if (layout_ == Layout::one_line) {
         if (run.size() > kMaxWordBytes) throw BadText("word too long");
         return cut_word(run, 0, dropout, draw);
@@ -54,58 +66,107 @@ void Segmenter::cut_run(Text run, double dropout, const Draw& draw) {
     });
 }
 
-// A full cache starts afresh: the frequent words are back within a few lines.
-void Segmenter::remember(Text run) {
-    if (run.size() > 8 * sizeof(CutBits)) return;
-    if (cache_.size() >= cache_words_ || cache_.long_text_bytes() > 20 * cache_words_) cache_ = {};
-    CutBits bits = 0;
-    for (const uint32_t cut : cuts_) bits |= CutBits{1} << cut;
-    cache_.get(run, bits);
-}
-
 // Spaces between two words of a line become one. At a line's ends they stay as they are.
 bool Segmenter::collapses(Text before, Text gap) const {
     if (before.empty() || gap.find_first_not_of(' ') != Text::npos) return false;
     return layout_ == Layout::one_line || !ends_with_line_separator(before);
 }
 
-// Most words come out as they went in, so input is copied only up to each change.
+// Run i is text[edges[2i], edges[2i + 1]). Most runs come out as they went in, and are passed over with no branch.
+void Segmenter::find_changes(Text text, const uint32_t* edges, size_t runs, bool uses_cache) {
+    const auto run_at = [&](size_t i) { return Text(text.data() + edges[2 * i], edges[2 * i + 1] - edges[2 * i]); };
+    CutBits known[kBatchRuns];
+    if (uses_cache) cache_.table().find_all(runs, run_at, text.data() + text.size(), kUnknown, known);
+    else std::fill_n(known, runs, kUnknown);
+    size_t count = change_count_, unknown = 0;
+    uint32_t gap_start = last_run_end_;
+    for (size_t i = 0; i < runs; ++i) {
+        const uint32_t start = edges[2 * i], end = edges[2 * i + 1];
+        changes_[count] = {known[i], gap_start, start, end};
+        count += (known[i] != 0) | (start - gap_start > 1);
+        unknown += known[i] == kUnknown;
+        gap_start = end;
+    }
+    change_count_ = count;
+    unknown_count_ += unknown;
+    last_run_end_ = gap_start;
+}
+
+// Cuts the new runs that are plain words, side by side. A word that is among them twice is cut once.
+void Segmenter::cut_new_words(Text text) {
+    encoder_.clear();
+    new_words_.clear();
+    repeats_.clear();
+    for (size_t i = 0; i < change_count_; ++i) {
+        Change& change = changes_[i];
+        const Text run = change.run_in(text);
+        if (change.cuts != kUnknown || run.size() > kLongestCachedRun) continue;
+        uint8_t& recent = recent_words_[Key::of(run, text.size() - change.start).hash() % recent_words_.size()];
+        if (recent < new_words_.size() && new_words_[recent]->run_in(text) == run) {
+            repeats_.emplace_back(&change, new_words_[recent]);
+            continue;
+        }
+        if (!is_one_word(run)) continue;
+        look_at(run);
+        recent = static_cast<uint8_t>(new_words_.size());
+        new_words_.push_back(&change);
+        encoder_.add(run);
+    }
+    encoder_.merge_all();
+    for (size_t number = 0; number < new_words_.size(); ++number) {
+        cuts_.clear();
+        encoder_.append_cuts(number, 0, cuts_);
+        new_words_[number]->cuts = remember(new_words_[number]->run_in(text));
+    }
+    for (const auto& [repeat, first] : repeats_) repeat->cuts = first->cuts;
+}
+
+// Puts the latest cuts into the cache as this run's, and returns them.
+Segmenter::CutBits Segmenter::remember(Text run) {
+    CutBits bits = 0;
+    for (const uint32_t cut : cuts_) bits |= CutBits{1} << cut;
+    cache_.table().add(run, bits);
+    return bits;
+}
+
+void Segmenter::make_changes(Text text, Rewriter& output, double dropout, const Draw& draw) {
+    if (dropout == 0 && !isolate_ && unknown_count_ > 1) cut_new_words(text);
+    for (size_t i = 0; i < change_count_; ++i) {
+        const auto [cuts, gap_start, start, end] = changes_[i];
+        const Text gap = text.substr(gap_start, start - gap_start);
+        if (gap.size() > 1 && collapses(text.substr(0, gap_start), gap)) output.leave_out(gap_start + 1, start);
+        if (cuts != kUnknown) {
+            for (CutBits bits = cuts; bits; bits &= bits - 1) output.cut_at(start + static_cast<size_t>(__builtin_ctzll(bits)));
+            continue;
+        }
+        const Text run = text.substr(start, end - start);
+        cut_run(run, dropout, draw);
+        for (const uint32_t cut : cuts_) output.cut_at(start + cut);
+        if (dropout == 0 && run.size() <= kLongestCachedRun) remember(run);
+    }
+    change_count_ = unknown_count_ = 0;
+}
+
 Text Segmenter::segment(Text text, double dropout, const Draw& draw) {
-    const std::string joint = separator_ + ' ';
-    const char *copied = text.data(), *gap = text.data(), *const end = text.data() + text.size();
-    const auto copy_to = [&](const char* to) {
-        output_.append(copied, static_cast<size_t>(to - copied));
-        copied = to;
-    };
-    const auto cut_at = [&](const char* at) {
-        copy_to(at);
-        output_.append(joint.data(), joint.size());
-    };
-    output_.resize(0);
     Delimiters set = layout_ == Layout::columns ? kColumns : kLines;
+    size_t start = 0, end = text.size();
     if (layout_ == Layout::one_line) {
         set = kSpaces;
-        text.remove_prefix(std::min(text.size(), text.find_first_not_of("\r\n ")));
-        text.remove_suffix(text.size() - (text.find_last_not_of("\r\n ") + 1));
-        gap = text.data();
+        start = std::min(end, text.find_first_not_of("\r\n "));
+        end = std::max(start, text.find_last_not_of("\r\n ") + 1);
     }
-    line_feeds_ = cache_.look_up_runs(text, set, [&](Text run, const CutBits* known) {
-        const size_t gap_size = static_cast<size_t>(run.data() - gap);
-        if (gap_size > 1 && collapses({text.data(), static_cast<size_t>(gap - text.data())}, {gap, gap_size})) {
-            copy_to(gap + 1);
-            copied = run.data();
-        }
-        gap = run.data() + run.size();
-        if (known && dropout == 0) {
-            for (CutBits bits = *known; bits; bits &= bits - 1) cut_at(run.data() + __builtin_ctzll(bits));
-            return;
-        }
-        cut_run(run, dropout, draw);
-        for (const uint32_t cut : cuts_) cut_at(run.data() + cut);
-        if (dropout == 0) remember(run);
+    const Text words = text.substr(start, end - start);
+    Rewriter output(text, separator_, output_);
+    output.pass_over(start);
+    last_run_end_ = 0;
+    change_count_ = unknown_count_ = 0;
+    line_feeds_ = scan_runs(words, set, [&](const uint32_t* edges, size_t runs) {
+        find_changes(words, edges, runs, dropout == 0);
+        const bool has_room = change_count_ + kBatchRuns <= changes_.size();
+        if (!has_room || unknown_count_ >= kEnoughNewWords) make_changes(words, output, dropout, draw);
     });
-    copy_to(end);
-    return {output_.begin(), output_.size()};
+    make_changes(words, output, dropout, draw);
+    return output.finish();
 }
 
 size_t restore(Text text, Text separator, Buffer<char>& output) {

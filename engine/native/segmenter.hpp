@@ -4,6 +4,8 @@
 #include <memory>
 
 #include "encoder.hpp"
+#include "rewriter.hpp"
+#include "shared_cache.hpp"
 
 namespace bpelab {
 
@@ -28,9 +30,13 @@ struct UnitTally {
 // the set of places where it is cut, and the cache keeps that as one bit for each byte.
 class Segmenter {
 public:
+    using CutBits = uint64_t;
+    using Cache = SharedCache<CutBits>;
+
     Segmenter(std::shared_ptr<const MergeTable> table, std::string separator, Layout layout,
-              Isolate isolate, size_t cache_words);
-    Segmenter sibling(size_t cache_words) const { return {table_, separator_, layout_, isolate_, cache_words}; }
+              Isolate isolate, const Cache& cache);
+    Segmenter sibling(size_t cache_words) const { return {table_, separator_, layout_, isolate_, Cache(cache_words)}; }
+    Segmenter partner() const { return {table_, separator_, layout_, isolate_, cache_}; }
 
     // The result is valid until the next call.
     Text segment(Text text, double dropout, const Draw& draw);
@@ -41,23 +47,42 @@ public:
     bool saw_separator() const { return saw_separator_; }
 
 private:
-    using CutBits = uint64_t;
+    static constexpr CutBits kUnknown = 1;  // no run is cut before its first byte
+    static constexpr size_t kLongestCachedRun = 8 * sizeof(CutBits);
+    static constexpr size_t kEnoughNewWords = 32;  // to be worth cutting side by side
 
+    // A run that may come out differently: it is cut, or new, or the gap before it is wide.
+    struct Change {
+        CutBits cuts;
+        uint32_t gap_start, start, end;
+        Text run_in(Text text) const { return {text.data() + start, end - start}; }
+    };
+
+    void look_at(Text run);
+    bool is_one_word(Text run) const;
     void cut_word(Text word, uint32_t base, double dropout, const Draw& draw);
     void cut_run(Text run, double dropout, const Draw& draw);
-    void remember(Text run);
+    void find_changes(Text text, const uint32_t* edges, size_t runs, bool uses_cache);
+    void cut_new_words(Text text);
+    CutBits remember(Text run);
+    void make_changes(Text text, Rewriter& output, double dropout, const Draw& draw);
     bool collapses(Text before, Text gap) const;
 
     std::shared_ptr<const MergeTable> table_;
     std::string separator_;
     Layout layout_;
     Isolate isolate_;
-    size_t cache_words_;
 
     Encoder encoder_;
-    TextTable<CutBits> cache_;
+    Cache cache_;
     Cuts cuts_;
     Buffer<char> output_;
+    std::array<Change, 4 * kBatchRuns> changes_;  // the first `change_count_` wait to be made
+    size_t change_count_ = 0, unknown_count_ = 0;
+    uint32_t last_run_end_ = 0;
+    std::vector<Change*> new_words_;
+    std::array<uint8_t, 512> recent_words_{};  // by a word's hash, where it may be among the new words
+    std::vector<std::pair<Change*, const Change*>> repeats_;
     size_t line_feeds_ = 0;
     bool saw_tab_ = false, saw_separator_ = false;
 };

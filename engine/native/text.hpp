@@ -73,11 +73,14 @@ inline bool is_line_separator(uint32_t code) {
     return code < 32 ? (controls >> code & 1) != 0 : code == 0x85 || (code | 1) == 0x2029;
 }
 
-inline bool ends_with_line_separator(Text word) {
-    size_t at = word.size() - 1;
-    while (at > 0 && (word[at] & 0xC0) == 0x80) --at;
-    return is_line_separator(next_char(word, at));
+// Decodes the last character of a text that is not empty.
+inline uint32_t last_code(Text text) {
+    size_t at = text.size() - 1;
+    while (at > 0 && (text[at] & 0xC0) == 0x80) --at;
+    return next_char(text, at);
 }
+
+inline bool ends_with_line_separator(Text word) { return is_line_separator(last_code(word)); }
 
 // A run is what lies between delimiters: nearly always one word, but line separators can
 // make it several. Checks the run and visits its words.

@@ -1,7 +1,6 @@
 """Segmenting files: streaming, on several threads, in bounded memory."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from bpelab import kernels
@@ -24,7 +23,6 @@ _SEPARATOR_WARNING = (
     "the input already has words that end in the separator {!r}, so restoring will change it; "
     "--separator picks another"
 )
-_THREADS_WITH_FULL_CACHES = 2  # more threads than this divide one cache's size among them
 
 
 class SegmentingJob(NamedTuple):
@@ -75,11 +73,8 @@ class SegmentingJob(NamedTuple):
         check_dropout(self.dropout, config.codes)
         # Threads that call Python would only queue for the GIL.
         threads = 1 if self.is_sequential or config.calls_python else thread_count(workers)
-        cache_words = CACHE_WORDS
-        if threads > _THREADS_WITH_FULL_CACHES:
-            cache_words //= threads
-        new_kernel = partial(kernel_of(self.segmenter).sibling, cache_words)
-        with ThreadPool(threads, new_kernel) as pool:
+        kernel = kernel_of(self.segmenter).sibling(CACHE_WORDS)
+        with ThreadPool(threads, kernel.partner) as pool:
             run_blocks(_SegmentingHandler(self, write), as_text(streams, self.field), pool, advance)
 
 

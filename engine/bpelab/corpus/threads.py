@@ -25,7 +25,6 @@ Block = TypeVar("Block", bound=_Block)
 Kernel = TypeVar("Kernel")
 Result = TypeVar("Result")
 
-MAX_THREADS = 8  # one thread reads and writes for all of them, and can't feed more
 _BYTES_PER_THREAD = 160 << 20  # of address space: a stack, the C library's heap and a kernel
 _SPARE_BLOCKS = 2  # queued beyond one for each thread, so that none runs out of work
 
@@ -69,27 +68,31 @@ def wanted_workers(workers: int | None) -> int:
 
 
 def thread_count(workers: int | None) -> int:
-    """Return how many threads to use for `workers`, within what helps and what memory allows."""
+    """Return the most threads to use for `workers`, within what helps and what memory allows."""
     if kernels.active_name() == "python":  # they hold the GIL
         return 1
     limit = memory_limit()
-    affordable = MAX_THREADS if limit is None else max(1, limit // _BYTES_PER_THREAD)
-    return int(min(MAX_THREADS, wanted_workers(workers), affordable))
+    wanted = wanted_workers(workers)
+    return wanted if limit is None else max(1, min(wanted, limit // _BYTES_PER_THREAD))
 
 
 class _Task(Generic[Result]):
     """Work for another thread. A `Future` would do, but importing it takes 10 ms of every run."""
 
     def __init__(self, work: Callable[[], Result]) -> None:
+        self.is_done = False
         self._work = work
         self._outcome: SimpleQueue[Result | BaseException] = SimpleQueue()
 
     def run(self) -> None:
         """Do the work, and keep its result or its error."""
+        outcome: Result | BaseException
         try:
-            self._outcome.put(self._work())
+            outcome = self._work()
         except BaseException as error:
-            self._outcome.put(error)
+            outcome = error
+        self.is_done = True
+        self._outcome.put(outcome)
 
     def result(self) -> Result:
         """Wait for the work, and return its result or raise its error."""
@@ -101,6 +104,9 @@ class _Task(Generic[Result]):
 
 class ThreadPool(Generic[Kernel]):
     """Threads that each borrow a kernel object from `idle_kernels`, for a block at a time.
+
+    A thread starts only when a block finds all the others busy. So a large machine gets no more
+    of them, and no more kernels, than the one thread that reads and writes can keep at work.
 
     If the system refuses a thread, the work is shared among those it gave, or done by the caller.
     ThreadPoolExecutor can't do that: it queues a task and then raises, and the result is lost.
@@ -140,9 +146,10 @@ class ThreadPool(Generic[Kernel]):
         while (task := self._tasks.get()) and not self._is_closing:
             task.run()
 
-    def _has_threads(self) -> bool:
-        """Start the threads that are wanted, as far as the system allows; say if there are any."""
-        while len(self._threads) < self._wanted:
+    def _has_threads(self, pending: Iterable[_Task[Any]]) -> bool:
+        """Start a thread if all are busy and one more is allowed, and say if there are any."""
+        busy = sum(not task.is_done for task in pending)
+        if busy >= len(self._threads) and len(self._threads) < self._wanted:
             thread = threading.Thread(target=self._serve, name="bpelab-kernel", daemon=True)
             try:
                 thread.start()
@@ -162,7 +169,7 @@ class ThreadPool(Generic[Kernel]):
         pending: deque[_Task[Result]] = deque()
         for block in blocks:
             is_alone = not block.more_ready and not pending
-            if is_alone or not self._has_threads():
+            if is_alone or not self._has_threads(pending):
                 yield self._run(work, block)
                 continue
             task = _Task(partial(self._run, work, block))

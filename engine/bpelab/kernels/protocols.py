@@ -150,6 +150,12 @@ class Segmenter(Protocol):
     def sibling(self, cache_words: int, /) -> Self:
         """Return a segmenter for another thread, with the same merges and a cache of its own."""
 
+    def partner(self) -> Self:
+        """Return a segmenter for another thread, which shares this one's cache.
+
+        Only the first of them to meet a word sees a tab or the separator in it.
+        """
+
     def segment(self, text: str, dropout: float, draw: Draw | None, /) -> str:
         """Return the text with the separator and a space at each cut."""
 

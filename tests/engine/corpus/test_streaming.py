@@ -2,6 +2,7 @@
 
 import random
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from bpelab.corpus import blocks as corpus
 from bpelab.corpus.counting import ReadOptions, count_corpus
 from bpelab.corpus.threads import allowed_cores
 from bpelab.io import stream
+from bpelab.segmenter import SegmenterConfig
 from tests import generators
 from tests.conftest import put
 from tests.oracles import reference_apply, tokens_of
@@ -87,3 +89,17 @@ def test_a_control_groups_limit_caps_the_cores(membership, files, monkeypatch):
     for name, content in files.items():
         put(f"cgroup/{name}", content)
     assert allowed_cores("cgroup", "membership") == 1
+
+
+@pytest.mark.parametrize("cache_words", [0, 40, 5000])
+def test_native_threads_that_share_a_cache_agree_with_one_alone(native, cache_words):
+    """The smaller caches fill, and are replaced, while other threads read them."""
+    rng = random.Random(cache_words)
+    text = generators.text(rng, "abcdeé", size=12_000)
+    codes, _ = generators.odd_table(rng, text[:500])
+    first = SegmenterConfig(codes).kernel().sibling(cache_words)
+    blocks = [text[start:].encode() for start in range(0, len(text), len(text) // 6)]
+    expected = [first.sibling(10**5).segment_block(block, 0, None) for block in blocks]
+    with ThreadPoolExecutor(4) as pool:
+        results = pool.map(lambda block: first.partner().segment_block(block, 0, None), blocks)
+        assert list(results) == expected

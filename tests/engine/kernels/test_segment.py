@@ -5,6 +5,7 @@ import pytest
 
 from bpelab import Codes, Convention, Segmenter, Vocabulary, WordCounts, restore
 from bpelab.encoding.trace import trace
+from bpelab.formats.merge_list import render
 from bpelab.segmenter import SegmenterConfig, vocabulary_of
 from bpelab.tokenizer import Tokenizer
 from tests import generators
@@ -80,3 +81,28 @@ def test_a_full_cache_starts_again_with_the_same_results():
 def test_unseeded_dropout_drops_as_often_as_it_says():
     output = Segmenter(Codes((("a", "b</w>"),))).segment("ab\n" * 4000, dropout=0.25)
     assert 850 < Counter(output.split("\n"))["a@@ b"] < 1150
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_long_words_with_seams_that_no_merge_crosses_equal_subword_nmt(seed):
+    """Few merges over many letters leave many such seams, and parts of every length."""
+    rng = random.Random(seed)
+    alphabet = rng.choice(
+        ["aaaabbbcdefg", "aaaaaaaaaaaabbbbbbbbc", "非非洲洲统一组织a", ["a", "</w>", "b"]]
+    )
+    lengths = [13, 14, 15, 16, 29, 30, 31, 32, 61, 62, 63, 64, 65, 200, 700]
+    text = " ".join("".join(rng.choices(alphabet, k=length)) for length in lengths * 2) + "\n"
+    convention = rng.choice([Convention.ATTACHED, Convention.SEPARATE])
+    codes, file = generators.odd_table(rng, text[:400], convention, rng.choice([4, 25]))
+    assert Segmenter(codes).segment(text) == reference_apply(file, text)
+
+
+def test_thousands_of_merges_and_of_new_words_equal_subword_nmt():
+    rng = random.Random(0)
+    letters = [chr(0x4E00 + number) for number in range(60)]
+    merges = [(rng.choice(letters), rng.choice(letters)) for _ in range(2500)]
+    merges += [("".join(rng.choice(merges)), rng.choice(letters)) for _ in range(2500)]
+    codes = Codes(tuple(merges))
+    words = ["".join(rng.choices(letters, k=rng.randint(1, 25))) for _ in range(4000)]
+    text = " ".join(rng.choices(words, k=8000)) + "\n"
+    assert Segmenter(codes).segment(text) == reference_apply(render(codes), text)

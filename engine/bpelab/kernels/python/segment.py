@@ -81,6 +81,10 @@ class Segmenter:
         sibling._start_afresh(cache_words)
         return sibling
 
+    def partner(self) -> Self:
+        """Return a segmenter for another thread, which shares this one's cache."""
+        return copy.copy(self)
+
     def _encode(self, word: str, dropout: float, draw: Draw | None) -> list[str]:
         """Apply the merges and then the vocabulary filter to a word; return its units' texts."""
         if len(word) == 1:
