@@ -2,16 +2,15 @@
 
 import asyncio
 import sys
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from typing import Any
 
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.screen import Screen
+from textual.timer import Timer
 from typing_extensions import override
 
 from bpelab.errors import BpeError
@@ -21,8 +20,10 @@ from bpelab_tui.screens import SCREENS
 from bpelab_tui.screens.base import WorkbenchScreen
 from bpelab_tui.state.app import Launch, SessionApp
 from bpelab_tui.themes import THEMES
+from bpelab_tui.widgets.notices import Notices
 
 _GIL_SECONDS = 0.001  # a busy thread hands the GIL to the screen this soon
+_SOONEST_SECONDS = 0.01  # Textual's timers need a delay above 0
 _FIRST_FRAME_SECONDS = 1  # modules that the first frame doesn't need are loaded after this long
 
 
@@ -43,6 +44,7 @@ class Workbench(SessionApp):
     def __init__(self, launch: Launch) -> None:
         super().__init__(launch)
         self._watchers: list[asyncio.Task[None]] = []
+        self._notice_timer: Timer | None = None  # for the next message to expire
         for theme in THEMES.values():
             self.register_theme(theme)
         preferred = self.state_folder.preferences().get("theme", "")
@@ -128,16 +130,19 @@ class Workbench(SessionApp):
         for screen in self._workbench_screens():
             screen.redraw_header()
 
-    # ---- Actions ----
-
     @override
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if not isinstance(screen, WorkbenchScreen):
-            return
-        for key in screen.all_keys:
-            if key.action != "app.command_palette":
-                title = f"{key.title}  ({key.shown})" if key.shown else key.title
-                yield SystemCommand(title, "", partial(self.run_action, key.action, screen))
+    def show_notices(self) -> None:
+        notices = self.notices
+        for screen in self.screen_stack:
+            for widget in screen.query_children(Notices):
+                widget.show_notices(notices)
+        if self._notice_timer:
+            self._notice_timer.stop()
+        if notices:
+            seconds = max(_SOONEST_SECONDS, min(notice.time_left for notice in notices))
+            self._notice_timer = self.set_timer(seconds, self.show_notices)
+
+    # ---- Actions ----
 
     def action_show(self, name: ScreenName) -> None:
         """Go to a screen. Learning that is paced for watching stops when Learn is left."""
@@ -170,10 +175,8 @@ class Workbench(SessionApp):
 
     @override
     def action_command_palette(self) -> None:
-        from bpelab_tui.dialogs.palette import Palette
-
         if isinstance(self.screen, WorkbenchScreen):
-            self.push_screen(Palette(placeholder="Search for an action"))
+            self.screen.open_palette()
 
     def action_lesson(self) -> None:
         """Open the string-compression lesson."""

@@ -153,13 +153,12 @@ async def test_markup_and_escapes_are_text_in_every_pane():
 async def test_the_help_and_the_palette_list_every_action_and_reach_the_lesson():
     async with using(size=(100, 70)) as user:
         titles = [key.title for key in user.app.screen.all_keys]
-        listed = [command.title for command in user.app.get_system_commands(user.app.screen)]
-        assert {"Help  (?)", "Make one merge  (→)", "Play or pause  (space)"} <= set(listed)
-        assert any(title.startswith("Lesson:") for title in listed)
-        assert not any("command palette" in title for title in listed)
         await user.press("question_mark")
         assert all(title[:40] in user.text for title in titles)
         await user.press("escape", "ctrl+p")
+        assert [title for title in titles if title not in user.text] == [
+            "Search every action in the palette; also ≡"
+        ]
         await user.type("lesson", None)
         await user.until(lambda: "Lesson:" in user.text and "Help" not in user.text)
         await user.press("enter")

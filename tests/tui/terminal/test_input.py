@@ -6,11 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from textual.command import CommandList
 
 from bpelab.storage.state_folder import StateFolder
 from tests.conftest import BPELAB, put
-from tests.tui.screens.pilot import using
 from tests.tui.terminal.emulator import (
     CTRL_C,
     CTRL_P,
@@ -47,15 +45,6 @@ def test_two_clicks_outside_the_palette_close_only_the_palette(terminal):
     terminal.type(CTRL_P, "Search for an action")
     terminal.type(click(1, 23) * 2 + RIGHT, "merge 1")
     terminal.type(CTRL_P + click(0, 12) + click(79, 12) + RIGHT, "merge 2")
-
-
-async def test_paging_the_palettes_list_before_it_has_a_size_does_nothing():
-    async with using() as user:
-        await user.press("ctrl+p")
-        results = user.app.screen.query_one(CommandList)
-        results.display = False
-        await user.press("t", "pagedown", "pageup")
-        assert results.option_count > 1 and results.highlighted == 0
 
 
 def test_enter_waits_for_the_palettes_search(terminal):

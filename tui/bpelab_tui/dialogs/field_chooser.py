@@ -12,7 +12,6 @@ from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.spans import Line, fit, paragraph
 from bpelab_tui.widgets.text_block import TextBlock
 
-_MOST_ROWS = 10
 _WIDEST_NAME = 28
 _AS_PLAIN = Field(PLAIN, "no field: read the file as plain text")
 
@@ -37,7 +36,7 @@ class FieldChooser(Dialog[str]):
         yield text
         yield self._rows
         text.show(lambda width: [*paragraph(self._problem, width), []])
-        self._rows.styles.height = min(len(self._fields), _MOST_ROWS)
+        self.stretch(self._rows, lambda: len(self._fields))
         self._rows.show(len(self._fields), self._draw_row)
 
     def _draw_row(self, index: int, width: int) -> Line:

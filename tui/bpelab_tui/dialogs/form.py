@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
@@ -15,9 +16,6 @@ from bpelab_tui.widgets.text_block import TextBlock
 
 T = TypeVar("T")
 Control = Field | Choice[Any]
-
-_LEAST_ROWS = 6
-_AROUND_THE_ROWS = 9  # lines of the frame, the buttons and a long note
 
 
 class Form(Dialog[T]):
@@ -55,13 +53,23 @@ class Form(Dialog[T]):
         """Yield the rows, which scroll if they would push the note out of view, and the note."""
         hidden = self.hidden_controls()
         with VerticalScroll(id="rows", can_focus=False) as rows:
-            rows.styles.max_height = max(_LEAST_ROWS, self.app.size.height - _AROUND_THE_ROWS)
             for _, label, control in self._rows:
                 with Horizontal(classes="form-row") as row:
                     row.display = control not in hidden
                     yield label
                     yield control
         yield self._note
+        self.stretch(rows, lambda: len(self._shown_controls()))
+
+    def _shown_controls(self) -> list[Control]:
+        hidden = self.hidden_controls()
+        return [control for _, _, control in self._rows if control not in hidden]
+
+    def on_click(self, event: events.Click) -> None:
+        """Go to the row whose label was clicked."""
+        for _, label, control in self._rows:
+            if event.widget is label and control.focusable:
+                self.set_focus(control)
 
     def _tell(self, text: str, role: str) -> None:
         self._note.show(lambda width: [[], *paragraph(text, width, role)])
@@ -79,6 +87,7 @@ class Form(Dialog[T]):
         hidden = self.hidden_controls()
         for row, (_, _, control) in zip(self.query(".form-row"), self._rows, strict=False):
             row.display = control not in hidden
+        self.fit()
 
     def action_move(self, rows: int) -> None:
         """Go to a later or an earlier row.
@@ -86,8 +95,7 @@ class Form(Dialog[T]):
         Textual's own order is by place on the screen, which a row that has just appeared lacks.
         """
         self._show_rows()
-        hidden = self.hidden_controls()
-        shown = [each for _, _, each in self._rows if each.focusable and each not in hidden]
+        shown = [control for control in self._shown_controls() if control.focusable]
         now = next((place for place, each in enumerate(shown) if each is self.focused), -1)
         control = shown[(now + rows) % len(shown)]
         self.set_focus(control, scroll_visible=False)

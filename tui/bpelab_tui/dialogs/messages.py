@@ -8,10 +8,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from bpelab_tui.dialogs.dialog import Dialog
+from bpelab_tui.dialogs.key_list import Entry, KeyList
 from bpelab_tui.keys import Key
 from bpelab_tui.tasks import ReadingProgress
 from bpelab_tui.widgets.rows import Rows
-from bpelab_tui.widgets.spans import Line, bar, fit, paragraph
+from bpelab_tui.widgets.spans import Line, bar, paragraph
 from bpelab_tui.widgets.text_block import TextBlock
 
 _MOVING = (
@@ -20,15 +21,17 @@ _MOVING = (
 )
 _PROGRESS_SECONDS = 0.2
 _MEGABYTE = 1e6
-_KEY_WIDTH = 11
-_FEWEST_HELP_ROWS = 3
-_FRAME_ROWS = 6  # the border, the button and a margin
+_LONGEST_USAGE = 2000  # characters; a longer line is only there to be copied
 
 
 class Confirm(Dialog[bool]):
     """A question. Yes answers True, and no answers None."""
 
-    BINDINGS = [Binding("y,enter", "agree", show=False), Binding("n", "cancel", show=False)]
+    BINDINGS = [
+        Binding("y,enter", "agree", show=False, priority=True),
+        Binding("n", "cancel", show=False),
+    ]
+    AUTO_FOCUS = "Rows"
     BUTTONS = (("y yes", "agree"), ("n no", "cancel"))
 
     def __init__(self, heading: str, question: str) -> None:
@@ -37,9 +40,10 @@ class Confirm(Dialog[bool]):
 
     def body(self) -> ComposeResult:
         """Yield the question."""
-        text = TextBlock(grows=True)
+        text = Rows(classes="", selects=False)
         yield text
-        text.show(lambda width: paragraph(self._question, width))
+        text.show_lines(lambda width: paragraph(self._question, width))
+        self.stretch(text, lambda: text.count)
 
     def action_agree(self) -> None:
         """Answer yes."""
@@ -77,7 +81,7 @@ class Loading(Dialog[bool]):
             amount += f" of {total / _MEGABYTE:,.0f}"
             filled = bar(done / total, width)
         return [
-            [(f"Counting {name}: {amount} MB" if name else "Reading…", "")],
+            *paragraph(f"Counting {name}: {amount} MB" if name else "Reading…", width),
             [(filled, "accent"), ("─" * (width - len(filled)), "line")],
         ]
 
@@ -90,7 +94,11 @@ class Loading(Dialog[bool]):
 class ExportNotes(Dialog[None]):
     """What an export wrote, what its files lack, and any lines that a tool must be given."""
 
-    BINDINGS = [Binding("enter", "cancel", show=False), Binding("y", "copy", show=False)]
+    BINDINGS = [
+        Binding("enter", "cancel", show=False, priority=True),
+        Binding("y", "copy", show=False),
+    ]
+    AUTO_FOCUS = "Rows"
 
     def __init__(self, message: str, notes: Sequence[str], usage: Sequence[str]) -> None:
         super().__init__("Exported")
@@ -101,13 +109,18 @@ class ExportNotes(Dialog[None]):
 
     def _layout(self, width: int) -> list[Line]:
         lines = [line for text in self._sentences for line in paragraph(text, width)]
-        return [*lines, *(fit([(line, "dim")], width) for line in self._usage)]
+        for text in self._usage:
+            lines += (
+                paragraph(text, width, "dim") if len(text) <= _LONGEST_USAGE else [[(text, "dim")]]
+            )
+        return lines
 
     def body(self) -> ComposeResult:
         """Yield the text."""
-        text = TextBlock(grows=True)
+        text = Rows(classes="", selects=False)
         yield text
-        text.show(self._layout)
+        text.show_lines(self._layout)
+        self.stretch(text, lambda: text.count)
 
     def action_copy(self) -> None:
         """Copy the lines in full, and close."""
@@ -116,34 +129,21 @@ class ExportNotes(Dialog[None]):
             self.close(None)
 
 
-class Help(Dialog[None]):
-    """A few words about a screen, and its keys by section."""
+class Help(Dialog[str]):
+    """A few words about a screen, and its keys by section. A click on one answers its action."""
 
     BINDINGS = [Binding("question_mark,q", "cancel", show=False)]
     AUTO_FOCUS = "Rows"
 
     def __init__(self, about: str, sections: Mapping[str, Sequence[Key]]) -> None:
         super().__init__("Help")
-        self._about = about
-        self._sections = {**sections, "In any list": _MOVING}
-
-    def _layout(self, width: int) -> list[Line]:
-        lines = paragraph(self._about, width)
-        for heading, keys in self._sections.items():
-            lines += [[], [(heading, "bold")]]
-            for key in keys:
-                for place, line in enumerate(paragraph(key.title, width - _KEY_WIDTH)):
-                    shown = "" if place else key.shown or "palette"
-                    role = "accent" if key.shown else "dim"
-                    lines.append([(shown.ljust(_KEY_WIDTH), role), *line])
-        return lines
+        self._entries: list[Entry] = [(about, "")]
+        for heading, keys in {**sections, "In any list": _MOVING}.items():
+            self._entries += [("", ""), (heading, "bold"), *keys]
 
     def body(self) -> ComposeResult:
         """Yield the scrolling text."""
-        yield Rows(classes="", selects=False)
-
-    def on_resize(self) -> None:
-        """Fit the text to the screen."""
-        rows = self.query_one(Rows)
-        rows.styles.height = max(_FEWEST_HELP_ROWS, self.size.height - _FRAME_ROWS)
-        rows.show_lines(self._layout)
+        keys = KeyList(self.close, selects=False)
+        yield keys
+        keys.show_keys(self._entries)
+        self.stretch(keys, lambda: keys.count)

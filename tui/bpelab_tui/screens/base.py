@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input
 from typing_extensions import override
@@ -18,17 +17,21 @@ from bpelab.workspace.model import Workspace
 from bpelab.workspace.places import Place, ScreenName
 from bpelab_tui.keys import Key, bindings
 from bpelab_tui.screens import SCREENS
-from bpelab_tui.screens.common_keys import EVERYWHERE
+from bpelab_tui.screens.common_keys import EVERYWHERE, PALETTE
 from bpelab_tui.state.app import SessionApp
 from bpelab_tui.state.session import Session, learning_obstacle
 from bpelab_tui.tasks import Latest
+from bpelab_tui.terminal.textual_private import ScreenBase
+from bpelab_tui.widgets.hints import Hints
 from bpelab_tui.widgets.inputs import Prompt, one_row, whole_number
+from bpelab_tui.widgets.notices import Notices
 from bpelab_tui.widgets.spans import Line, apart, width_of
 from bpelab_tui.widgets.text_block import TextBlock
 from bpelab_tui.widgets.word_box import WordBox
 
 _TABS = {name: f" {number} {name.title()} " for number, (name, _) in enumerate(SCREENS, 1)}
-_ALWAYS_HINTED = 2  # help and quit, the last two
+_SHORT_TABS = {name: f" {number} " for number, (name, _) in enumerate(SCREENS, 1)}
+_MENU = " ≡ "  # the palette's button
 _SMALL_WIDTH = 60  # below either of these, one pane shows at a time
 _SMALL_HEIGHT = 16
 _TITLE_MARGIN = 3  # the cells around the workspace's title in the header
@@ -42,11 +45,7 @@ def _shortened(title: str, width: int) -> str:
     return title
 
 
-def _hint_text(key: Key) -> str:
-    return f" {key.hint}  "
-
-
-class WorkbenchScreen(Screen[None]):
+class WorkbenchScreen(ScreenBase[None]):
     """A screen of the workbench. It draws the session's workspace, and changes that on a key."""
 
     BINDINGS = bindings(EVERYWHERE)
@@ -67,7 +66,7 @@ class WorkbenchScreen(Screen[None]):
         self.test_box = test_box
         self.prompt = Prompt()
         self._header = TextBlock(id="header")
-        self._hints = TextBlock(id="hints")
+        self._hints = Hints(id="hints")
         self.updater = Latest(self.app.tasks, self.update)
         self.pane: Widget = test_box.rows  # the one in use
         self._was_covered = False
@@ -95,6 +94,11 @@ class WorkbenchScreen(Screen[None]):
         """Whether there is room for only one pane at a time."""
         width, height = self.app.size  # the screen's own is 0 until it is laid out
         return width < _SMALL_WIDTH or height < _SMALL_HEIGHT
+
+    @property
+    @override
+    def is_filling(self) -> bool:
+        return self.updater.is_running
 
     @property
     def holds_keys(self) -> bool:
@@ -148,6 +152,7 @@ class WorkbenchScreen(Screen[None]):
         yield self._header
         with Vertical(id="body"):
             yield from self.body()
+        yield Notices()
         yield self.prompt
         yield self._hints
 
@@ -159,8 +164,7 @@ class WorkbenchScreen(Screen[None]):
 
     def show_hints(self) -> None:
         """Bring the hints on the last line up to date."""
-        actions = {_hint_text(key): key.action for key in self.all_keys if key.hint}
-        self._hints.show(self._hint_line, actions)
+        self._hints.show_keys(self.all_keys, f"{kernels.active_name()} kernels")
 
     def on_screen_suspend(self) -> None:
         """Note that styles may now change unseen."""
@@ -179,8 +183,10 @@ class WorkbenchScreen(Screen[None]):
 
     def redraw_header(self) -> None:
         """Bring the header up to date."""
-        actions = {text: f"app.show('{name}')" for name, text in _TABS.items()}
-        self._header.show(self._header_line, actions)
+        actions = {
+            text: f"app.show('{name}')" for name, text in (*_TABS.items(), *_SHORT_TABS.items())
+        }
+        self._header.show(self._header_line, {**actions, _MENU: PALETTE})
 
     def redraw(self) -> None:
         """Bring the header up to date now, and the panes soon."""
@@ -190,35 +196,20 @@ class WorkbenchScreen(Screen[None]):
             self.updater.request()
 
     def _header_line(self, width: int) -> list[Line]:
-        tabs: Line = []
-        for name, text in _TABS.items():
-            if name == self.NAME:
-                tabs.append((text, "accent bold reverse"))
-            elif width >= _SMALL_WIDTH:
-                tabs.append((text, "dim"))
+        """Lay out the tabs, the title and the state. The other tabs shrink for a long state."""
         state = [(f" {self.app.export_status or self.app.reread_status or self.state()} ", "bold")]
+        for others in (_TABS, _SHORT_TABS, {}):
+            labels = {**others, self.NAME: _TABS[self.NAME]}
+            tabs: Line = [
+                (text, "accent bold reverse" if name == self.NAME else "dim")
+                for name, text in labels.items()
+            ]
+            tabs.append((_MENU, "accent bold"))
+            if width_of(tabs) + width_of(state) <= width:
+                break
         room = width - width_of(tabs) - width_of(state) - _TITLE_MARGIN
         title = _shortened(self.workspace.title, room)
         return [apart(tabs, [(f"{title} ·" if title else "", "dim"), *state], width)]
-
-    def _hint_line(self, width: int) -> list[Line]:
-        """Lay out as many hints as fit, and the kernels' name if there is room for that too."""
-        hints = [
-            [(key.hinted_as or key.shown, "accent bold"), (_hint_text(key), "dim")]
-            for key in self.all_keys
-            if key.hint
-        ]
-        # The line gains a space at its start, and can lose the two at its end.
-        while len(hints) > _ALWAYS_HINTED and sum(map(width_of, hints)) > width + 1:
-            del hints[-_ALWAYS_HINTED - 1]
-        line = [(" ", ""), *(span for hint in hints for span in hint)]
-        note = [(f"{kernels.active_name()} kernels ", "dim")]
-        if width_of(line) + width_of(note) <= width:
-            return [apart(line, note, width)]
-        if width_of(line) > width:
-            text, role = line[-1]
-            line[-1] = text.rstrip(), role
-        return [line]
 
     # ---- Panes ----
 
@@ -290,6 +281,10 @@ class WorkbenchScreen(Screen[None]):
         self._hints.display = False
         self.prompt.ask(f"find {what}", text, None, set_text)
 
+    async def action_submit_prompt(self) -> None:
+        """Take the prompt's text as its answer."""
+        await self.prompt.field.action_submit()
+
     def on_prompt_closed(self) -> None:
         """Put the hints back in the prompt's place."""
         if self.focused is self.prompt.field:
@@ -324,7 +319,7 @@ class WorkbenchScreen(Screen[None]):
 
     @on(Input.Submitted, "#test-text")
     def action_leave(self) -> None:
-        """Leave the input that has the focus, or else clear the search and the toasts."""
+        """Leave the input that has the focus, or else clear the search and the messages."""
         if self.focused is self.test_box.field:
             self._take_row(self.test_box.field.value)
         if isinstance(self.focused, Input):
@@ -375,4 +370,19 @@ class WorkbenchScreen(Screen[None]):
         from bpelab_tui.dialogs.messages import Help
 
         about = f"{self.about()} The {kernels.active_name()} kernels are in use."
-        self.app.push_screen(Help(about, {self.NAME.title(): self.KEYS, "Everywhere": EVERYWHERE}))
+        own = {key.action for key in self.KEYS}
+        common = [key for key in self.all_keys if key.action not in own]
+        sections = {self.NAME.title(): self.KEYS, "Everywhere": common}
+        self.app.push_screen(Help(about, sections), self._run_chosen)
+
+    def open_palette(self) -> None:
+        """Open the palette of this screen's actions."""
+        from bpelab_tui.dialogs.palette import Palette
+
+        keys = [key for key in self.all_keys if key.action != PALETTE]
+        self.app.push_screen(Palette(keys), self._run_chosen)
+
+    def _run_chosen(self, action: str | None) -> None:
+        """Run the action that was chosen in a dialog, once that has closed."""
+        if action:
+            self.call_later(self.app.run_action, action, self)

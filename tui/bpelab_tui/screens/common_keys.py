@@ -3,6 +3,7 @@
 from bpelab_tui.keys import Key
 from bpelab_tui.screens import SCREENS
 
+PALETTE = "app.command_palette"
 EVERYWHERE = (
     *(
         Key(str(number), str(number), f"app.show('{name}')", f"{name.title()}: {purpose}")
@@ -12,13 +13,13 @@ EVERYWHERE = (
         "e",
         "e",
         "app.export",
-        "Export the tokeniser, or the codes, vocabularies and text",
+        "Export the tokeniser, or codes, vocabularies and text",
         "export",
     ),
     Key("E", "E", "app.export_folder", "Export a folder for a training run"),
     Key("w", "w", "test", "Type a test word or sentence", "word"),
-    Key("slash", "/", "find", "Find in this pane", "find"),
     Key("o", "o", "app.open", "Open a file, a sample or typed words", "open"),
+    Key("slash", "/", "find", "Find in this pane", "find"),
     Key("y", "y", "copy", "Copy to your own machine's clipboard"),
     Key("tab", "Tab", "pane(1)", "Go to the next pane"),
     Key("shift+tab", "Shift+Tab", "pane(-1)", "Go to the previous pane"),
@@ -31,7 +32,7 @@ EVERYWHERE = (
     Key("", "", "app.lesson", "Lesson: compress a string by byte-pair encoding"),
     Key("ctrl+l", "Ctrl+L", "app.repaint", "Redraw the screen"),
     Key("", "Ctrl+Z", "app.suspend_process", "Suspend to the shell"),
-    Key("", "Ctrl+P", "app.command_palette", "List every action in the command palette"),
+    Key("", "Ctrl+P", PALETTE, "Search every action in the palette; also ≡", "actions"),
     Key("question_mark", "?", "help", "Help", "help"),
     Key("q", "q", "app.quit", "Quit; the workspace is kept", "quit"),
 )

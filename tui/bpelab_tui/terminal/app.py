@@ -8,7 +8,7 @@ from functools import partial
 
 from textual import events
 from textual.binding import Binding
-from textual.widgets import Input
+from textual.notifications import SeverityLevel
 from typing_extensions import override
 
 from bpelab.support.display import visible
@@ -19,6 +19,13 @@ from bpelab_tui.terminal.textual_private import AppBase, use_terminal_widths
 
 _CONFIRMATION_SECONDS = 3
 _PROBLEM_SECONDS = 10
+_CHARACTERS_A_SECOND = 15  # a long message stays until it can have been read
+_LONGEST_SECONDS = 30
+_SEVERITIES: dict[bool | None, SeverityLevel] = {
+    None: "information",
+    False: "warning",
+    True: "error",
+}
 _SIGNAL_STATUS_BASE = 128  # a shell reports death by signal N as 128 + N
 
 
@@ -83,22 +90,14 @@ class TerminalApp(AppBase):
         elif not self._key_queue.holds_back(event):
             await super().on_event(event)
 
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        """Stop the cursor from blinking in the palette's input: each blink is traffic."""
-        if isinstance(event.widget, Input):
-            event.widget.cursor_blink = False
-
     def tell(self, message: str, is_error: bool | None = None) -> None:
-        """Show a toast: an error (True), a warning (False) or a confirmation (None)."""
+        """Show a message for a while: an error (True), a warning (False) or a confirmation."""
         text = visible(message)
-        if self.is_showing_toast(text):
+        if any(notice.message == text for notice in self.notices):
             return
-        if is_error is None:
-            self.notify(text, severity="information", timeout=_CONFIRMATION_SECONDS, markup=False)
-        elif is_error:
-            self.notify(text, severity="error", timeout=_PROBLEM_SECONDS, markup=False)
-        else:
-            self.notify(text, severity="warning", timeout=_PROBLEM_SECONDS, markup=False)
+        seconds = _CONFIRMATION_SECONDS if is_error is None else _PROBLEM_SECONDS
+        seconds = max(seconds, min(len(text) // _CHARACTERS_A_SECOND, _LONGEST_SECONDS))
+        self.notify(text, severity=_SEVERITIES[is_error], timeout=seconds, markup=False)
 
     def action_toggle_mouse(self) -> None:
         """Free the mouse for selecting text, or take it back."""

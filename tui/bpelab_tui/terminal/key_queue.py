@@ -108,13 +108,7 @@ class KeyQueue:
 
     def _is_busy(self) -> bool:
         """Say whether the next event would meet a screen that is still changing."""
-        app = self._app
-        if app.has_pending_messages:
-            return True
-        # The command palette searches in a worker, and Enter must choose among its results.
-        if any(worker.node is app.screen and not worker.is_finished for worker in app.workers):
-            return True
-        return self._must_wait_for_layout()
+        return self._app.has_pending_messages or self._must_wait_for_layout()
 
     def _must_wait_for_app(self) -> bool:
         return bool(self._waiting) and self._must_wait(self._waiting[0])

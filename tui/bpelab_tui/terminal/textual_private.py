@@ -7,10 +7,11 @@ reports one whose original has gone.
 import asyncio
 import codecs
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import rich.cells
 from rich.console import RenderableType
@@ -22,8 +23,11 @@ from textual.drivers import linux_driver
 from textual.drivers.linux_driver import LinuxDriver
 from textual.geometry import Offset, Size
 from textual.message import Message
+from textual.notifications import Notification
 from textual.screen import Screen
 from textual.strip import Strip
+from textual.timer import Timer
+from textual.widget import Widget
 from textual.worker import WorkerFailed
 from typing_extensions import override
 
@@ -32,12 +36,16 @@ from bpelab.support.limits import explain_shortage
 from bpelab_tui.terminal.painter import Patch
 from bpelab_tui.terminal.pastes import Pasted, PasteFinder
 
+T = TypeVar("T")
+
 # Clicks with the wheel, drags, and coordinates of any size. Reports of every motion, which Textual
 # asks for, would fill a slow link.
 _MOUSE_ON = "\x1b[?1000h\x1b[?1002h\x1b[?1006h"
 _MOUSE_IN_PIXELS = "\x1b[?1016h"
 _MOUSE_OFF = "\x1b[?1002l\x1b[?1000l\x1b[?1006l\x1b[?1016l"
 _CODE_POINTS = range(0x110000)
+_FIRST_FRAME_WAIT_SECONDS = 0.15  # at most, for a new screen to settle
+_RETRY_SECONDS = 0.002
 
 
 class _WidthTable:
@@ -52,7 +60,7 @@ class _WidthTable:
 
 
 def use_terminal_widths() -> None:
-    """Make Rich, and so Textual's inputs, titles and toasts, measure text with `char_width`.
+    """Make Rich, and so Textual's inputs and titles, measure text with `char_width`.
 
     Rich's own table gives no cell to a spacing mark, so Indic vowel signs would be drawn over.
     """
@@ -196,6 +204,47 @@ class DriverBase(LinuxDriver):
         return super()._get_terminal_size()
 
 
+class ScreenBase(Screen[T]):
+    """Textual's screen, without its widgets for tooltips and toasts, and with a whole first frame.
+
+    Textual would draw a new screen several times over, while its widgets find their sizes.
+    """
+
+    _has_been_drawn = False
+    _first_frame_due: float | None = None
+    _next_try: Timer | None = None
+
+    @property
+    def is_filling(self) -> bool:
+        """Whether what the widgets will show is still being worked out."""
+        return False
+
+    @override
+    def _extend_compose(self, widgets: list[Widget]) -> None:
+        pass
+
+    def _is_settling(self) -> bool:
+        """Say whether the first frame would be out of date in a moment."""
+        now = time.monotonic()
+        self._first_frame_due = self._first_frame_due or now + _FIRST_FRAME_WAIT_SECONDS
+        if now > self._first_frame_due:
+            return False
+        nodes = self.walk_children(Widget, with_self=True)
+        is_moving = any(node.message_queue_size or node._layout_required for node in nodes)
+        return is_moving or self.is_filling
+
+    @override
+    def _compositor_refresh(self) -> None:
+        if self._next_try:
+            self._next_try.stop()
+            self._next_try = None
+        if not self._has_been_drawn and self._is_settling():
+            self._next_try = self.set_timer(_RETRY_SECONDS, self._compositor_refresh)
+            return
+        self._has_been_drawn = True
+        super()._compositor_refresh()
+
+
 class AppBase(App[str]):
     """Textual's app, with its frames going to `DriverBase.paint`. It may exit with a message."""
 
@@ -249,9 +298,19 @@ class AppBase(App[str]):
         self._load_screen_css(screen)
         screen._css_update_count = self._css_update_count
 
-    def is_showing_toast(self, text: str) -> bool:
-        """Whether a toast with this text is on the screen."""
-        return any(toast.message == text for toast in self._notifications)
+    @property
+    def notices(self) -> list[Notification]:
+        """The messages that have not expired, the oldest first."""
+        return list(self._notifications)
+
+    def show_notices(self) -> None:
+        """Bring the messages on the screen up to date."""
+        raise NotImplementedError
+
+    @override
+    def _refresh_notifications(self) -> None:
+        if not self._disable_notifications:
+            self.show_notices()
 
     def remember_copied(self, text: str) -> None:
         """Keep a text for Ctrl+V to paste into an input."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
@@ -14,6 +15,8 @@ from textual.widgets import Input
 from typing_extensions import override
 
 from bpelab.errors import BpeError
+from bpelab_tui.keys import Key
+from bpelab_tui.widgets.hints import Hints
 from bpelab_tui.widgets.spans import to_strip, width_of
 from bpelab_tui.widgets.text_block import TextBlock
 
@@ -21,6 +24,13 @@ T = TypeVar("T")
 
 _MOST_DIGITS = 18  # any such number fits in 64 bits
 _LONGEST_INPUT = 2000
+_BACK = "‹ "
+_PROMPT_KEYS = (
+    Key("", "Enter", "submit_prompt", "", "ok"),
+    Key("", "Esc", "leave", "", "leave"),
+)
+_PROMPT_HINTS_WIDTH = 21
+_NARROWEST_ANSWER = 16  # cells; the prompt's hints give way to these
 
 
 def whole_number(text: str) -> int:
@@ -99,14 +109,17 @@ class Choice(Widget, Generic[T], can_focus=True):
         self.refresh()
         self.post_message(self.Changed())
 
-    def on_click(self) -> None:
-        """Choose the next value."""
-        self.action_turn(1)
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        """Choose the previous value at a press on `‹`, and the next one at any other.
+
+        By the release, the row may have moved: the focus brings another note into its form.
+        """
+        self.action_turn(-1 if event.x < len(_BACK) else 1)
 
     def render_line(self, y: int) -> Strip:
         """Draw the chosen label between arrows."""
         role = "accent" if self.has_focus else "dim"
-        line = [("‹ ", role), (self._options[self._place][0], ""), (" ›", role)]
+        line = [(_BACK, role), (self._options[self._place][0], ""), (" ›", role)]
         return to_strip(line, self.size.width, self.app.theme, self.has_focus)
 
 
@@ -120,13 +133,16 @@ class Prompt(Horizontal):
         super().__init__()
         self._label = TextBlock()
         self.field = Field()
+        self._hints = Hints()
+        self._hints.styles.width = _PROMPT_HINTS_WIDTH
         self._submitted: Callable[[str], None] | None = None
         self._changed: Callable[[str], None] | None = None
 
     def compose(self) -> ComposeResult:
-        """Set the label before the field."""
+        """Set the label before the field, and the hints after it."""
         yield self._label
         yield self.field
+        yield self._hints
 
     def ask(
         self,
@@ -139,6 +155,9 @@ class Prompt(Horizontal):
         line = [(f" {label} ", "accent bold")]
         self._label.styles.width = width_of(line)
         self._label.show_line(line)
+        room = self.app.size.width - width_of(line) - _NARROWEST_ANSWER
+        self._hints.display = room >= _PROMPT_HINTS_WIDTH
+        self._hints.show_keys(_PROMPT_KEYS)
         self._submitted = submitted
         self._changed = changed
         with self.prevent(Input.Changed):
