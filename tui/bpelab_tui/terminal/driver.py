@@ -20,6 +20,9 @@ _TERMS_WITH_256_COLOURS = ("256", "direct", "kitty", "alacritty", "foot", "ghost
 _BEGIN_FRAME = "\x1b[?2026h"
 _END_FRAME = "\x1b[?2026l"
 _RESET_LOOK = "\x1b[0m"
+# ECMA-48's BDSM. A terminal that reorders right-to-left text would move it across our columns.
+_KEEP_OUR_ORDER = "\x1b[8l"
+_REORDER_TEXT = "\x1b[8h"
 _STALLED_BYTES = 2000  # with more than this unwritten, the terminal has stopped reading
 _STALLED_RETRY_SECONDS = 0.02
 _LAST_ANSWERS_SECONDS = 1.5
@@ -121,6 +124,7 @@ class RemoteDriver(DriverBase):
     @override
     def start_application_mode(self) -> None:
         super().start_application_mode()  # type: ignore[no-untyped-call]
+        self.write(_KEEP_OUR_ORDER)
         self._is_active = self.is_reading_input
         self._painter.forget()
         self.loop.call_soon_threadsafe(self._send)
@@ -133,7 +137,7 @@ class RemoteDriver(DriverBase):
 
     @override
     def stop_application_mode(self) -> None:
-        self.write(_RESET_LOOK)
+        self.write(_RESET_LOOK + _REORDER_TEXT)
         super().stop_application_mode()
 
     @override
