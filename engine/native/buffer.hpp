@@ -51,15 +51,6 @@ public:
         std::memcpy(end() - count, values, count * sizeof(T));
     }
 
-    // Tells the system that these elements won't be read again.
-    void discard([[maybe_unused]] size_t first, [[maybe_unused]] size_t last) {
-#ifdef BPELAB_MAPPED
-        constexpr size_t unit = 64 << 10;  // a multiple of every page size
-        const size_t from = (first * sizeof(T) + unit - 1) / unit * unit, to = last * sizeof(T) / unit * unit;
-        if (from < to) madvise(reinterpret_cast<char*>(data_) + from, to - from, MADV_DONTNEED);
-#endif
-    }
-
 private:
     void swap(Buffer& other) {
         std::swap(data_, other.data_);

@@ -2,82 +2,108 @@
 
 namespace bpelab {
 
-constexpr size_t kLookAhead = 12;  // positions between a prefetch and its use
+namespace {
+
+constexpr size_t kLookAhead = 32;  // positions between a prefetch and its use
+constexpr size_t kBatchPositions = 256;
+
+// Calls visit(position) for each of a pair's positions at which it still stands, and lets it change the cells.
+// About half are stale, so they are first sifted out without a branch, which would be mispredicted.
+template <class Cell, class Visit>
+void for_each_standing(const Cell* cells, const Position* listed, Pair pair, uint32_t left_length, Visit visit) {
+    for (size_t i = 0; i < std::min<size_t>(kLookAhead, pair.size); ++i) __builtin_prefetch(&cells[listed[i]]);
+    for (size_t start = 0; start < pair.size; start += kBatchPositions) {
+        Position standing[kBatchPositions];
+        size_t found = 0;
+        for (size_t i = start, end = std::min<size_t>(start + kBatchPositions, pair.size); i < end; ++i) {
+            if (i + kLookAhead < pair.size) __builtin_prefetch(&cells[listed[i + kLookAhead]]);
+            const Position at = standing[found] = listed[i];
+            found += (cells[at].symbol == pair.left) & (cells[at + left_length].symbol == pair.right);
+        }
+        for (size_t i = 0; i < found; ++i)
+            if (cells[standing[i]].symbol == pair.left) visit(standing[i]);  // in `a a a`, a visit takes the next
+    }
+}
+
+}  // namespace
 
 Learner::Learner(std::string end, Count floor, bool undoable, LearnRules rules)
     : end_(std::move(end)), floor_(floor), undoable_(undoable), rules_(std::move(rules)) {
     new_symbol("", 1);
-    cells_.push_back({kBoundary, kNone, 0});
 }
 
-Learner::SymbolId Learner::new_symbol(std::string text, uint32_t length) {
+SymbolId Learner::new_symbol(std::string text, uint32_t length) {
     const SymbolId id = u32(texts_.size());
     if (!text.empty()) by_text_.get(text, id) = id;
     const auto given = rules_.ids.find(text);
     tie_ids_.push_back(given != rules_.ids.end() ? given->second : u32(rules_.ids.size() + steps_.size()));
     texts_.push_back(std::move(text));
     lengths_.push_back(length);
-    newborn_by_left_.resize(texts_.size(), kNone);
-    newborn_by_right_.resize(texts_.size(), kNone);
+    cells_.make_room_for(id);
+    before_.make_room_for(id);
+    after_.make_room_for(id);
     return id;
 }
 
-Learner::SymbolId Learner::character(Text text, uint32_t code, bool final) {
+SymbolId Learner::character(Text text, uint32_t code, bool final) {
     const size_t slot = 2 * size_t{code} + final;
-    if (slot >= by_code_.size()) by_code_.resize(slot + 1, kBoundary);
-    if (by_code_[slot] == kBoundary) by_code_[slot] = new_symbol(std::string(text) + (final ? end_ : ""), 1);
+    if (slot >= by_code_.size()) by_code_.resize(slot + 1, kNoSymbol);
+    if (by_code_[slot] == kNoSymbol) by_code_[slot] = new_symbol(std::string(text) + (final ? end_ : ""), 1);
     return by_code_[slot];
 }
 
-void Learner::lay_characters(Text word, uint32_t weight) {
+void Learner::spell_characters(Text word) {
     for (size_t at = 0; at < word.size();) {
         const size_t from = at;
         const uint32_t code = next_char(word, at);
         const bool final = at == word.size() && !end_.empty();
-        const SymbolId symbol = character(word.substr(from, at - from), code, final);
-        character_pairs_.prefetch(cells_[cells_.size() - 1].symbol, symbol);
-        cells_.push_back({symbol, kNone, weight});
+        spelled_.push_back(character({word.data() + from, at - from}, code, final));
     }
 }
 
 // Each symbol between spaces takes one cell, as a character otherwise does.
-void Learner::lay_symbols(Text word, uint32_t weight) {
+void Learner::spell_symbols(Text word) {
     for (size_t at = 0; at < word.size(); ++at) {
         const Text text = word.substr(at, word.find(' ', at) - at);
         at += text.size();
         if (text.empty()) continue;
         const SymbolId* known = by_text_.find(text);
-        cells_.push_back({known ? *known : new_symbol(std::string(text), 1), kNone, weight});
+        spelled_.push_back(known ? *known : new_symbol(std::string(text), 1));
     }
 }
 
-// Lays the words out and counts their pairs. Until start(), Pair::first counts occurrences.
+uint32_t Learner::weight_of(Count count) {
+    const auto [known, is_new] = weight_index_.try_emplace(count, u32(weights_.size()));
+    if (is_new) weights_.push_back(count);
+    cells_.make_room_for(known->second);
+    return known->second;
+}
+
+// Counts the pairs of the word that was just spelled.
+void Learner::count_pairs(Count count) {
+    for (size_t at = 1; at < spelled_.size(); ++at) {
+        const SymbolId left = spelled_[at - 1], right = spelled_[at];
+        PairId id = pairs_.find(left, right);
+        if (id == kNone) id = pairs_.add({0, left, right, 0, 0});
+        pairs_[id].count += count;
+        ++pairs_[id].size;
+    }
+}
+
 void Learner::add(WordList list) {
     if (started_) throw std::logic_error("words must be added before the first merge");
     list.for_each([&](Text word, Count count) {
         if (cells_.size() + word.size() + 1 >= kNone / 3) throw std::overflow_error("too many distinct words");
-        const auto [known, is_new] = weight_index_.try_emplace(count, u32(weights_.size()));
-        if (is_new) weights_.push_back(count);
-        const size_t first = cells_.size();
-        word_starts_.push_back(u32(first));
+        spelled_.clear();
         if (rules_.is_segmented) {
-            lay_symbols(word, known->second);
+            spell_symbols(word);
         } else {
-            lay_characters(word, known->second);
+            spell_characters(word);
         }
-        add_checked(tokens_, count, cells_.size() - first);
-        for (size_t at = first; at + 1 < cells_.size(); ++at) {
-            const SymbolId left = cells_[at].symbol, right = cells_[at + 1].symbol;
-            PairId id = character_pairs_.find(left, right);
-            if (id == kNone) {
-                character_pairs_.insert(left, right, id = u32(pairs_.size()));
-                pairs_.push_back({0, left, right, 0});
-            }
-            pairs_[id].count += count;
-            ++pairs_[id].first;
-            cells_[at].pair = id;
-        }
-        cells_.push_back({kBoundary, kNone, 0});
+        add_checked(tokens_, count, spelled_.size());
+        word_starts_.push_back(u32(cells_.size()));
+        cells_.append(spelled_, weight_of(count));
+        count_pairs(count);
     });
     alphabet_size_ = texts_.size();
 }
@@ -87,10 +113,14 @@ void Learner::start() {
     if (std::exchange(started_, true)) return;
     alphabet_size_ = texts_.size();
     uint32_t total = 0;
-    for (Pair& pair : pairs_) pair.first = total += pair.first;
+    for (Pair& pair : pairs_) pair.first = total += pair.size;
     positions_.resize(total);
-    for (size_t at = cells_.size(); at-- > 0;)
-        if (cells_[at].pair != kNone) positions_[--pairs_[cells_[at].pair].first] = u32(at);
+    cells_.visit([&](const auto* cells) {
+        for (size_t at = cells_.size() - 1; at-- > 0;) {
+            const PairId pair = pairs_.find(cells[at].symbol, cells[at + 1].symbol);
+            if (pair != kNone) positions_[--pairs_[pair].first] = u32(at);
+        }
+    });
 }
 
 // Joining "</w" and ">" inside a word would make a symbol that a codes file shows as word-final.
@@ -112,23 +142,13 @@ bool Learner::is_allowed(PairId pair) {
     return verdicts_[pair] == Verdict::allowed;
 }
 
-size_t Learner::end_of(PairId pair) const {
-    return pair + 1 < pairs_.size() ? pairs_[pair + 1].first : positions_.size();
-}
-
-Learner::PairId Learner::find_pair(Text left_text, Text right_text) const {
+PairId Learner::find_pair(Text left_text, Text right_text) const {
     const SymbolId *left = by_text_.find(left_text), *right = by_text_.find(right_text);
     if (!left || !right || *left == kNone || *right == kNone) return kNone;
-    const SymbolId younger = std::max(*left, *right);
-    if (younger < alphabet_size_) return character_pairs_.find(*left, *right);
-    const size_t step = younger - alphabet_size_;
-    const size_t end = step + 1 < steps_.size() ? steps_[step + 1].first_pair : pairs_.size();
-    for (PairId id = steps_[step].first_pair; id < end; ++id)
-        if (pairs_[id].left == *left && pairs_[id].right == *right) return id;
-    return kNone;
+    return pairs_.find(*left, *right);
 }
 
-Learner::PairId Learner::find_allowed_pair(Text left, Text right) {
+PairId Learner::find_allowed_pair(Text left, Text right) {
     const PairId pair = find_pair(left, right);
     return pair != kNone && is_allowed(pair) ? pair : kNone;
 }
@@ -166,7 +186,7 @@ bool Learner::refill_heap() {
     Count highest = heap_floor_;
     if (heap_floor_ == INT64_MAX) {
         highest = 0;
-        for (const Pair& pair : pairs_) highest = std::max(highest, Count{pair.count});
+        for (const Pair& pair : pairs_) highest = std::max(highest, pair.count);
     } else if (heap_floor_ == 1) {
         return false;
     }
@@ -175,7 +195,7 @@ bool Learner::refill_heap() {
     return true;
 }
 
-Learner::PairId Learner::best() {
+PairId Learner::best() {
     while (!heap_.empty() || refill_heap()) {
         if (heap_.empty()) continue;
         const Candidate candidate = heap_.front();
@@ -190,79 +210,99 @@ Learner::PairId Learner::best() {
 
 // ---- Merging ----
 
-// Replaces the pair, left to right, and retires the pairs on either side of each occurrence.
-void Learner::join_occurrences(PairId pair, SymbolId joined) {
-    const uint32_t left_length = lengths_[pairs_[pair].left], length = lengths_[joined];
-    const auto retire = [&](Position at, Count weight) {
-        const PairId old = std::exchange(cells_[at].pair, kNone);
-        if (old != kNone) pairs_[old].count -= weight;
-        return old;
-    };
-    joined_at_.clear();
-    for (size_t i = pairs_[pair].first, end = end_of(pair); i < end; ++i) {
-        if (i + kLookAhead < end) __builtin_prefetch(&cells_[positions_[i + kLookAhead]]);
-        const Position at = positions_[i];
-        if (cells_[at].pair != pair) continue;
-        const Count weight = weights_[cells_[at].weight];
-        const PairId before = retire(previous(at), weight), after = retire(at + left_length, weight);
-        retire(at, weight);
-        cells_[at].symbol = cells_[at + length - 1].symbol = joined;
-        tokens_ -= weight;
-        joined_at_.push_back(at);
-        if (undoable_) changes_.push_back({at, before, after});
+// Replaces the pair, left to right, and tallies the symbols on either side.
+// In `a b a b`, the two new symbols make one pair. It is noted as the second one's.
+template <class Cell>
+void Learner::join_occurrences(Cell* cells, Pair pair, SymbolId joined) {
+    const uint32_t left_length = lengths_[pair.left], length = lengths_[joined];
+    Count total = 0;
+    joins_.resize(0);
+    for_each_standing(cells, &positions_[pair.first], pair, left_length, [&](Position at) {
+        const Position end = at + length;
+        const Count weight = weights_[cells[at].weight];
+        const SymbolId before = cells[at - 1].symbol;
+        SymbolId after = cells[end].symbol;
+        if (after == pair.left && cells[end + left_length].symbol == pair.right) after = kNoSymbol;
+        cells[at + left_length - 1].symbol = cells[at + left_length].symbol = kNoSymbol;
+        cells[at].set_symbol(joined);
+        cells[end - 1].set_symbol(joined);
+        before_.note(before, weight);
+        after_.note(after, weight);
+        joins_.push_back({at, before, after});
+        total += weight;
+    });
+    change_count(pair.left, pair.right, -total);
+    tokens_ -= total;
+}
+
+void Learner::change_count(SymbolId left, SymbolId right, Count change) {
+    const PairId pair = pairs_.find(left, right);
+    if (pair != kNone) pairs_[pair].count += change;
+}
+
+// Takes the tallies from the pairs that a merge breaks, or gives them back.
+void Learner::change_neighbors_counts(Pair pair, SymbolId joined, int sign) {
+    for (const SymbolId before : before_) pairs_.prefetch(before, pair.left);
+    for (const SymbolId after : after_) pairs_.prefetch(pair.right, after);
+    for (const SymbolId before : before_)
+        change_count(before == joined ? pair.right : before, pair.left, sign * before_[before].count);
+    for (const SymbolId after : after_) change_count(pair.right, after, sign * after_[after].count);
+}
+
+// Returns where a new list of positions starts: in the room if it fits, and otherwise at the end.
+uint32_t Learner::new_list(uint32_t size, Room& room) {
+    if (size <= room.size) {
+        room.size -= size;
+        return room.first + room.size;
+    }
+    positions_.resize(positions_.size() + size);
+    return u32(positions_.size() - size);
+}
+
+// Gives an id and an empty list to each new pair on one side that is worth keeping.
+void Learner::adopt_newborns(Side side, SymbolId joined, Room& room) {
+    NeighborTally& tally = side == Side::before ? before_ : after_;
+    for (const SymbolId neighbor : tally) {
+        const SymbolId left = side == Side::before ? neighbor : joined, right = side == Side::before ? joined : neighbor;
+        NeighborTally::Entry& born = tally[neighbor];
+        born.next = kNone;
+        if (born.count < floor_ || neighbor == kNoSymbol || reads_back_wrong(left, right)) continue;
+        born.next = new_list(born.occurrences, room);
+        offer(pairs_.add({born.count, left, right, born.next, born.occurrences}));
     }
 }
 
-void Learner::note_newborn(uint32_t& index, SymbolId left, SymbolId right, Position at) {
-    if (index == kNone) {
-        index = u32(newborns_.size());
-        newborns_.push_back({0, left, right, 0, kNone, 0});
-    }
-    newborns_[index].count += weights_[cells_[at].weight];
-    ++newborns_[index].occurrences;
-    occurrences_.push_back({at, index});
-}
-
-// Counts the pairs around the new symbol, then gives those worth keeping an id and a list.
-void Learner::adopt_newborns(SymbolId joined) {
-    newborns_.clear();
-    occurrences_.clear();
-    for (const Position at : joined_at_) {
-        const SymbolId left = cells_[at - 1].symbol, right = cells_[at + lengths_[joined]].symbol;
-        if (left != kBoundary && left != joined) note_newborn(newborn_by_left_[left], left, joined, previous(at));
-        if (right != kBoundary) note_newborn(newborn_by_right_[right], joined, right, at);
-    }
-    for (Newborn& born : newborns_) {
-        newborn_by_left_[born.left] = newborn_by_right_[born.right] = kNone;
-        if (born.count < floor_ || reads_back_wrong(born.left, born.right)) continue;
-        born.id = u32(pairs_.size());
-        born.next = u32(positions_.size());
-        pairs_.push_back({born.count, born.left, born.right, born.next});
-        positions_.resize(born.next + born.occurrences);
-        offer(born.id);
-    }
-    for (const Occurrence& occurrence : occurrences_) {
-        Newborn& born = newborns_[occurrence.newborn];
-        if (born.id == kNone) continue;
-        cells_[occurrence.position].pair = born.id;
-        positions_[born.next++] = occurrence.position;
+// Fills the new pairs' lists.
+void Learner::list_newborns() {
+    for (const Join& join : joins_) {
+        if (uint32_t& next = before_[join.before].next; next != kNone) positions_[next++] = join.at - lengths_[join.before];
+        if (uint32_t& next = after_[join.after].next; next != kNone) positions_[next++] = join.at;
     }
 }
 
 // Returns the work done. A pair that occurs nowhere (kNone) still takes a step and a symbol id.
-size_t Learner::merge(PairId pair) {
-    steps_.push_back({pair, u32(pairs_.size()), changes_.size()});
-    if (pair == kNone) {
+size_t Learner::merge(PairId id) {
+    steps_.push_back({id, u32(pairs_.size()), changes_.size(), positions_.size()});
+    if (id == kNone) {
         new_symbol("", 0);
         return 1;
     }
-    const SymbolId left = pairs_[pair].left, right = pairs_[pair].right;
-    const SymbolId joined = new_symbol(texts_[left] + texts_[right], lengths_[left] + lengths_[right]);
-    const size_t work = end_of(pair) - pairs_[pair].first;
-    join_occurrences(pair, joined);
-    if (!undoable_) positions_.discard(pairs_[pair].first, end_of(pair));
-    adopt_newborns(joined);
-    return work;
+    const Pair pair = pairs_[id];
+    const SymbolId joined = new_symbol(texts_[pair.left] + texts_[pair.right], lengths_[pair.left] + lengths_[pair.right]);
+    cells_.visit([&](auto* cells) { join_occurrences(cells, pair, joined); });
+    change_neighbors_counts(pair, joined, -1);
+    Room room{pair.first, 0};
+    if (undoable_) {
+        for (const Join& join : joins_) changes_.push_back(join.at);
+    } else {
+        room.size = std::exchange(pairs_[id].size, 0);
+    }
+    adopt_newborns(Side::before, joined, room);
+    adopt_newborns(Side::after, joined, room);
+    list_newborns();
+    before_.clear();
+    after_.clear();
+    return pair.size;
 }
 
 std::vector<CountedPair> Learner::learn(size_t limit, Count min_frequency, size_t budget) {
@@ -280,7 +320,7 @@ std::vector<CountedPair> Learner::learn(size_t limit, Count min_frequency, size_
 Count Learner::best_count() {
     start();
     const PairId pair = best();
-    return pair == kNone ? 0 : Count{pairs_[pair].count};
+    return pair == kNone ? 0 : pairs_[pair].count;
 }
 
 std::vector<Count> Learner::replay(const std::vector<std::pair<Text, Text>>& merges, size_t budget) {
@@ -289,7 +329,7 @@ std::vector<Count> Learner::replay(const std::vector<std::pair<Text, Text>>& mer
     for (size_t work = 0; counts.size() < merges.size() && work <= budget;) {
         const auto& [left, right] = merges[counts.size()];
         const PairId pair = find_allowed_pair(left, right);
-        counts.push_back(pair == kNone ? 0 : Count{pairs_[pair].count});
+        counts.push_back(pair == kNone ? 0 : pairs_[pair].count);
         work += merge(counts.back() > 0 ? pair : kNone);
     }
     return counts;
@@ -297,28 +337,36 @@ std::vector<Count> Learner::replay(const std::vector<std::pair<Text, Text>>& mer
 
 // ---- Undoing ----
 
+// The reverse of join_occurrences, right to left. It leaves tallies of the same broken pairs.
+template <class Cell>
+void Learner::split_occurrences(Cell* cells, const Step& step, SymbolId joined) {
+    Pair& pair = pairs_[step.pair];
+    for (size_t i = changes_.size(); i-- > step.first_change;) {
+        if (i >= kLookAhead) __builtin_prefetch(&cells[changes_[i - kLookAhead]]);
+        const Position at = changes_[i], middle = at + lengths_[pair.left], end = at + lengths_[joined];
+        const Count weight = weights_[cells[at].weight];
+        const SymbolId before = cells[at - 1].symbol;
+        before_.note(before == joined ? kNoSymbol : before, weight);
+        after_.note(cells[end].symbol, weight);
+        for (const Position cell : {at, middle - 1}) cells[cell].set_symbol(pair.left);
+        for (const Position cell : {middle, end - 1}) cells[cell].set_symbol(pair.right);
+        pair.count += weight;
+        tokens_ += weight;
+    }
+}
+
 size_t Learner::undo_one() {
     const Step step = steps_.back();
     const size_t work = changes_.size() - step.first_change;
-    const auto revive = [&](Position at, PairId pair, Count weight) {
-        cells_[at].pair = pair;
-        if (pair != kNone) pairs_[pair].count += weight;
-    };
-    for (size_t i = changes_.size(); i-- > step.first_change;) {
-        if (i >= kLookAhead) __builtin_prefetch(&cells_[changes_[i - kLookAhead].position]);
-        const auto [at, before, after] = changes_[i];
-        const SymbolId left = pairs_[step.pair].left, right = pairs_[step.pair].right;
-        const Position middle = at + lengths_[left];
-        const Count weight = weights_[cells_[at].weight];
-        cells_[at].symbol = cells_[middle - 1].symbol = left;
-        cells_[middle].symbol = cells_[middle + lengths_[right] - 1].symbol = right;
-        revive(previous(at), before, weight);
-        revive(at, step.pair, weight);
-        revive(middle, after, weight);
-        tokens_ += weight;
+    if (step.pair != kNone) {
+        const SymbolId joined = u32(texts_.size() - 1);
+        cells_.visit([&](auto* cells) { split_occurrences(cells, step, joined); });
+        change_neighbors_counts(pairs_[step.pair], joined, +1);
+        before_.clear();
+        after_.clear();
     }
-    if (step.first_pair < pairs_.size()) positions_.resize(pairs_[step.first_pair].first);
-    pairs_.resize(step.first_pair);
+    positions_.resize(step.first_position);
+    pairs_.truncate(step.first_pair);
     verdicts_.resize(std::min(verdicts_.size(), pairs_.size()));
     changes_.resize(step.first_change);
     if (SymbolId* id = by_text_.find(texts_.back())) *id = kNone;
@@ -372,19 +420,22 @@ std::vector<uint32_t> Learner::holders(Text left, Text right) {
     const PairId pair = find_allowed_pair(left, right);
     if (pair == kNone) return words;
     const Position* after = word_starts_.begin();
-    for (size_t i = pairs_[pair].first, end = end_of(pair); i < end; ++i) {
-        if (cells_[positions_[i]].pair != pair) continue;
-        after = std::upper_bound<const Position*>(after, word_starts_.end(), positions_[i]);
+    const auto add_holder = [&](Position at) {
+        after = std::upper_bound<const Position*>(after, word_starts_.end(), at);
         words.push_back(static_cast<uint32_t>(after - word_starts_.begin() - 1));
-    }
+    };
+    const Pair held = pairs_[pair];
+    cells_.visit([&](const auto* cells) {
+        for_each_standing(cells, &positions_[held.first], held, lengths_[held.left], add_holder);
+    });
     return words;
 }
 
 std::vector<std::string> Learner::symbols(size_t word) const {
     if (word >= word_starts_.size()) throw std::out_of_range("no such word");
     std::vector<std::string> found;
-    for (Position at = word_starts_[word]; cells_[at].symbol != kBoundary; at += lengths_[cells_[at].symbol])
-        found.push_back(texts_[cells_[at].symbol]);
+    for (Position at = word_starts_[word]; cells_.symbol_at(at) != kNoSymbol; at += lengths_[cells_.symbol_at(at)])
+        found.push_back(texts_[cells_.symbol_at(at)]);
     return found;
 }
 

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "hash_tables.hpp"
+#include "neighbor_tally.hpp"
+#include "pair_store.hpp"
 
 namespace bpelab {
 
@@ -48,66 +50,38 @@ public:
     bool asks_caller() const { return rules_.allows != nullptr; }
 
 private:
-    using SymbolId = uint32_t;
-    using PairId = uint32_t;
-    using Position = uint32_t;
-
-    // One character of one distinct word; a cell of kBoundary stands between words. A symbol's
-    // first and last cells name it, which links both ways: its length leads to the next symbol,
-    // and the cell before it names the previous one. Only a first cell has a pair.
-    struct Cell {
-        SymbolId symbol;
-        PairId pair;
-        uint32_t weight;  // an index into weights_, which is small enough to stay in cache
-    };
-    static constexpr SymbolId kBoundary = 0;
-
-    // Its positions are positions_[first, the next pair's first), ascending; some may be stale.
-    // A cell is listed once at the start and a merge lists two for one, so `first` fits 32 bits.
-    struct [[gnu::packed, gnu::aligned(4)]] Pair {
-        Count count;
-        SymbolId left, right;
-        uint32_t first;
-    };
     struct Candidate {
         Count count;  // as it was when pushed: never lower than the true count
         PairId pair;
     };
-    // A pair that the current merge is creating.
-    struct Newborn {
-        Count count;
-        SymbolId left, right;
-        uint32_t occurrences;
-        PairId id;
-        uint32_t next;
+    // One occurrence of the present merge, between the symbols that it makes new pairs with.
+    struct Join {
+        Position at;
+        SymbolId before, after;
     };
-    struct Occurrence {
-        Position position;
-        uint32_t newborn;
-    };
-    // What one occurrence of a merge overwrote.
-    struct Change {
-        Position position;
-        PairId before, after;
+    enum class Side { before, after };
+    // A stretch of positions_ that no pair needs any more.
+    struct Room {
+        uint32_t first, size;
     };
     enum class Verdict : uint8_t { unasked, allowed, refused };
     // Merge i made symbol alphabet_size_ + i, and the pairs from first_pair on.
     struct Step {
         PairId pair, first_pair;
-        size_t first_change;
+        size_t first_change, first_position;
     };
 
     SymbolId new_symbol(std::string text, uint32_t length);
     SymbolId character(Text text, uint32_t code, bool final);
-    void lay_characters(Text word, uint32_t weight);
-    void lay_symbols(Text word, uint32_t weight);
+    void spell_characters(Text word);
+    void spell_symbols(Text word);
+    uint32_t weight_of(Count count);
+    void count_pairs(Count count);
     void start();
     bool is_allowed(PairId pair);
     bool reads_back_wrong(SymbolId left, SymbolId right) const;
     PairId find_pair(Text left, Text right) const;
     PairId find_allowed_pair(Text left, Text right);
-    size_t end_of(PairId pair) const;
-    Position previous(Position at) const { return at - lengths_[cells_[at - 1].symbol]; }
     CountedPair describe(PairId pair) const;
 
     bool wins_tie(const Pair& a, const Pair& b) const;
@@ -120,9 +94,15 @@ private:
     PairId best();
 
     size_t merge(PairId pair);
-    void join_occurrences(PairId pair, SymbolId joined);
-    void note_newborn(uint32_t& index, SymbolId left, SymbolId right, Position at);
-    void adopt_newborns(SymbolId joined);
+    template <class Cell>
+    void join_occurrences(Cell* cells, Pair pair, SymbolId joined);
+    void change_count(SymbolId left, SymbolId right, Count change);
+    void change_neighbors_counts(Pair pair, SymbolId joined, int sign);
+    uint32_t new_list(uint32_t size, Room& room);
+    void adopt_newborns(Side side, SymbolId joined, Room& room);
+    void list_newborns();
+    template <class Cell>
+    void split_occurrences(Cell* cells, const Step& step, SymbolId joined);
     size_t undo_one();
 
     const std::string end_;
@@ -132,7 +112,7 @@ private:
     bool started_ = false;
     Count tokens_ = 0;
 
-    Buffer<Cell> cells_;
+    CellRow cells_;
     Buffer<Position> word_starts_;
     std::vector<Count> weights_;
     std::unordered_map<Count, uint32_t> weight_index_;
@@ -144,9 +124,9 @@ private:
     std::vector<SymbolId> by_code_;  // at 2 * code point + is final
     size_t alphabet_size_ = 0;
 
-    Buffer<Pair> pairs_;
+    PairStore pairs_;
+    // A cell is listed once at the start and a merge lists two for one, so an index fits 32 bits.
     Buffer<Position> positions_;
-    PairTable character_pairs_{2};
     std::vector<Verdict> verdicts_;  // of rules_.allows, by pair
 
     // The heap holds every pair whose count is at least heap_floor_, and is refilled when empty.
@@ -154,13 +134,12 @@ private:
     Count heap_floor_ = INT64_MAX;
 
     std::vector<Step> steps_;
-    Buffer<Change> changes_;
+    Buffer<Position> changes_;  // where each step joined two symbols, if it can be undone
 
-    // Scratch for one merge. A new pair holds the new symbol, so the other one identifies it.
-    std::vector<Position> joined_at_;
-    std::vector<Newborn> newborns_;
-    std::vector<Occurrence> occurrences_;
-    std::vector<uint32_t> newborn_by_left_, newborn_by_right_;
+    // Scratch for one word, and for one merge.
+    std::vector<SymbolId> spelled_;
+    Buffer<Join> joins_;
+    NeighborTally before_, after_;
 };
 
 }  // namespace bpelab

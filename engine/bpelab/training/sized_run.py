@@ -10,13 +10,15 @@ from bpelab.training.languages import Standing, standing_of
 from bpelab.training.learner import MERGES_PER_CALL
 from bpelab.training.plan import LearningPlan
 from bpelab.training.slices import slice_budget
-from bpelab.words import WordCounts
+from bpelab.words import WordCounts, packed
 
 if TYPE_CHECKING:
     from bpelab.schemes.trainers.base import Trainer
 
 # In real text, the last of N merges has a count of about a tenth of the running words over N.
 _FLOOR_MARGIN = 100
+# Unspaced text has few words, and they hardly recur. It is taken to have one for so many bytes.
+_BYTES_PER_WORD = 2
 
 _Report = Callable[[int, list[CountedPair]], None]  # takes merges, after the number before them
 
@@ -54,7 +56,8 @@ def _likely_floor(plan: LearningPlan, wanted: int) -> int:
     """A count that the last merge is likely to reach. Under parity, no pair can be dropped."""
     if plan.balance.parity:
         return 1
-    return plan.words.total // (_FLOOR_MARGIN * max(wanted, 1))
+    words = max(plan.words.total, len(packed(plan.words)[0]) // _BYTES_PER_WORD)
+    return words // (_FLOOR_MARGIN * max(wanted, 1))
 
 
 def _learn_down_to(

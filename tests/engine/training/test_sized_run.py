@@ -18,3 +18,10 @@ def test_rare_pairs_still_merge_after_a_very_common_word(each_kernel, wanted):
     learned = learn_tokens(plan, wanted, on_merges=reported.extend)
     assert reported == expected[:wanted]
     assert learned.merges == [(left, right) for left, right, _ in reported]
+
+
+def test_a_long_word_whose_pairs_are_rare_still_merges(each_kernel):
+    letters = ByteLevelTrainer().start(WordCounts()).tokens
+    rising_pairs = [left + right for left in letters[:20] for right in letters[20:40]]
+    plan = LearningPlan([WordCounts.of({"".join(rising_pairs): 1})], trainer=ByteLevelTrainer())
+    assert learn_tokens(plan, 1).merges == [(letters[0], letters[20])]
