@@ -62,7 +62,7 @@ def learn_with_log(
     if words and done < symbols:
         say(f"no pair has frequency >= {max(min_frequency, 1)}. Stopping")
         if min_frequency > 1:
-            cause = f"every other pair is rarer than --min-frequency {min_frequency}"
+            cause = f"the remaining pairs are rarer than --min-frequency {min_frequency}"
         else:
             cause = "every word is one symbol"
         say(f"learned {done:,} of {symbols:,} merges: {cause}")

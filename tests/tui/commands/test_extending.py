@@ -107,7 +107,7 @@ def test_a_text_with_too_few_merges_gives_the_smaller_tokenizer(extend):
     assert "this text gives only 3 new merges, not 50: no pair is left to merge" in result.err
     assert len(loaded("out.parts.json")) == 3
     result = extend("bytes.json", "-s", 50, "--min-frequency", 9, "-o", "out.json")
-    assert "only 0 new merges, not 50: every other pair is rarer than" in result.err
+    assert "only 0 new merges, not 50: the remaining pairs are rarer than" in result.err
     assert "added nothing" in result.err
     assert loaded("out.parts.json") == []
 

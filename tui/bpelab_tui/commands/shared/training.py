@@ -92,5 +92,5 @@ def learn_with_progress(options: argparse.Namespace, plan: LearningPlan, wanted:
 def why_learning_stopped(options: argparse.Namespace) -> str:
     """Say why a text gave fewer merges than were asked for."""
     if (options.min_frequency or 1) > 1:
-        return f"every other pair is rarer than --min-frequency {options.min_frequency:,}"
+        return f"the remaining pairs are rarer than --min-frequency {options.min_frequency:,}"
     return "no pair is left to merge"
