@@ -7,6 +7,38 @@ namespace {
 constexpr uint32_t kLineFeedMark = 0xFDD0, kSpaceMark = 0xFDD1, kLiteralMark = 0xFDD2;
 constexpr size_t kMostGrowth = 3;  // of a word's bytes, when it is spelled
 
+// Spells a word's bytes, or else escapes it.
+class WordSpeller {
+public:
+    explicit WordSpeller(bool spells_bytes) : spells_bytes_(spells_bytes) {}
+
+    size_t size(Text word) const {
+        size_t bytes = 0;
+        spell(word, [&](uint32_t code) { bytes += size_t{1} + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000); });
+        return bytes;
+    }
+    char* write(Text word, char* out) const {
+        spell(word, [&](uint32_t code) { out = write_character(out, code); });
+        return out;
+    }
+
+private:
+    template <class OnCharacter>
+    void spell(Text word, OnCharacter on_character) const {
+        if (spells_bytes_) {
+            for (const char byte : word) on_character(kCharOfByte[static_cast<unsigned char>(byte)]);
+            return;
+        }
+        for (size_t at = 0; at < word.size();) {
+            const uint32_t code = read_character(word, at);
+            if (code >= kLineFeedMark && code <= kLiteralMark) on_character(kLiteralMark);
+            on_character(code == '\n' ? kLineFeedMark : code == ' ' ? kSpaceMark : code);
+        }
+    }
+
+    bool spells_bytes_;
+};
+
 }  // namespace
 
 StringDetector::StringDetector(const TextList& strings) {
@@ -35,8 +67,11 @@ StringDetector::StringDetector(const TextList& strings) {
 
 bool StringDetector::finds(Text text) const {
     if (ends_string_.empty()) return false;
-    const size_t earliest = first_bytes_.size() == 1 ? text.find(first_bytes_[0]) : 0;  // as is usual
-    for (size_t start = earliest; start < text.size(); ++start) {
+    for (size_t start = 0; start < text.size(); ++start) {
+        if (first_bytes_.size() == 1) {  // as is usual
+            start = text.find(first_bytes_[0], start);
+            if (start == Text::npos) return false;
+        }
         uint32_t node = first_nodes_[static_cast<unsigned char>(text[start])];
         for (size_t at = start + 1; node != kNone; ++at) {
             if (ends_string_[node]) return true;
@@ -46,9 +81,19 @@ bool StringDetector::finds(Text text) const {
     return false;
 }
 
-SpaceCut::SpaceCut(bool is_after, Text space, Text unless_beside) : is_after_(is_after), space_(space) {
+SpaceCut::SpaceCut(bool is_after, Text space, Text unless_beside)
+    : is_after_(is_after), can_be_prevented_(!unless_beside.empty()), space_(space) {
     if (space.empty() || has_several_characters(space)) throw std::invalid_argument("a space is one character");
     for (size_t at = 0; at < unless_beside.size();) unless_beside_.set(read_character(unless_beside, at), true);
+}
+
+// One bit for each of the text's first 64 bytes.
+uint64_t SpaceCut::places_of_first_byte(Text text) const {
+    const Delimiters sought{space_[0], ' ', ' '};  // the mask of line feeds is that of any one byte
+    if (text.size() >= 64) return classify(text.data(), sought).line_feeds;
+    char padded[64] = {};
+    text.copy(padded, 64);
+    return classify(padded, sought).line_feeds & ((uint64_t{1} << text.size()) - 1);
 }
 
 DocumentCounter::Indexes DocumentCounter::add_lines(Text block, uint64_t first_number) {
@@ -143,59 +188,15 @@ void DocumentCounter::count_waiting(const char* readable_end) {
         ++place;
     };
     const auto word_at = [this](size_t index) { return waiting_[index]; };
-    table_.look_up_batch(std::exchange(waiting_count_, 0), word_at, readable_end, count);
+    tables_.own().look_up_batch(std::exchange(waiting_count_, 0), word_at, readable_end, count);
 }
 
 void DocumentCounter::add_word(Text word, Tally tally) {
-    if (word.size() > kMaxWordBytes / kMostGrowth) {
-        std::string spelled;
-        spell(word, spelled);
-        if (spelled.size() > kMaxWordBytes) throw BadText("word too long");
-    }
-    Tally& known = table_.get(word, {0, tally.first});
-    add_checked(known.count, tally.count);
-    known.first = std::min(known.first, tally.first);
+    if (word.size() > kMaxWordBytes / kMostGrowth && WordSpeller(rules_.spells_bytes).size(word) > kMaxWordBytes)
+        throw BadText("word too long");
+    tables_.own().get(word, {0, tally.first}).add(tally);
 }
 
-// Spells a word's bytes, or else escapes it.
-void DocumentCounter::spell(Text word, std::string& spelled) const {
-    spelled.resize(kMostGrowth * word.size());
-    char* out = spelled.data();
-    if (rules_.spells_bytes) {
-        for (const char byte : word) out = write_character(out, kCharOfByte[static_cast<unsigned char>(byte)]);
-    } else {
-        for (size_t at = 0; at < word.size();) {
-            const uint32_t code = read_character(word, at);
-            if (code >= kLineFeedMark && code <= kLiteralMark) out = write_character(out, kLiteralMark);
-            out = write_character(out, code == '\n' ? kLineFeedMark : code == ' ' ? kSpaceMark : code);
-        }
-    }
-    spelled.resize(static_cast<size_t>(out - spelled.data()));
-}
-
-void DocumentCounter::absorb(const DocumentCounter& other) {
-    for (const auto& entry : other.table_) {
-        if (other.table_.end() - &entry > 16) table_.prefetch((&entry)[16].key);
-        add_word(other.table_.text_of(entry), entry.value);
-    }
-}
-
-OwnedWordList DocumentCounter::result() const {
-    struct Placed {
-        Place first;
-        const TextTable<Tally>::Entry* entry;
-    };
-    std::vector<Placed> order;
-    order.reserve(table_.size());
-    for (const auto& entry : table_) order.push_back({entry.value.first, &entry});
-    std::stable_sort(order.begin(), order.end(), [](const Placed& a, const Placed& b) { return a.first < b.first; });
-    OwnedWordList list;
-    std::string spelled;
-    for (const Placed& placed : order) {
-        spell(table_.text_of(*placed.entry), spelled);
-        list.add(spelled, placed.entry->value.count);
-    }
-    return list;
-}
+OwnedWordList DocumentCounter::result() const { return tables_.words(WordSpeller(rules_.spells_bytes)); }
 
 }  // namespace bpelab

@@ -31,19 +31,40 @@ public:
     template <class OnPart>
     void apply(Text text, OnPart&& on_part) const {
         size_t done = 0;
-        for (size_t at = 0; (at = text.find(space_, at)) != Text::npos; at += space_.size()) {
+        for_each_space(text, [&](size_t at) {
             const size_t place = is_after_ ? at + space_.size() : at;
-            if (place == 0 || place == text.size()) continue;
-            size_t next = place;
-            if (unless_beside_.has(is_after_ ? read_character(text, next) : character_before(text, place))) continue;
-            on_part(text.substr(done, place - done));
+            if (place == 0 || place == text.size() || is_prevented(text, place)) return;
+            on_part(Text(text.data() + done, place - done));
             done = place;
-        }
+        });
         on_part(text.substr(done));
     }
 
 private:
-    bool is_after_;
+    // Calls visit(place) for each space. Its first byte is sought in 64 at a time, since spaces are many.
+    template <class Visit>
+    void for_each_space(Text text, Visit visit) const {
+        for (size_t base = 0; base < text.size(); base += 64) {
+            for (uint64_t places = places_of_first_byte(text.substr(base)); places; places &= places - 1) {
+                const size_t at = base + static_cast<size_t>(__builtin_ctzll(places));
+                if (has_space_at(text, at)) visit(at);
+            }
+        }
+    }
+    uint64_t places_of_first_byte(Text text) const;
+
+    // The first byte is known to match, so the character there is as long as a space.
+    bool has_space_at(Text text, size_t at) const {
+        for (size_t i = 1; i < space_.size(); ++i)
+            if (text[at + i] != space_[i]) return false;
+        return true;
+    }
+    bool is_prevented(Text text, size_t place) const {
+        if (!can_be_prevented_) return false;
+        return unless_beside_.has(is_after_ ? read_character(text, place) : character_before(text, place));
+    }
+
+    bool is_after_, can_be_prevented_;
     std::string space_;
     CharacterSet unless_beside_;
 };
@@ -70,7 +91,7 @@ public:
     Indexes add_documents(const TextList& documents, uint64_t first_number);
     // Each text has the number of its document.
     void add_prepared(const TextList& texts, const std::vector<uint64_t>& numbers, uint64_t skipped_words);
-    void absorb(const DocumentCounter& other);
+    void absorb(DocumentCounter& other) { tables_.absorb(other.tables_); }
     OwnedWordList result() const;  // in order of first occurrence
 
 private:
@@ -80,19 +101,15 @@ private:
             return document != other.document ? document < other.document : word < other.word;
         }
     };
-    struct Tally {
-        Count count;
-        Place first;
-    };
+    using Tally = WordTally<Place>;
 
     bool add_document(Text document, uint64_t number, const char* readable_end);
     void add_text(Text text, const char* readable_end);
     void count_waiting(const char* readable_end);
     void add_word(Text word, Tally tally);
-    void spell(Text word, std::string& spelled) const;
 
     TextRules rules_;
-    TextTable<Tally> table_;
+    WordTables<Place> tables_;
     Place next_{};                // of the next word
     uint64_t words_to_skip_ = 0;
 

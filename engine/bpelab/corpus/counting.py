@@ -105,7 +105,7 @@ def count_streams(
         lines = run_blocks(handler, streams, pool, advance)
     counters = pool.idle_kernels
     total = counters.pop() if counters else new_counter()
-    while counters:  # each is let go as soon as it is absorbed
+    while counters:
         total.absorb(counters.pop())
     return CorpusCounts(WordCounts(*total.result()), lines, tuple(handler.heads))
 

@@ -87,7 +87,7 @@ def combined(*parts: TextCounts) -> TextCounts:
 
 
 def _total(counters: list[BatchCounter], figures: Figures) -> TextCounts:
-    """Add up the threads' counters. Each is let go as soon as it is absorbed."""
+    """Add up the threads' counters."""
     words = WordCounts()
     if counters:
         kernel = counters.pop().kernel

@@ -54,7 +54,7 @@ class Counter(Protocol):
         """Add a word list, whose words stand at `position`, `position + 1` and so on."""
 
     def absorb(self, other: Self, /) -> None:
-        """Add all that another counter has counted."""
+        """Take over all that another counter has counted. That one must not be used again."""
 
     def result(self) -> tuple[bytes, bytes]:
         """Return the word list, in order of first occurrence."""
@@ -80,7 +80,7 @@ class DocumentCounter(Protocol):
         """
 
     def absorb(self, other: Self, /) -> None:
-        """Add all that another counter with the same rules has counted."""
+        """Take over all that another with the same rules has counted. It can't be used again."""
 
     def result(self) -> tuple[bytes, bytes]:
         """Return the word list, spelled or escaped, in order of first occurrence."""
