@@ -3,12 +3,15 @@
 import math
 import re
 import time
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from bpelab.analysis.queries import Query
 from bpelab.analysis.summary import script_of
+from bpelab.analysis.text_search import TextSearch
+from bpelab.codes import Codes
 from bpelab.encoding.reachability import first_makers
 from bpelab.errors import BpeError
 from bpelab.tokenizer import Tokenizer
@@ -69,6 +72,16 @@ def text_tests(query: Query, text_of: Callable[[int], str]) -> Iterator[Callable
         yield lambda row: query.min_length <= len(text_of(row)) <= longest
 
 
+def users_of(codes: Codes) -> dict[str, list[int]]:
+    """For each symbol, the ranks of the merges that join it to something."""
+    users: defaultdict[str, list[int]] = defaultdict(list)
+    for rank, (left, right) in enumerate(codes.merges):
+        users[left].append(rank)
+        if right != left:
+            users[right].append(rank)
+    return users
+
+
 class MergeIndex:
     """Look-ups into one table, each built when it is first needed."""
 
@@ -81,8 +94,17 @@ class MergeIndex:
         return self.tokenizer.alphabet.readable(list(map("".join, self.codes.merges)))
 
     @cached_property
-    def _pairs(self) -> list[str]:
-        return list(map(" ".join, map(self.tokenizer.alphabet.readable, self.codes.merges)))
+    def _in_results(self) -> TextSearch:
+        return TextSearch(self._results)
+
+    @cached_property
+    def _in_pairs(self) -> TextSearch:
+        pairs = map(self.tokenizer.alphabet.readable, self.codes.merges)
+        return TextSearch(list(map(" ".join, pairs)))
+
+    @cached_property
+    def _users(self) -> dict[str, list[int]]:
+        return users_of(self.codes)
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -91,6 +113,10 @@ class MergeIndex:
     @cached_property
     def _makers(self) -> dict[str, int]:
         return first_makers(self.codes)
+
+    def prepare(self) -> None:
+        """Build what a search needs, so that the first is as quick as the others."""
+        _ = self._in_results
 
     def tree(self, rank: int) -> Iterator[TreeNode]:
         """Yield a merge's result and all that it is built from: top down, and left before right."""
@@ -106,16 +132,14 @@ class MergeIndex:
 
     def builds_on(self, rank: int) -> list[int]:
         """List the ranks of the merges that join this merge's result to something."""
-        result = "".join(self.codes.merges[rank])
-        return [user for user, pair in enumerate(self.codes.merges) if result in pair]
+        return self._users.get("".join(self.codes.merges[rank]), [])
 
     def _with_text(self, text: str) -> Sequence[int]:
         if matches := regex_search(text):
             return [rank for rank, result in enumerate(self._results) if matches(result)]
         if not text:
             return range(len(self.codes))
-        rows = self._pairs if " " in text else self._results
-        return [rank for rank, row in enumerate(rows) if text in row]
+        return (self._in_pairs if " " in text else self._in_results).find(text)
 
     def _tests(self, query: Query, flagged: Collection[int]) -> Iterable[Callable[[int], bool]]:
         merges, ends_word = self.codes.merges, self.tokenizer.alphabet.ends_word

@@ -31,6 +31,11 @@ class Row(NamedTuple):
         source = corpus.paths, corpus.stamps, corpus.cache_key, corpus.first_lines
         return self.language, corpus.words is None, reading, source
 
+    @property
+    def stored_size(self) -> int:
+        """The bytes of its files; 0 if it has none."""
+        return sum(stamp.size for stamp in self.corpus.stamps if stamp)
+
     def text(self) -> Text:
         """Its running text if that can be had, and otherwise its words."""
         corpus = self.corpus

@@ -29,6 +29,7 @@ from bpelab.training.balance import NO_BALANCE, Balance
 from bpelab.training.learner import LearningLimits
 from bpelab.workbench.corpus_loader import refuse_vocabulary
 from bpelab.workbench.samples import SAMPLES, sample_path
+from bpelab.workspace.names import last_name
 
 if TYPE_CHECKING:
     from bpelab.schemes.trainers.base import Trainer
@@ -115,7 +116,7 @@ def open_item(role: Role, value: str, request: Request, stack: ExitStack) -> Ope
         return OpenFile("codes", name, sniff(stream), stream, [stream.model_folder or value])
     paths = expand(sample_path(value) if role == "sample" else value)
     first = paths[0]
-    name = "stdin" if value == STDIN else os.path.basename(value.rstrip("/")) or value
+    name = "stdin" if value == STDIN else last_name(value)
     is_file = first != STDIN and os.path.isfile(first) and not first.startswith(("/dev/", "/proc/"))
     stream, kind = _open_first(first, role, request, is_file, stack)
     if len(paths) > 1 and kind not in (Kind.TEXT, Kind.COUNTS, Kind.EMPTY, Kind.ID_PAIRS):

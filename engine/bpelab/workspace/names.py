@@ -16,6 +16,15 @@ def _folders(name: str, paths: Sequence[str]) -> tuple[str, ...]:
     return parts[:last_place]
 
 
+def last_name(path: str) -> str:
+    """A path's last part. A glob that ends in nothing but wildcards keeps its folder: `news/*`."""
+    parts = PurePath(path).parts
+    kept = 1
+    while kept < len(parts) and not parts[-kept].strip("*?.") and parts[-kept] != "..":
+        kept += 1
+    return os.path.join(*parts[-kept:]) if parts else path
+
+
 def distinct_names(files: Sequence[tuple[str, Sequence[str]]]) -> list[str]:
     """A name of its own for each (name, absolute paths).
 

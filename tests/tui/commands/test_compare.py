@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import os
 import random
 import re
 from pathlib import Path
@@ -145,7 +146,7 @@ def test_large_corpora_count_as_small_ones_do_and_a_notice_comes_once(cli, monke
     corpora = ("-i", "one", put("records.jsonl", '{"text": "a cat", "n": 1}\n'), "two")
     small = cli("compare", *ALL, *corpora, "--json")
     assert small.err.count("reading its field") == 1
-    monkeypatch.setattr(tallying, "_SMALL_BYTES", 0)
+    monkeypatch.setattr(tallying, "SMALL_BYTES", 0)
     large = cli("compare", *ALL, *corpora, "--json")
     assert (large.out, large.err) == (small.out, small.err)
 
@@ -198,8 +199,17 @@ def test_a_long_text_is_wrapped_without_losing_a_token(cli, seed):
     text = "".join(random.Random(seed).choices(["cat", "中文", "é", "2024", " "], k=150))
     lines = cli("compare", *ALL, "--text", text).out.splitlines()
     assert max(map(text_width, lines)) <= 100 < len(text)
+    assert all(line[17] in "│…" for line in lines if line)
     codes = "".join(re.sub(r"^codes +\d+", "", line) for line in lines[2::4])
-    assert re.sub("[│@ ]", "", codes) == text.replace(" ", "")
+    assert re.sub("[│…@ ]", "", codes) == text.replace(" ", "")
+
+
+def test_a_glob_of_nothing_but_wildcards_is_named_with_its_folder(cli):
+    for path in ("d/a.en", "e/f/b"):
+        os.makedirs(os.path.dirname(path))
+        put(path, "cat\n")
+    found = records(cli, "-c", "codes", "-i", "d/*", "e/*/*", "d/*.en")
+    assert [each["corpus"] for each in found] == ["d/*", "e/*/*", "*.en"]
 
 
 def test_each_format_holds_the_same_counts_and_keeps_names_as_text(cli):

@@ -7,6 +7,7 @@ A space in a token is `␣`, so blank cells are only padding. Each place in the 
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from bpelab.analysis.compare.alignment import token_ends
@@ -15,6 +16,7 @@ from bpelab.support.display import char_width, visible_token
 
 BOUNDARY = "│"
 LONGEST_TEXT = 2000  # characters; lining up takes time by the square of this
+_NARROWEST = 3  # cells of a line: a boundary and a wide character
 _SECOND_HALF = ""  # the cell behind a wide character
 
 
@@ -35,6 +37,7 @@ class _Stretch(NamedTuple):
 
 
 _BLANK = Cell(" ")
+_GOES_ON = Cell("…", is_boundary=True, is_shared=True)
 _OWN_BOUNDARY = Cell(BOUNDARY, is_boundary=True)
 
 
@@ -108,22 +111,31 @@ class LinedUp:
         return sum(cells[column].is_boundary for cells in self._rows)
 
     def _spans(self, width: int) -> Iterator[tuple[int, int]]:
-        """Yield the columns of each line. It ends where most have a boundary near its end."""
+        """Yield each line's first and last column, which is where most rows have a boundary."""
         start = 0
         while self._last_column - start >= width:
-            near = range(start + width - 1, start + width // 2, -1)
-            end = max(near, key=self._boundaries_at, default=start + width - 1)
-            # Otherwise the last cell is left for the second half of a wide character.
-            yield start, end + 1 if end in self._shared else end
+            end = start + width - 1
+            if end not in self._shared:  # its cell is left for the second half of a wide character
+                near = range(end - 1, start + width // 2, -1)
+                end = max(near, key=self._boundaries_at, default=end - 1)
+            yield start, end
             start = end
-        yield start, self._last_column + 1
+        yield start, self._last_column
 
     def wrapped(self, width: int) -> list[list[list[Cell]]]:
-        """Blocks of at most `width` cells, each with a row for every tokeniser."""
+        """Blocks of at most `width` cells, each with a row for every tokeniser.
+
+        A row starts with a boundary, or in its place with a sign that a token goes on.
+        """
 
         def part(cells: list[Cell], start: int, end: int) -> list[Cell]:
-            first = _BLANK if cells[start].text == _SECOND_HALF else cells[start]
-            return [first, *cells[start + 1 : end]]
+            first, *others = cells[start : end + 1]
+            if not first.is_boundary:
+                goes_on = any(cell.is_boundary for cell in islice(cells, start, None))
+                first = _GOES_ON if goes_on else _BLANK
+            if others and others[0].text == _SECOND_HALF:
+                others[0] = _BLANK
+            return [first, *others]
 
-        spans = self._spans(max(width, 2))
+        spans = self._spans(max(width, _NARROWEST))
         return [[part(cells, start, end) for cells in self._rows] for start, end in spans]

@@ -13,7 +13,7 @@ from bpelab.errors import DistinctWarnings, warnings_to
 from bpelab.io.inputs import total_size
 from bpelab.io.stream import ignore_progress
 
-_SMALL_BYTES = 2 << 20  # as stored; a larger corpus has blocks enough to keep the threads busy
+SMALL_BYTES = 2 << 20  # as stored; a larger corpus has blocks enough to keep the threads busy
 
 
 class _Cell(NamedTuple):
@@ -36,7 +36,7 @@ def tally_each(cells: Sequence[tuple[Cutter, Text]], workers: int | None) -> Ite
     """Yield each cell's tally, in order. The texts must be files."""
     sizes = [total_size(text.files) or 0 for _, text in cells]
     is_here = all(isinstance(text.runner, ThreadRunner) for _, text in cells)
-    if not is_here or max(sizes, default=0) > _SMALL_BYTES:
+    if not is_here or max(sizes, default=0) > SMALL_BYTES:
         yield from (cutter.tally(text) for cutter, text in cells)
         return
     warned = DistinctWarnings()

@@ -20,7 +20,7 @@ from bpelab.io.atomic import writing
 from bpelab.io.inputs import expand, total_size
 from bpelab.io.stream import STDIN, Progress, copy_stored, name_of
 from bpelab.tokenizer import Tokenizer
-from bpelab.workspace.names import distinct_names
+from bpelab.workspace.names import distinct_names, last_name
 from bpelab_tui.commands.shared import flags, ids
 from bpelab_tui.commands.shared.console import meter
 from bpelab_tui.commands.shared.memory import trimming
@@ -33,7 +33,7 @@ def short_names(paths: Sequence[str]) -> tuple[str, ...]:
     def named(path: str) -> tuple[str, list[str]]:
         if path == STDIN or is_hub_name(path):
             return "stdin" if path == STDIN else path, []
-        return os.path.basename(os.path.abspath(path)) or path, [os.path.abspath(path)]
+        return last_name(os.path.abspath(path)), [os.path.abspath(path)]
 
     return tuple(distinct_names(list(map(named, paths))))
 

@@ -47,7 +47,7 @@ class Counter:
 
     def count(self, row: Row, progress: NamedProgress) -> None:
         """Count a corpus. `progress` may raise Cancelled."""
-        total = sum(stamp.size for stamp in row.corpus.stamps if stamp) or None
+        total = row.stored_size or None
         try:
             text = row.text().watched_by(lambda done: progress(row.name, done, total))
             tally = self.cutter(row.language, progress).tally(text)
@@ -55,6 +55,9 @@ class Counter:
             self.counts[row.key] = Count(None, str(error))
         else:
             self.counts[row.key] = Count(tally, is_from_list=text.listed is not None)
+
+
+CellKey = tuple[Counter, Hashable]  # the second is the key of a row
 
 
 @dataclass(frozen=True)
@@ -88,13 +91,17 @@ class Table:
         return sum(count is None for counts in self.counts for count in counts)
 
     @property
-    def parts(self) -> tuple[object, ...]:
-        """All that it shows, for `are_same`."""
+    def outline(self) -> tuple[object, ...]:
+        """All that it shows but the counts, for `are_same`."""
         names = [*self.comparison.tokenizers, *self.comparison.corpora]
         corpora = [row.corpus for row in self.rows]
-        counts = [count for counts in self.counts for count in counts]
         outdated = [column.is_outdated for column in self.columns]
-        return self.is_held_out, self.hidden, *outdated, *names, *self.counters, *corpora, *counts
+        return self.is_held_out, self.hidden, *outdated, *names, *self.counters, *corpora
+
+    @property
+    def parts(self) -> tuple[object, ...]:
+        """All that it shows, for `are_same`."""
+        return *self.outline, *(count for counts in self.counts for count in counts)
 
 
 class Tables:

@@ -1,14 +1,13 @@
 """Compare's table, and the figures of its chosen cell, as lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from bpelab.analysis.queries import MeasureName
 from bpelab.support.display import plural
-from bpelab.workbench.compared_texts import Row
 from bpelab_tui.screens.compare import notes
 from bpelab_tui.screens.compare.grid import Cell, GridRow
-from bpelab_tui.screens.compare.model import Counter, Table
+from bpelab_tui.screens.compare.model import CellKey, Table
 from bpelab_tui.widgets.spans import Line, apart, paragraph, wrap
 from bpelab_tui.wording import measures
 from bpelab_tui.wording.measures import MEASURES, MeasureRow
@@ -75,17 +74,17 @@ def grid_rows(table: Table, name: MeasureName) -> list[GridRow]:
 
 
 def with_progress(
-    rows: list[GridRow], table: Table, cell: tuple[Counter, Row], share: float
+    rows: list[GridRow], table: Table, shares: Mapping[CellKey, float]
 ) -> list[GridRow]:
-    """Show how far the count of a cell is."""
-    counter, counted = cell
-    keys = [row.key for row in table.rows]
-    if counter not in table.counters or counted.key not in keys:
-        return rows
-    row, column = keys.index(counted.key), table.counters.index(counter)
-    cells = list(rows[row].cells)
-    cells[column] = Cell(f"…{share:.0%}", "dim")
-    return [*rows[:row], rows[row]._replace(cells=cells), *rows[row + 1 :]]
+    """Show how far the counts are that are under way."""
+    shown = list(rows)
+    for place, row in enumerate(table.rows if shares and rows else ()):
+        cells = list(rows[place].cells)
+        for column, counter in enumerate(table.counters):
+            if (share := shares.get((counter, row.key))) is not None:
+                cells[column] = Cell(f"…{share:.0%}", "dim")
+        shown[place] = rows[place]._replace(cells=cells)
+    return shown
 
 
 def cell_notes(table: Table, column: int, row: int) -> list[str]:

@@ -27,6 +27,7 @@ from bpelab_tui.screens.compare.grid import Grid
 from bpelab_tui.screens.compare.model import Table, Tables
 from bpelab_tui.screens.compare.panes import LowerPanes
 from bpelab_tui.screens.place_keeping import PlaceKeepingScreen
+from bpelab_tui.tasks import Latest
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.text_editor import LONGEST_TEXT, pasted_text
 from bpelab_tui.widgets.word_box import WordBox
@@ -61,7 +62,8 @@ class CompareScreen(PlaceKeepingScreen):
         self.grid = Grid(lambda column, row: self._move(column=column, row=row))
         self._lower = LowerPanes(self.app, self.test_box, self.updater.request)
         self._tables = Tables(self.app.id_tuners)
-        self._counting = Counting(self.app, self.updater.request)
+        self._counting = Counting(self.app, self._counted)
+        self._count_taker = Latest(self.app.tasks, self._take_counts)
         self._lists = Horizontal(classes="part")
         self._views: dict[CompareView, Widget] = {
             "text": self.test_box.rows,
@@ -167,10 +169,11 @@ class CompareScreen(PlaceKeepingScreen):
     async def update(self) -> None:
         workspace = self.workspace
         table = self._tables.of(workspace)
-        if not are_same(table.parts, self.table.parts):
-            if any(table.comparison.documents):  # pooling large vocabularies takes a while
-                await self.app.tasks.in_thread(lambda: table.comparison.totals)
+        if not are_same(table.outline, self.table.outline):
+            await self._pool(table)
             self.table = table
+        elif not (self._counting.is_running or are_same(table.parts, self.table.parts)):
+            self._count_taker.request()  # which a key needn't wait for
         self._counting.follow(self.table)
         self.show_alone(None if self.table.columns else self.grid)
         self.show_fitting_panes()
@@ -181,11 +184,30 @@ class CompareScreen(PlaceKeepingScreen):
         self.redraw_header()
         self._drawn = workspace
 
+    def _counted(self) -> None:
+        self._count_taker.request()
+        if self._counting.shares:
+            self.updater.request()
+
+    async def _pool(self, table: Table) -> None:
+        """Work out a table's totals on a thread: pooling large vocabularies takes a while."""
+        if any(table.comparison.documents):
+            await self.app.tasks.in_thread(lambda: table.comparison.totals)
+
+    async def _take_counts(self) -> None:
+        """Show the cells that have been counted since the table was made."""
+        shown, table = self.table, self._tables.of(self.workspace)
+        if are_same(table.outline, shown.outline) and not are_same(table.parts, shown.parts):
+            await self._pool(table)
+            if self.table is shown:
+                self.table = table
+                self.updater.request()
+
     def _show_grid(self) -> None:
-        table, place, counting = self.table, self.place, self._counting
-        lines = rows.grid_rows(table, place.measure)
-        if counting.cell and counting.share is not None:
-            lines = rows.with_progress(lines, table, counting.cell, counting.share)
+        table, place = self.table, self.place
+        lines = rows.with_progress(
+            rows.grid_rows(table, place.measure), table, self._counting.shares
+        )
         names = [column.name for column in table.columns]
         empty = _NO_CORPUS if names else _NO_TOKENIZER
         self.grid.show_cells(names, lines, self._column, place.row, empty)

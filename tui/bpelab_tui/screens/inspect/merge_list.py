@@ -98,6 +98,8 @@ class MergeList:
             return
         work = partial(inspect_workspace, self._screen.workspace)
         try:
+            if self._screen.workspace.tokenizer.pipeline is None:  # else its tokens are searched
+                await self._screen.app.tasks.in_thread(self.index.prepare)
             self.inspection = await self._screen.app.tasks.in_thread(work)
         except BpeError as error:
             self.failure = f"It can't be checked: {error}."
