@@ -25,9 +25,10 @@ async def test_the_textbook_example(each_kernel):
         ]
         assert user.rows("#test") == [
             "best",
+            "b e [s t] merge 1 s t → st seen 8×",
+            "b [e st] merge 2 e st → est seen 7×",
+            "b est merge 10 b e comes too late: merge 2 was first",
             "b@@ est restores to best",
-            "b e s t → b e st (merge 1: s t) → b est (merge 2: e st)",
-            "b e (merge 10) did not fire: e st (merge 2) outranks it",
         ]
         assert "no pair has frequency >= 2" in user.text
 

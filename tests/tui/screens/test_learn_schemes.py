@@ -41,7 +41,9 @@ async def test_bytes_are_learned_shown_as_text_and_exported_as_the_command_write
         assert "subwords 260 · tokens 9 · 1.80 per word" in user.text
         assert user.rows("#test")[1:] == [
             "é a <e> 3 ids: 258 66 0",
-            r"\xc3 \xa9 a → é a (merge 1: \xc3 \xa9)",
+            r"[\xc3 \xa9] a merge 1 \xc3 \xa9 → é seen 4×",
+            "é a",
+            "<e> no merge applies",
         ]
         await keys(user, "r")
         assert user.rows("#corpus") == ["é·a ␣é·a ␣é·a ␣é·b"]
@@ -101,7 +103,10 @@ async def test_an_open_tokeniser_is_extended_inspected_and_resumed():
         await keys(user, "right w")
         await user.type(" cats")
         assert "tokens 4, were 6" in user.text
-        assert user.rows("#test")[1:] == ["␣cats 1 id: 265", "␣cat s → ␣cats (merge 1: ␣cat s)"]
+        assert user.rows("#test")[1:] == [
+            "[␣cat s] merge 1 ␣cat s → ␣cats seen 2×",
+            "␣cats 1 id: 265",
+        ]
         await keys(user, "3")
         await user.until("Tokens · 266")
         assert "265" in user.pane("#token-test") and "whole file" not in user.text

@@ -87,7 +87,8 @@ async def test_after_learning_the_split_units_can_be_searched_and_tried():
         await user.type("统一组")
         assert user.rows("#units")[1] == "2 • 非洲统一组织 → 非洲@@ 统一@@ 组织"
         await user.press("enter")
-        assert user.rows("#test")[:2] == ["非洲统一组织", "非洲@@ 统一@@ 组织"]
+        assert user.rows("#test")[0] == "非洲统一组织"
+        assert user.rows("#test")[-1] == "非洲@@ 统一@@ 组织"
 
 
 async def test_a_target_size_a_pin_and_line_lengths(files):

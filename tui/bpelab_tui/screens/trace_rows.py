@@ -1,20 +1,28 @@
 """A test word's trace, as lines."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from bpelab.codes import Pair
 from bpelab.corpus.restoring import restore
-from bpelab.encoding.trace import Miss, Trace, trace
+from bpelab.encoding.trace import Trace, trace
 from bpelab.encoding.vocabulary_filter import VocabularyFilter
 from bpelab.support.display import enumerated
 from bpelab.tokenizer import Tokenizer
-from bpelab_tui.widgets.spans import Line, apart, paragraph, width_of, wrap
+from bpelab_tui.screens.word_steps import (
+    MARGIN,
+    DrawSymbol,
+    Join,
+    LateMerge,
+    WordSteps,
+    count_wording,
+    lay_out,
+)
+from bpelab_tui.widgets.spans import Line, paragraph, wrap
+from bpelab_tui.widgets.word_box import NO_STEPS, StepRow, Steps
 from bpelab_tui.wording import phrases
 
 _MOST_WORDS = 60
 _LONGEST_WORD = 300
-_STEP_INDENT = "  "
-_ROOM_FOR_PAIRS = 50  # a wider list of steps names each merge's pair
 
 
 def traces_of(
@@ -68,64 +76,49 @@ def result_lines(
     if notation.separator and restores:
         segmented = " ".join(notation.join(found.units) for found in traces)
         restored = restore(segmented, notation.separator)
-        groups.append([(" restores to ", "dim")])
+        groups.append([(" restores to", "dim")])
         groups += [[(word, "")] for word in restored.split(" ")]
     return wrap(groups, width) + approximation_lines(tokenizer, width)
 
 
-def _miss_lines(miss: Miss, tokenizer: Tokenizer, width: int) -> list[Line]:
-    return paragraph(phrases.miss(miss, tokenizer), width, "dim")
+def symbol_drawer(tokenizer: Tokenizer) -> DrawSymbol:
+    """Return what draws a single symbol of this tokeniser."""
+    return lambda symbol: symbol_line([symbol], tokenizer)
 
 
-def _chain(found: Trace, tokenizer: Tokenizer, width: int) -> list[Line]:
-    """Lay out one word's steps with arrows between them, and then the merges that missed."""
-
-    def steps_with(note: Callable[[int], str]) -> list[Line]:
-        return [
-            [("→ ", "dim"), *symbol_line(step.symbols, tokenizer), (note(step.rank), "dim")]
-            for step in found.steps
-        ]
-
-    steps = steps_with(lambda rank: f"  ({phrases.merge(rank, tokenizer)})")
-    if any(len(_STEP_INDENT) + width_of(step) > width for step in steps):
-        steps = steps_with(lambda rank: f" ({rank + 1:,})")
-    if not steps:
-        steps = [[("(no merge applies)", "dim")]]
-    lines = wrap([symbol_line(found.start, tokenizer), *steps], width, "  ", _STEP_INDENT)
-    for miss in found.misses:
-        lines += _miss_lines(miss, tokenizer, width)
-    return lines
+def word_steps(found: Trace, counts: Sequence[int] = ()) -> WordSteps:
+    """Return a trace as the steps to draw. `counts` are those of all the merges, if known."""
+    joins = [
+        Join(step.rank, step.pair, step.symbols, counts[step.rank] if counts else 0)
+        for step in found.steps
+    ]
+    late = [LateMerge(miss.rank, miss.pair, miss.winner.rank) for miss in found.misses]
+    return WordSteps(found.start, joins, late)
 
 
-def chain_lines(
-    traces: Sequence[Trace], tokenizer: Tokenizer, width: int, restores: bool = True
-) -> list[Line]:
-    """Lay out the result, the filter's splits, and last the steps, which may not all be in view."""
+def trace_steps(
+    traces: Sequence[Trace],
+    tokenizer: Tokenizer,
+    width: int,
+    restores: bool = True,
+    is_balanced: bool = True,
+) -> Steps:
+    """Lay out the merges, the result and the filter's splits."""
     if not traces:
-        return []
-    lines = result_lines(traces, tokenizer, width, restores)
+        return NO_STEPS
+    splits = []
     for found in traces:
         for unit, smaller in found.splits:
             before = phrases.units([unit], tokenizer)
             after = phrases.units(smaller, tokenizer)
-            lines += paragraph(f"{before} is split: {after}", width, "second")
-    for found in traces:
-        lines += _chain(found, tokenizer, width)
-    return lines
+            splits += paragraph(f"{before} is split: {after}", width - MARGIN, "second")
+    result = result_lines(traces, tokenizer, width - MARGIN, restores)
+    words = [word_steps(found, tokenizer.codes.frequencies) for found in traces]
+    draw = symbol_drawer(tokenizer)
+    return lay_out(words, result, draw, width, count_wording(is_balanced), splits)
 
 
-def step_rows(
-    traces: Sequence[Trace], tokenizer: Tokenizer, width: int
-) -> list[tuple[Line, int | None]]:
-    """Lay out one step to a row, each with its merge's rank."""
-    rows: list[tuple[Line, int | None]] = []
-    for found in traces:
-        rows.append((symbol_line(found.start, tokenizer), None))
-        for step in found.steps:
-            merge = [(f" {step.rank + 1:,}", "second")]
-            if width > _ROOM_FOR_PAIRS:
-                merge.insert(0, (f" {tokenizer.alphabet.show(*step.pair)} ", "dim"))
-            rows.append((apart(symbol_line(step.symbols, tokenizer), merge, width), step.rank))
-        for miss in found.misses:
-            rows += [(line, miss.rank) for line in _miss_lines(miss, tokenizer, width)]
-    return rows
+def step_rows(traces: Sequence[Trace], tokenizer: Tokenizer, width: int) -> Sequence[StepRow]:
+    """Lay out the merges alone, one to a row."""
+    words = [word_steps(found, tokenizer.codes.frequencies) for found in traces]
+    return lay_out(words, [], symbol_drawer(tokenizer), width).rows

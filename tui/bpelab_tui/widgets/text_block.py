@@ -7,6 +7,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 from typing_extensions import override
 
+from bpelab_tui.widgets.sizes import set_height
 from bpelab_tui.widgets.spans import Line, LinesForWidth, to_strip, width_of
 
 
@@ -36,8 +37,8 @@ class TextBlock(Widget):
     def on_resize(self) -> None:
         """Lay the lines out for the present width."""
         lines = self._layout(self.size.width or self.app.size.width)
-        if self._grows and (self.styles.height is None or self.styles.height.value != len(lines)):
-            self.styles.height = len(lines)
+        if self._grows:
+            set_height(self, len(lines))
         if lines != self.lines:
             self.lines = lines
             self.refresh()

@@ -6,6 +6,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from bpelab_tui.widgets.sizes import set_height
 from bpelab_tui.widgets.spans import LinesForWidth, title
 from bpelab_tui.widgets.text_block import TextBlock
 from bpelab_tui.widgets.text_editor import TextEditor
@@ -55,6 +56,5 @@ class TokenBox(Vertical):
         editor_rows = min(self.editor.row_count, most_rows)
         token_lines = max(self.flow.line_count, _FEWEST_TOKEN_LINES)
         height = _BORDER_ROWS + editor_rows + token_lines + len(self._notes.lines)
-        for widget, rows in ((self.editor, editor_rows), (self, height)):
-            if widget.styles.height is None or widget.styles.height.value != rows:
-                widget.styles.height = rows
+        set_height(self.editor, editor_rows)
+        set_height(self, height)

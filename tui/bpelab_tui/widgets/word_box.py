@@ -1,11 +1,34 @@
 """The box in which a word or a sentence is tried."""
 
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Input
 
 from bpelab_tui.widgets.inputs import Field, one_row
 from bpelab_tui.widgets.rows import Rows
+from bpelab_tui.widgets.spans import Line
+
+
+class StepRow(NamedTuple):
+    """A row of the box, and the rank of the merge that it is about."""
+
+    line: Line
+    rank: int | None
+
+
+class Steps(NamedTuple):
+    """The rows of the box."""
+
+    rows: Sequence[StepRow]
+    result_row: int
+
+
+StepsForWidth = Callable[[int], Steps]
+
+NO_STEPS = Steps((), 0)
 
 
 class WordBox(Vertical):
@@ -17,6 +40,8 @@ class WordBox(Vertical):
         self.field = Field(placeholder="press w, and type a word or a sentence", id="test-text")
         self.rows = Rows(id="trace", classes="", selects=selects)
         self.rows.styles.height = "1fr"
+        self._steps = NO_STEPS
+        self._page = 0  # the rows that were in view when the steps came
 
     def compose(self) -> ComposeResult:
         """Set the field above the list."""
@@ -28,3 +53,25 @@ class WordBox(Vertical):
         if not self.field.has_focus and self.field.value != one_row(text):
             with self.field.prevent(Input.Changed):
                 self.field.value = one_row(text)
+
+    @property
+    def selected_rank(self) -> int | None:
+        """The rank of the merge in the selected row of `show_steps`."""
+        rows = self._steps.rows
+        return rows[self.rows.index].rank if self.rows.index < len(rows) else None
+
+    def show_steps(self, layout: StepsForWidth, empty: str = "") -> None:
+        """Show a text's merges. When they change, the result comes into view."""
+
+        def lines(width: int) -> list[Line]:
+            steps = layout(width)
+            if (steps, self.rows.page) != (self._steps, self._page):
+                self._steps = steps
+                self._page = self.rows.page
+                self.rows.top = 0
+                self.rows.index = steps.result_row
+                if not self.rows.selects:
+                    self.rows.index -= self._page - 1  # which is the first row in view
+            return [row.line for row in steps.rows]
+
+        self.rows.show_lines(lines, empty)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bpelab.analysis.pruning.table import TokenTable
 from bpelab.analysis.pruning.tuner import Lost
 from bpelab.encoding.ids.segments import DocumentDivider, pre_tokenize
+from bpelab.kernels.python.ids import Symbol
 from bpelab.kernels.python.recount import StepMerger
 from bpelab.kernels.schedule import Schedule
 from bpelab.kernels.text_rules import escaped, unescaped
@@ -23,6 +24,7 @@ class CutWord(NamedTuple):
 
     whole: list[int]
     now: list[int]
+    merged: list[Symbol]  # at the setting, before any is split; none for an added token
 
 
 class WordCutter:
@@ -44,10 +46,12 @@ class WordCutter:
         words = []
         for part in self._divider.divide(document):
             if isinstance(part, AddedToken):
-                words.append(CutWord([table.row(part.id)], [table.row(part.id)]))
+                words.append(CutWord([table.row(part.id)], [table.row(part.id)], []))
                 continue
             for word, _ in pre_tokenize(part, table.pipeline.pre_tokenizers):
-                words.append(CutWord(self._whole.tokens(word)[0], merger.tokens(word)[0]))
+                whole, _ = self._whole.tokens(word)
+                now, _ = merger.tokens(word)
+                words.append(CutWord(whole, now, merger.merged(word)))
         return words
 
     def holding(self, words: WordCounts, row: int, schedule: Schedule) -> list[str]:

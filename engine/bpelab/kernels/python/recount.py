@@ -77,6 +77,13 @@ class StepMerger(WordMerger):
             letters = list(self._known(letters, waits=True))
         return self._merged(letters, None)
 
+    def merged(self, word: str) -> list[Symbol]:
+        """The symbols of a word once it is merged, before any is split."""
+        ids = self._rules.ids
+        if self._rules.whole_word_first and word in ids and self._removed_at[ids[word]] > self.step:
+            return [Symbol(word, "lookup")]
+        return self._merged_letters(self._letters(word))
+
     def tokens(self, word: str) -> tuple[list[int], int]:
         """The ids of a word, and the next step at which they may change."""
         rules, ids = self._rules, self._rules.ids

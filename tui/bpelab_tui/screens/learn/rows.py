@@ -40,13 +40,16 @@ def pairs_note(now: PlanSnapshot, course: Course, names: Sequence[str]) -> str:
     return "weighted" if course.is_weighted else ""
 
 
-def history_hint(now: Snapshot, workspace: Workspace) -> str:
-    """The line under the merges, which names the key that undoes or redoes."""
+def history_hint(now: Snapshot, workspace: Workspace, width: int) -> str:
+    """The line under the merges, which names the key that undoes or redoes if there is room."""
+    parts = ["* your choice"] if now.chosen and not workspace.redo_stack else []
+    if workspace.undo_stack:
+        parts.append("u undoes")
     if workspace.redo_stack:
-        return "u undoes · U redoes" if workspace.undo_stack else "U redoes"
-    if not workspace.undo_stack:
-        return "* your choice" if now.chosen else ""
-    return "* your choice · u undoes" if now.chosen else "u undoes"
+        parts.append("U redoes")
+    while len(" · ".join(parts)) > width and parts:
+        parts.pop()
+    return " · ".join(parts)
 
 
 def running_text(
@@ -127,12 +130,20 @@ def sum_text(pair: CountedPair, page: WordsPage, tokenizer: Tokenizer, width: in
 
 
 def merge_row(
-    now: PlanSnapshot, tokenizer: Tokenizer, names: Sequence[str], rank: int, width: int
+    now: PlanSnapshot,
+    tokenizer: Tokenizer,
+    names: Sequence[str],
+    rank: int,
+    width: int,
+    is_tested: bool = False,
 ) -> Line:
-    """Draw a merge's number, pair, result, count and turn. It is dim while it lies ahead."""
+    """Draw a merge's number, pair, result, count and turn. It is dim while it lies ahead.
+
+    The number of one that fires in the test text stands out.
+    """
     codes = now.codes
     pair = codes.merges[rank]
-    number = right(f"{rank + 1:,}", len(f"{len(codes):,}"), "dim")
+    number = right(f"{rank + 1:,}", len(f"{len(codes):,}"), "second bold" if is_tested else "dim")
     line = [
         number,
         ("*" if rank in now.chosen else " ", "warn bold"),

@@ -12,14 +12,8 @@ from textual.geometry import Size
 from textual.widget import Widget
 from typing_extensions import override
 
-from bpelab.analysis.subwords import find_merges, find_subwords, merge_behind, subword_count
-from bpelab.codes import Codes
-from bpelab.encoding.trace import Trace
-from bpelab.engine import Moment, PlanSnapshot, pairs_and_words
-from bpelab.errors import BpeError
-from bpelab.support.display import plural
-from bpelab.support.memo import Memo
-from bpelab.tokenizer import Tokenizer
+from bpelab.analysis.subwords import merge_behind
+from bpelab.engine import Moment, pairs_and_words
 from bpelab.training.balance import NO_BALANCE
 from bpelab.workbench.course import Course
 from bpelab.workspace import history
@@ -27,26 +21,28 @@ from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
 from bpelab.workspace.places import LearnPlace
 from bpelab_tui.keys import Key, bindings
-from bpelab_tui.screens import trace_rows
 from bpelab_tui.screens.base import WorkbenchScreen
 from bpelab_tui.screens.learn import rows as learn_rows
 from bpelab_tui.screens.learn.languages import LanguageRows
-from bpelab_tui.screens.learn.model import TextPager, Viewport, query_for, showing
+from bpelab_tui.screens.learn.model import Viewport, query_for, showing
+from bpelab_tui.screens.learn.panes import Panes
+from bpelab_tui.screens.learn.word_tester import WordTester
 from bpelab_tui.state.session import EngineState, learning_obstacle
 from bpelab_tui.widgets.rows import Rows
-from bpelab_tui.widgets.spans import Line
+from bpelab_tui.widgets.sizes import set_height
 from bpelab_tui.widgets.text_block import TextBlock
 from bpelab_tui.widgets.word_box import WordBox
 from bpelab_tui.wording.learning import no_command, short_names, trained_names
 
 if TYPE_CHECKING:
     from bpelab_tui.screens.learn.command_bar import CommandBar
-    from bpelab_tui.screens.learn.trained_text import TrainedText
 
 _ROOM_FOR_COMMAND = 30  # lines of the terminal
 _MOST_LANGUAGE_ROWS = 8  # that the lower panes grow to hold
 _BORDERS = 2
-_FOOTING_MARGINS = 4  # cells of a pane's bottom border that its text can't use
+_BOX_FRAME = 3  # rows: the borders and the field
+_FEWEST_STEP_ROWS = 4
+_MOST_FOR_BOX = 0.4  # of the terminal's height
 
 
 class _View(NamedTuple):
@@ -80,7 +76,8 @@ class LearnScreen(WorkbenchScreen):
     ABOUT = (
         "Byte-pair encoding starts from single characters. Each step finds the commonest pair of "
         "neighbours and merges it into a new symbol. Enter on a pair merges it out of turn (marked "
-        "*); Enter on a merge goes there. </w> marks a word's end, and @@ a unit that goes on. "
+        "*); Enter on a merge goes there. The test word shows its merges one to a row, with the "
+        "pair that joins in brackets. </w> marks a word's end, and @@ a unit that goes on. "
         "s chooses the scheme, extends the open tokeniser, and balances languages. In a tokeniser "
         "with ids ␣ is a space, and \\xe4 a byte that is only part of a character."
     )
@@ -92,7 +89,7 @@ class LearnScreen(WorkbenchScreen):
         Key("minus", "-", "pace(-1)", "Play slower"),
         Key("g", "g", "go", "Go to a merge by number"),
         Key("", "Enter", "choose", "Merge the selected pair now, out of turn"),
-        Key("u", "u", "undo", "Undo a choice of pair or a change of settings"),
+        Key("u", "u", "undo", "Undo a choice of pair or a change of settings", "undo"),
         Key("U", "U", "redo", "Redo what was undone"),
         Key("r", "r", "toggle_text", "Show the running text, or the distinct words"),
         Key("v", "v", "toggle_subwords", "Show the subword vocabulary, or the merges"),
@@ -103,10 +100,13 @@ class LearnScreen(WorkbenchScreen):
     MOVE_KEYS = ("left", "right")
 
     def __init__(self) -> None:
-        super().__init__(WordBox())
-        self.corpus = Rows(id="corpus", selects=False)
-        self.pairs = Rows(id="pairs")
-        self.merges = Rows(id="merges")
+        super().__init__(WordBox(selects=True))
+        self._tester = WordTester(self, self._steps_shown)
+        self._tested: str | None = None  # the text whose merges the box shows
+        self._upper = Panes(self, self._tester)
+        self.corpus = self._upper.corpus
+        self.pairs = self._upper.pairs
+        self.merges = self._upper.merges
         self.languages = Rows(id="languages", selects=False)
         self._below = Horizontal(self.test_box, self.languages, id="below", classes="part")
         self._status = TextBlock()
@@ -114,10 +114,7 @@ class LearnScreen(WorkbenchScreen):
         self._command.display = self.languages.display = False
         self._language_count = 0  # that there is room for
         self._command_bar: CommandBar | None = None
-        self._trained: TrainedText | None = None  # if what is learned has ids
         self._drawn: _Drawn | None = None
-        self._tokenizer = Tokenizer.of(Codes())  # the one that the panes are drawn with
-        self._pager = Memo(TextPager)
 
     @property
     def place(self) -> LearnPlace:
@@ -174,7 +171,7 @@ class LearnScreen(WorkbenchScreen):
         if workspace.place.screen != self.NAME:  # a file has opened on another screen meanwhile
             return
         self._fit_panes()
-        self._show_trace()
+        self._tester.update()
         if obstacle := learning_obstacle(workspace):
             self._show_nothing(obstacle if workspace.title else "")
             return
@@ -198,10 +195,10 @@ class LearnScreen(WorkbenchScreen):
         count = min(len(workspace.trained_languages), _MOST_LANGUAGE_ROWS)
         if count != self._language_count:
             self._language_count = count
-            self._below.styles.min_height = count + _BORDERS if self._has_languages else None
             if self.pane not in self.panes():
                 self.go_to(self.pairs)
             self.show_fitting_panes()
+        self._fit_box()
         is_plain = not workspace.active.has_trainer and workspace.balance_of_trained == NO_BALANCE
         has_room = self.app.size.height >= _ROOM_FOR_COMMAND
         self._command.display = has_room and not is_plain and not learning_obstacle(workspace)
@@ -210,6 +207,20 @@ class LearnScreen(WorkbenchScreen):
 
             self._command_bar = self._command_bar or CommandBar(self, self._command)
             self._command_bar.update()
+
+    def _fit_box(self) -> None:
+        """Make the lower panes as high as the test text will need, once it has been typed."""
+        if self.focused is self.test_box.field:
+            return
+        most = int(self.app.size.height * _MOST_FOR_BOX)
+        rows = min(max(self._tester.most_rows, _FEWEST_STEP_ROWS) + _BOX_FRAME, most)
+        if self._has_languages:
+            rows = max(rows, self._language_count + _BORDERS)
+        set_height(self._below, rows)
+
+    def on_descendant_blur(self) -> None:
+        """Fit the box to a text that has been typed."""
+        self._fit_box()
 
     def _view(self) -> _View:
         workspace = self.workspace
@@ -238,16 +249,16 @@ class LearnScreen(WorkbenchScreen):
         if self.session.course is not course:  # the answer may be about other words
             return
         now = moment.now
-        self._tokenizer = showing(course.alphabet, now.codes)
+        self._upper.tokenizer = showing(course.alphabet, now.codes)
         has_moved = now.cursor != cursor
         self.show_alone(None)
         if place.shows_text:
-            await self._show_text(moment, place)
+            await self._upper.show_text(moment, place)
         else:
-            self._show_words(moment, place)
-        self._show_pairs(moment, place, has_moved, learn_rows.pairs_note(now, course, names))
+            self._upper.show_words(moment, place)
+        self._upper.show_pairs(moment, place, has_moved, learn_rows.pairs_note(now, course, names))
         is_other_list = drawn is None or drawn.view.place.shows_subwords != place.shows_subwords
-        listed = self._show_merges(now, course, names, place, has_moved or is_other_list)
+        listed = self._upper.show_merges(now, course, names, place, has_moved or is_other_list)
         if now.lengths:
             languages = LanguageRows(now, names, course.measures_held_out)
             self.languages.label(languages.heading, languages.footing)
@@ -262,128 +273,37 @@ class LearnScreen(WorkbenchScreen):
         self.corpus.show_lines(lambda width: [], reason)
         self._status.show(lambda width: [])
 
-    def _show_words(self, moment: Moment, place: LearnPlace) -> None:
-        page = moment.words
-        tokenizer = self._tokenizer
+    def _steps_shown(self) -> None:
+        """Fit the box to its text, and have the merge table follow a text that is new."""
+        text = self.workspace.place.test_text
+        ranks = self._tester.ranks
+        is_new = self._tested is not None and text != self._tested
+        self._tested = text
+        if is_new and ranks and not self.session.is_learning:
+            self._follow(max(ranks))
+        self._fit_box()
+        self.merges.refresh()
 
-        def row(index: int, width: int) -> Line:
-            at = index - moment.first_word
-            if not 0 <= at < len(page.rows):
-                return []
-            return learn_rows.word_row(page, at, tokenizer, moment.selected_pair, width)
+    def _follow(self, rank: int | None) -> None:
+        """Select a merge in the table, if that lists it."""
+        drawn = self._drawn
+        if (
+            rank is not None
+            and drawn
+            and not drawn.view.place.shows_subwords
+            and rank in drawn.listed
+        ):
+            self.merges.centre_on(drawn.listed.index(rank))
 
-        size = plural(page.total, "word")
-        if len(f"╭─ Corpus · {size}") >= self.corpus.size.width:
-            size = f"{page.total:,}"
-        footing = "by language" if self.workspace.balance_of_trained.parity else ""
-        self.corpus.label(learn_rows.heading("Corpus", place.corpus_search, size), footing)
-        self.corpus.show(page.total, row, empty="No word holds that.")
+    @on(Rows.Moved, "#trace")
+    def _step_selected(self) -> None:
+        if self.test_box.rows.has_focus:
+            self._follow(self.test_box.selected_rank)
 
-    async def _show_text(self, moment: Moment, place: LearnPlace) -> None:
-        workspace = self.workspace
-        rows = self.corpus
-        candidates = filter(None, (workspace.language, *workspace.languages))
-        corpus = next((each.training for each in candidates if each.words), None)
-        if corpus is None:
-            return
-        pager = self._pager(corpus, workspace.separator)
-        tokenizer = self._tokenizer
-        trained = self._trained
-        top, width, height = rows.top, rows.row_width, rows.page
-        empty = "No line holds that."
-        if corpus.is_word_list:
-            empty = "A word-count list has no running text."
-
-        def lay_out() -> tuple[int, list[Line]]:
-            total, shown = pager.page(top, height, place.corpus_search)
-            if trained:
-                return total, trained.running_text(shown, moment, width, height)
-            return total, learn_rows.running_text(
-                shown, moment.now, tokenizer, moment.selected_pair, width, height
-            )
-
-        try:
-            total, lines = await self.app.tasks.in_thread(lay_out)
-        except BpeError as error:
-            total, lines = 0, []
-            empty = str(error)
-
-        def row(index: int, width: int) -> Line:
-            at = index - top
-            return lines[at] if 0 <= at < len(lines) else []
-
-        heading = learn_rows.heading("Text", place.corpus_search, f"line {top + 1:,}")
-        rows.label(heading, "" if corpus.paths else "first lines")
-        # A line of text may take many rows, so the last one can be scrolled up to the top.
-        rows.show(total + height - 1 if total else 0, row, empty=empty)
-
-    def _show_pairs(self, moment: Moment, place: LearnPlace, has_moved: bool, note: str) -> None:
-        rows = self.pairs
-        pairs = moment.pairs
-        tokenizer = self._tokenizer
-        empty = "No pair is left that may merge." if self._trained else "Every word is one symbol."
-        spelled = ""
-        if moment.selected:
-            spelled = learn_rows.sum_text(
-                moment.selected, moment.words, tokenizer, rows.size.width - _FOOTING_MARGINS
-            )
-        rows.label(learn_rows.heading("Pairs", place.pairs_search, note), spelled)
-        rows.show(
-            len(pairs),
-            lambda at, width: learn_rows.pair_row(pairs, tokenizer, rows.top, at, width),
-            empty="No pair holds that." if place.pairs_search else empty,
-        )
-        if has_moved:
-            rows.select(0)
-
-    def _show_merges(
-        self, now: PlanSnapshot, course: Course, names: list[str], place: LearnPlace, follows: bool
-    ) -> Sequence[int]:
-        """Show the merges or the subwords, and return the list. `follows` selects the newest."""
-        rows = self.merges
-        search = place.merges_search
-        if place.shows_subwords:
-            name = "Subwords"
-            unmerged = "at the start" if course.training else "letter"
-            row = partial(learn_rows.subword_row, now, self._tokenizer, unmerged)
-            size = in_force = subword_count(now)
-            listed = find_subwords(now, course.alphabet.sought(search))
-        else:
-            name = "New merges" if course.training and course.training.base else "Merges"
-            row = partial(learn_rows.merge_row, now, self._tokenizer, names)
-            size = len(now.codes)
-            in_force = now.cursor
-            listed = find_merges(now, course.alphabet.sought(search))
-        footing = learn_rows.history_hint(now, self.workspace)
-        rows.label(learn_rows.heading(name, search, f"{size:,}"), footing)
-        empty = "None." if now.stopped else "None yet. Press → for one, or space to play."
-        if search:
-            empty = "Nothing holds that."
-        rows.show(len(listed), lambda at, width: row(listed[at], width), empty=empty)
-        if follows and not search:
-            rows.select(in_force - 1)
-        return listed
-
-    def _traces(self) -> list[Trace]:
-        workspace = self.workspace
-        text = workspace.place.test_text
-        return trace_rows.traces_of(text, workspace.tokenizer, workspace.active.cursor)
-
-    def _show_trace(self) -> None:
-        workspace = self.workspace
-        course = self.session.course
-        if not workspace.active.has_trainer:
-            self._trained = None
-            layout = partial(trace_rows.chain_lines, self._traces(), workspace.tokenizer)
-            self.test_box.rows.show_lines(layout)
-            return
-        if self._trained is None or self._trained.course is not course:
-            from bpelab_tui.screens.learn.trained_text import TrainedText
-
-            self.test_box.rows.show_lines(lambda width: [])
-            self._trained = TrainedText(self, course) if course and course.training else None
-        if self._trained:
-            self._trained.update()
+    @on(Rows.Chosen, "#trace")
+    def _go_to_step(self) -> None:
+        if (rank := self.test_box.selected_rank) is not None:
+            self.session.seek(rank + 1)
 
     @on(Rows.Moved, "#pairs, #corpus")
     def _moved(self, event: Rows.Moved) -> None:
@@ -415,11 +335,7 @@ class LearnScreen(WorkbenchScreen):
 
     @override
     def copied(self) -> str:
-        if self.workspace.active.has_trainer:
-            words = self._trained.words if self._trained else []
-            return " ".join(token for word in words for token in word.tokens)
-        notation = self.workspace.tokenizer.notation
-        return " ".join(notation.join(found.units) for found in self._traces())
+        return self._tester.segmented()
 
     def action_play(self) -> None:
         """Play or pause; if learning is done, say so."""

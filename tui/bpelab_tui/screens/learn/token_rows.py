@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from bpelab.codes import Pair
 from bpelab.support.display import plural
 from bpelab.tokenizer import Tokenizer
-from bpelab_tui.screens.learn.cutter import Cutter, CutWord, LearnedStep
-from bpelab_tui.screens.trace_rows import symbol_line
-from bpelab_tui.widgets.spans import Line, width_of, wrap
-
-_STEP_INDENT = "  "
+from bpelab_tui.screens.learn.cutter import Cutter, CutWord
+from bpelab_tui.screens.trace_rows import symbol_drawer, symbol_line
+from bpelab_tui.screens.word_steps import MARGIN, count_wording, lay_out
+from bpelab_tui.widgets.spans import Line, wrap
+from bpelab_tui.widgets.word_box import NO_STEPS, Steps
 
 
 def running_text(
@@ -31,30 +31,15 @@ def running_text(
     return rows
 
 
-def _chain(word: CutWord, tokenizer: Tokenizer, width: int) -> list[Line]:
-    """Lay out one word's steps, with arrows between them."""
-
-    def drawn(step: LearnedStep, names_pair: bool) -> Line:
-        note = f" ({step.rank + 1:,})"
-        if names_pair:
-            note = f"  (merge {step.rank + 1:,}: {tokenizer.alphabet.show(*step.pair)})"
-        return [("→ ", "dim"), *symbol_line(step.tokens, tokenizer), (note, "dim")]
-
-    steps = [drawn(step, True) for step in word.steps]
-    if any(len(_STEP_INDENT) + width_of(step) > width for step in steps):
-        steps = [drawn(step, False) for step in word.steps]
-    return wrap([symbol_line(word.start, tokenizer), *steps], width, "  ", _STEP_INDENT)
-
-
-def traced_lines(words: Sequence[CutWord], tokenizer: Tokenizer, width: int) -> list[Line]:
-    """Lay out the tokens, their ids, and the way of each word in which a learned merge fires."""
+def traced_steps(
+    words: Sequence[CutWord], tokenizer: Tokenizer, is_balanced: bool, width: int
+) -> Steps:
+    """Lay out each word's merges, the tokens and their ids."""
     if not words:
-        return []
+        return NO_STEPS
     show = tokenizer.alphabet.show
     tokens = [[(show(token), "accent bold")] for word in words for token in word.tokens]
     ids = [[(str(number), "dim")] for word in words for number in word.ids]
-    lines = wrap([*tokens, [(f" {plural(len(ids), 'id')}:", "dim")], *ids], width)
-    for word in words:
-        if word.steps:
-            lines += _chain(word, tokenizer, width)
-    return lines
+    result = wrap([*tokens, [(f" {plural(len(ids), 'id')}:", "dim")], *ids], width - MARGIN)
+    steps = [word.steps for word in words]
+    return lay_out(steps, result, symbol_drawer(tokenizer), width, count_wording(is_balanced))

@@ -16,6 +16,7 @@ from bpelab.analysis.thresholds import ThresholdCurve
 from bpelab.analysis.unit_lists import UnitList
 from bpelab.errors import BpeError, warnings_to
 from bpelab.io.stream import Progress
+from bpelab.training.balance import NO_BALANCE
 from bpelab.workbench.segmented_text import segment_corpus
 from bpelab.workbench.shell_command import NoCommand, ShellCommand, reproducing_command
 from bpelab.workbench.text_measures import TextSizes
@@ -36,6 +37,7 @@ from bpelab_tui.screens.tune.state import (
 )
 from bpelab_tui.widgets.sliders import Slider
 from bpelab_tui.widgets.spans import LinesForWidth
+from bpelab_tui.widgets.word_box import StepsForWidth
 from bpelab_tui.wording import tuning
 from bpelab_tui.wording.approximation import approximation_note
 from bpelab_tui.wording.charts import charts_for, frequency_chart
@@ -161,11 +163,14 @@ class CodesState(TuneState):
         return text
 
     @override
-    def test_lines(self) -> LinesForWidth:
+    def test_steps(self) -> StepsForWidth:
         tokenizer, filter = self._tuner.tokenizer, self._curve.filter(self._threshold)
         text = self.workspace.place.test_text
         traces = trace_rows.traces_of(text, tokenizer, self._merges, filter)
-        return partial(trace_rows.chain_lines, traces, tokenizer, restores=False)
+        is_balanced = self.workspace.balance_of_trained != NO_BALANCE
+        return partial(
+            trace_rows.trace_steps, traces, tokenizer, restores=False, is_balanced=is_balanced
+        )
 
     @override
     def notices(self) -> Notices:

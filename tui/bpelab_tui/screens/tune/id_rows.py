@@ -1,14 +1,12 @@
 """The figures of a tokeniser with ids, as rows of the Tune screen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from bpelab.analysis.pruning.figures import IdFigures, IdJointFigures
-from bpelab.analysis.pruning.words import CutWord
 from bpelab.analysis.queries import IdRule
 from bpelab.support.display import plural
 from bpelab_tui.screens.tune.rows import change
 from bpelab_tui.screens.tune.state import Effect
-from bpelab_tui.widgets.spans import Line, paragraph, wrap
 from bpelab_tui.wording.tuning import percent
 from bpelab_tui.wording.tuning_tables import SHARED, TextTable
 from bpelab_tui.wording.workspaces import threshold
@@ -107,29 +105,3 @@ def reading(rule: IdRule, value: int, whole: IdFigures, figures: IdFigures) -> t
     if whole.held_out_tokens is not None and figures.held_out_tokens is not None:
         parts.append(f"held-out {change(whole.held_out_tokens, figures.held_out_tokens) or 'same'}")
     return f"{value:,}:", ", ".join(parts)
-
-
-def test_lines(
-    words: Sequence[CutWord], shown: Callable[[int], str], is_cut_short: bool, width: int
-) -> list[Line]:
-    """A text's tokens at the setting, their number, and the words that the setting changes."""
-
-    def tokens(rows: Sequence[int], role: str) -> list[Line]:
-        return [[("│", "dim"), (shown(row), role)] for row in rows]
-
-    if not words:
-        return []
-    groups = [
-        group
-        for word in words
-        for group in tokens(word.now, "accent bold" if word.now == word.whole else "second bold")
-    ]
-    lines = wrap(groups, width, gap="")
-    now, whole = sum(len(word.now) for word in words), sum(len(word.whole) for word in words)
-    total = plural(now, "token") if now == whole else f"{plural(now, 'token')}, from {whole:,}"
-    lines += paragraph(f"{total} in the text's start" if is_cut_short else total, width, "dim")
-    for word in words:
-        if word.now != word.whole:
-            before, after = tokens(word.whole, ""), tokens(word.now, "second")
-            lines += wrap([*before, [(" → ", "dim")], *after], width, gap="")
-    return lines

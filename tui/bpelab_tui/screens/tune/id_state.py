@@ -27,7 +27,7 @@ from bpelab.workspace.languages import Corpus
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import Pin
 from bpelab.workspace.places import SliderName
-from bpelab_tui.screens.tune import id_rows, rows, sliders
+from bpelab_tui.screens.tune import id_rows, id_steps, rows, sliders
 from bpelab_tui.screens.tune.id_lists import TokenList, Tokens, entries_of
 from bpelab_tui.screens.tune.state import (
     Charts,
@@ -40,7 +40,8 @@ from bpelab_tui.screens.tune.state import (
     listing_of,
 )
 from bpelab_tui.widgets.sliders import Slider
-from bpelab_tui.widgets.spans import LinesForWidth, labelled, paragraph
+from bpelab_tui.widgets.spans import LinesForWidth, labelled
+from bpelab_tui.widgets.word_box import StepsForWidth
 from bpelab_tui.wording import tuning as wording
 from bpelab_tui.wording.charts import Axis, frequency_chart, threshold_axis
 from bpelab_tui.wording.id_charts import id_charts
@@ -86,7 +87,7 @@ class IdState(TuneState):
         entries = entries_of(tuner, setting, place, listing, wanted)
         self._list = TokenList(tokens, listing, entries, previous)
         self._schedule = tuner.lost(setting, place).schedule()
-        self._test_lines = self._tried(workspace.place.test_text)
+        self._test_steps = self._tried(workspace.place.test_text)
         self.command = prune_command(workspace, tuning)
 
     def _pin_row(self, label: str, pin: Pin) -> tuple[str, str, IdFigures]:
@@ -94,13 +95,13 @@ class IdState(TuneState):
         thresholds = _BY_SIZE if setting.vocab_size is not None else thresholds_of(pin)
         return label, thresholds, self._tuner.figures(setting).shared
 
-    def _tried(self, text: str) -> LinesForWidth:
+    def _tried(self, text: str) -> StepsForWidth:
         start = text[:_LONGEST_TEST_TEXT].encode(errors="replace").decode()
         try:
             words = self._tokens.cutter.cut(start, self._schedule)
         except BpeError as error:
-            return partial(paragraph, f"This text can't be encoded: {error.reason}.", role="bad")
-        return partial(id_rows.test_lines, words, self._tokens.shown, len(start) < len(text))
+            return partial(id_steps.failure, f"This text can't be encoded: {error.reason}.")
+        return partial(id_steps.tried, words, self._tokens, len(start) < len(text))
 
     # ---- Sliders ----
 
@@ -167,8 +168,8 @@ class IdState(TuneState):
         return self._savings()
 
     @override
-    def test_lines(self) -> LinesForWidth:
-        return self._test_lines
+    def test_steps(self) -> StepsForWidth:
+        return self._test_steps
 
     def _vocabulary_notes(self) -> list[str]:
         given = [self.workspace.languages[index].vocabulary for index in self.members]

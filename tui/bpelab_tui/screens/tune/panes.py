@@ -18,6 +18,7 @@ from bpelab_tui.screens.tune.command_rows import fitted_command
 from bpelab_tui.screens.tune.state import Charts, Lengths, TuneState
 from bpelab_tui.widgets.plot import Plot
 from bpelab_tui.widgets.rows import Rows
+from bpelab_tui.widgets.sizes import set_height
 from bpelab_tui.widgets.spans import LinesForWidth
 from bpelab_tui.widgets.text_block import TextBlock
 from bpelab_tui.widgets.word_box import WordBox
@@ -28,12 +29,6 @@ _ROOM_FOR_FOUR_PLOTS = 30  # rows, on the overview
 _TABLE_FRAME = 3  # rows: the borders and the headings
 _ADVICE_ROWS = 8
 _ROWS_PER_LANGUAGE = 6  # of the screen's height, for each row that the table of languages shows
-
-
-def _set_height(pane: Widget, rows: int) -> None:
-    """Only if it changes: every assignment lays the screen out again."""
-    if pane.styles.height is None or pane.styles.height.value != rows:
-        pane.styles.height = rows
 
 
 def shows_all(size: Size) -> bool:
@@ -115,7 +110,7 @@ class Panes:
         height = min(len(table.rows), size.height // _ROWS_PER_LANGUAGE + 1) + _TABLE_FRAME
         if shows_all(size) or view_of(state.workspace) == "pins":
             height = max(height, _ADVICE_ROWS)
-        _set_height(self._top, height)
+        set_height(self._top, height)
 
     def show_pins(self, state: TuneState) -> None:
         """The table of pins, with the setting in force under them."""
@@ -149,7 +144,7 @@ class Panes:
         if lengths and lengths.key == state.lengths_key:
             length_rows = tune_rows.length_effects(lengths)
         self.effect.show_lines(partial(tune_rows.effect_lines, state.effects(length_rows)))
-        _set_height(self.effect, self.effect.count + 2)
+        set_height(self.effect, self.effect.count + 2)
 
     def show_units(self, state: TuneState, examples: list[str]) -> None:
         """The chosen language's units, with example words for the selected one."""

@@ -192,7 +192,7 @@ class TuneScreen(WorkbenchScreen):
         parts.show_pins(now)
         parts.show_effect(now, self._line_measure.result)
         if self.test_box.rows in self.panes():
-            self.test_box.rows.show_lines(now.test_lines())
+            self.test_box.show_steps(now.test_steps())
         self._extras.show(now)
         parts.show_notice(now, self._lines_for(_ROWS_PER_NOTICE_LINE))
         parts.show_command(now.command, self._lines_for(_ROWS_PER_COMMAND_LINE))
@@ -330,15 +330,17 @@ class TuneScreen(WorkbenchScreen):
         moves_all = row == len(now.members)
         language = place.language if moves_all else now.members[row]
         if language < len(self.workspace.languages):
-            tune = replace(place.tune, moves_all=moves_all)
-            self.move_to(replace(place, language=language, tune=tune))
+            self._choose_language(language, moves_all)
+
+    def _choose_language(self, language: int, moves_all: bool) -> None:
+        workspace = self.workspace.with_language(language)
+        tune = replace(workspace.place.tune, moves_all=moves_all)
+        self.session.change(workspace.with_place(replace(workspace.place, tune=tune)))
 
     def action_language(self, steps: int) -> None:
         """Choose the next or the previous language, and move its threshold alone."""
         if count := len(self.workspace.languages):
-            place = self.workspace.place
-            tune = replace(place.tune, moves_all=False)
-            self.move_to(replace(place, language=(place.language + steps) % count, tune=tune))
+            self._choose_language((self.workspace.place.language + steps) % count, False)
 
     def action_toggle_all(self) -> None:
         """Have the threshold slider move every language, or the chosen one."""

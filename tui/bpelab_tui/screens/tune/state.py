@@ -14,6 +14,7 @@ from bpelab.workspace.model import Workspace
 from bpelab.workspace.places import SliderName, TuneListing
 from bpelab_tui.widgets.sliders import Slider
 from bpelab_tui.widgets.spans import Line, LinesForWidth
+from bpelab_tui.widgets.word_box import StepsForWidth
 from bpelab_tui.wording.charts import Chart
 from bpelab_tui.wording.tuning_tables import TextTable
 
@@ -149,7 +150,7 @@ class TuneState(ABC):
         """The text of the unit in this row of the list."""
 
     @abstractmethod
-    def test_lines(self) -> LinesForWidth:
+    def test_steps(self) -> StepsForWidth:
         """The test text at this setting."""
 
     @abstractmethod
