@@ -7,19 +7,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.benchmarks import peers, report
-from tests.benchmarks.commands import TASKS, Races
-
-ROOT = Path(__file__).parents[2]
-CORPORA = ["en", "zh", "zh.raw", "multi"]
+from tests.benchmarks import chart, corpora, peers, report
+from tests.benchmarks.commands import TASKS
+from tests.benchmarks.id_races import ID_TASKS, IdRaces
 
 
 def parse():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
     add = parser.add_argument
     add("work", type=Path, help="a folder for the corpora, the peers and the results")
-    add("--corpora", nargs="*", default=CORPORA, help="names of WORK/corpora/NAME.txt")
-    add("--tasks", nargs="+", default=TASKS, choices=TASKS)
+    add("--corpora", nargs="*", default=corpora.NAMES, help="names of WORK/corpora/NAME.txt")
+    add("--tasks", nargs="+", default=TASKS + ID_TASKS, choices=TASKS + ID_TASKS)
+    add("--slow-on", nargs="*", default=["en"], help="the corpora for the slow peers too")
     add("--skip", nargs="+", default=[], choices=[*peers.ALL, "python-kernels"], metavar="PEER")
     add("--rounds", type=int, default=5)
     add("--limit", type=float, default=300, help="seconds that one run may take")
@@ -31,9 +30,9 @@ def parse():
 
 def corpus_file(work, name):
     path = work / "corpora" / f"{name}.txt"
-    builder = ROOT.parent / "shared" / "make_corpora.py"
-    if not path.exists() and name in CORPORA and builder.exists():
-        subprocess.run([sys.executable, builder, path.parent, name.partition(".")[0]], check=True)
+    if not path.exists() and name in corpora.NAMES:
+        # In another process: this one's peak memory would count as that of each one it times.
+        subprocess.run([sys.executable, corpora.__file__, name, path], check=True)
     if not path.exists():
         sys.exit(f"{path} is missing: put a tokenised text there")
     return path
@@ -48,7 +47,7 @@ def main():
     store = options.work / "results.json"  # each race replaces its own earlier result
     results = json.loads(store.read_text()) if store.exists() else {}
     for name in options.corpora:
-        races = Races(
+        races = IdRaces(
             corpus_file(options.work, name), options, installed, len(os.sched_getaffinity(0))
         )
         races.prepare()
@@ -58,8 +57,8 @@ def main():
             store.write_text(json.dumps(results, indent=1))
     print(report.markdown(results))
     if options.chart:
-        report.draw(results["en"], "138 MB of English", options.chart)
-    sys.exit("\n".join(report.mismatches(results)) or 0)
+        chart.draw(results["en"], options.chart)
+    sys.exit("\n".join(report.faults(results)) or 0)
 
 
 main()

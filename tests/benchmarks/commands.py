@@ -17,6 +17,7 @@ DROPOUT = ["--dropout", "0.1", "--seed", "7"]
 class Races:
     def __init__(self, corpus, options, installed, cores):
         self.corpus, self.options, self.installed, self.cores = corpus, options, installed, cores
+        self.has_slow_peers = corpus.stem in options.slow_on
         self.folder = options.work / corpus.stem
         self.folder.mkdir(parents=True, exist_ok=True)
         self.python = options.work / "peers" / "bin" / "python"
@@ -35,16 +36,21 @@ class Races:
         with open(self.corpus, "rb") as lines, open(self.tenth, "wb") as tenth:
             tenth.writelines(itertools.islice(lines, 0, None, 10))
         self.line.write_text("the lowest 非洲统一组织\n", encoding="utf-8")
+        ranks = ["learn-bpe", "--scheme", "byte-level", "-s", str(MERGES), "--to", "tiktoken"]
+        make(self.folder / "ranks", *ranks, "-i", self.corpus)
         # The peers' sizes count the alphabet: our number of types is about 32,000 merges for them.
         self.size = self.vocabulary.read_bytes().count(b"\n")
 
     def ours(self, *arguments, stdin, name="bpelab", **environment):
         return Contender(name, [BPELAB, *arguments], stdin, self.scratch, environment)
 
-    def peer(self, name, command, stdin="/dev/null"):
+    def peer(self, name, command, stdin="/dev/null", is_quick=False):
         contender = Contender(name, command, stdin, self.scratch)
-        if name not in self.installed:
-            contender.failure = "left out" if name in self.options.skip else "not installed"
+        is_too_slow = name in peers.SLOW and not self.has_slow_peers and not is_quick
+        if name in self.options.skip or is_too_slow:
+            contender.failure = "left out"
+        elif name not in self.installed:
+            contender.failure = "not installed"
         return contender
 
     def both(self, *arguments, stdin):
@@ -62,7 +68,7 @@ class Races:
             *self.both(*learn, stdin=self.corpus),
             *(self.job("learn", name, name) for name in peers.LEARNERS),
             self.ours(*learn, stdin=self.tenth, name="a tenth"),
-            *([] if "python-kernels" in self.options.skip else [slow]),
+            *([slow] if self.has_slow_peers and "python-kernels" not in self.options.skip else []),
         ]
 
     def apply(self):
@@ -112,14 +118,19 @@ class Races:
     def one_line(self):
         return self.both("apply-bpe", "-c", self.codes, stdin=self.line)
 
-    def long_word(self):
-        """The corpus's text with no spaces, as one word of 1 MiB and one of a tenth of that."""
+    def long_words(self, parts_of):
+        """Files of one word, of 1 MiB and of a tenth of that, joined from parts of the corpus."""
         with open(self.corpus, encoding="utf-8") as file:
-            letters = "".join(file.read(2 << 20).split()).encode()
-        contenders = []
+            letters = "".join(parts_of(file.read(2 << 20))).encode()
+        files = {}
         for name, size in (("1 MiB", 1 << 20), ("a tenth", (1 << 20) // 10)):
-            word = self.folder / f"word{size}"
-            word.write_text(letters[:size].decode(errors="ignore"), encoding="utf-8")
+            files[name] = self.folder / f"word{size}"
+            files[name].write_text(letters[:size].decode(errors="ignore"), encoding="utf-8")
+        return files
+
+    def long_word(self):
+        contenders = []
+        for name, word in self.long_words(str.split).items():
             contenders += [
                 self.ours("learn-bpe", "-s", MERGES, stdin=word, name=f"learn {name}"),
                 self.ours("apply-bpe", "-c", self.codes, stdin=word, name=f"apply {name}"),

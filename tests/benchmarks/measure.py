@@ -7,9 +7,15 @@ import statistics
 import subprocess
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 REPEAT_UNDER_SECONDS = 6
+
+
+def digest_of(path):
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 @dataclass
@@ -19,6 +25,9 @@ class Contender:
     stdin: object = os.devnull
     output: object = None  # where standard output goes; it is hashed
     environment: dict = field(default_factory=dict)
+    result_file: object = None  # the file to hash instead, if the command writes one itself
+    digest_of: Callable = digest_of
+    seconds_in: Callable | None = None  # reads the time from the output, if the job times itself
     times: list = field(default_factory=list)
     peak_mb: float = 0
     digest: str | None = None
@@ -27,18 +36,14 @@ class Contender:
     def result(self):
         if self.failure:
             return {"failure": self.failure}
-        seconds = round(statistics.median(self.times), 3)
+        seconds = statistics.median(self.times)
         return {"seconds": seconds, "runs": len(self.times), "mb": self.peak_mb, "sha": self.digest}
 
 
-def digest_of(path):
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
-
-
 def run_once(contender, limit):
-    if contender.output and os.path.exists(contender.output):
-        os.unlink(contender.output)
+    result_file = contender.result_file or contender.output
+    if result_file and os.path.exists(result_file):
+        os.unlink(result_file)
     with open(contender.stdin, "rb") as stdin, open(contender.output or os.devnull, "wb") as stdout:
         start = time.perf_counter()
         process = subprocess.Popen(
@@ -59,10 +64,12 @@ def run_once(contender, limit):
         contender.failure = f"over {limit:g} s"
     elif process.returncode:
         contender.failure = f"failed ({process.returncode})"
+    elif contender.seconds_in:
+        seconds = contender.seconds_in(result_file)
     contender.times.append(seconds)
     contender.peak_mb = max(contender.peak_mb, round(usage.ru_maxrss * 1024 / 1e6))
-    if contender.output and len(contender.times) == 1:
-        contender.digest = digest_of(contender.output)
+    if result_file and len(contender.times) == 1 and not contender.failure:
+        contender.digest = contender.digest_of(result_file)
 
 
 def race(contenders, rounds, limit):

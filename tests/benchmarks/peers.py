@@ -8,11 +8,12 @@ JOBS = Path(__file__).with_name("peer_jobs.py")
 REFERENCE = "subword-nmt"
 LEARNERS = ["gigabpe", "youtokentome", "sentencepiece", "tokenizers", "pyonmttok"]
 LEARNERS += ["rustbpe", "ffbpe", "gigatoken"]
-# Each applier, and whose model it uses. fastBPE's package has no learner, so it gets our codes.
+# Each applier, and whose model it uses. Those with no learner, or no way to save, get ours.
 WRITE_TEXT = {name: name for name in ("youtokentome", "sentencepiece", "tokenizers", "pyonmttok")}
 WRITE_TEXT["fastBPE"] = "fastBPE"
-WRITE_IDS = {"gigatoken": "rustbpe", "tiktoken": "rustbpe", "ffbpe": "ffbpe"}
+WRITE_IDS = {"gigatoken": "ranks", "tiktoken": "ranks", "ffbpe": "ffbpe"}
 ALL = sorted({REFERENCE, *LEARNERS, *WRITE_TEXT, *WRITE_IDS})
+SLOW = set(ALL) - {"gigabpe", "gigatoken"}  # together they take over ten minutes for a corpus
 
 _REQUIREMENTS = {
     REFERENCE: ["subword-nmt==0.3.8"],

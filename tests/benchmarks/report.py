@@ -1,65 +1,106 @@
-"""The results as Markdown tables, and as the README's chart."""
+"""The results as Markdown tables, and the check that the outputs agree."""
 
 from tests.benchmarks.peers import LEARNERS, REFERENCE, WRITE_IDS, WRITE_TEXT
 
 OURS = "bpelab"
 APPLIERS = [*WRITE_IDS, *WRITE_TEXT]
-# Label, target, task, whose time, against the fastest of whom.
-TARGETS = [
-    ("learn, against the fastest peer", 2, "learn", OURS, LEARNERS),
-    ("learn, against subword-nmt", 100, "learn", OURS, [REFERENCE]),
-    ("learn on the Python kernels, against subword-nmt", 2, "learn", "Python kernels", [REFERENCE]),
-    ("apply, against the fastest peer", 1.5, "apply", OURS, APPLIERS),
-    ("apply, against the fastest that writes text", 5, "apply", OURS, list(WRITE_TEXT)),
-    ("apply, against subword-nmt", 30, "apply", OURS, [REFERENCE]),
-    ("with a filter, against the fastest peer", 1.5, "apply", "filtered", APPLIERS),
-    (
-        "with a filter, against the fastest that writes text",
-        5,
-        "apply",
-        "filtered",
-        list(WRITE_TEXT),
-    ),
-    ("with a filter, against subword-nmt", 30, "apply", "filtered", [f"{REFERENCE} filtered"]),
-    ("get-vocab, against subword-nmt", 10, "count", OURS, [REFERENCE]),
-    ("stats, against subword-nmt's get-vocab", 10, "count", "stats", [REFERENCE]),
-    ("restore, against subword-nmt's get-vocab", 10, "count", "restore", [REFERENCE]),
-    ("restore, against sed", 1, "count", "restore", ["sed"]),
-    ("seeded dropout, against subword-nmt", 5, "dropout", OURS, [REFERENCE]),
-    ("glossaries, against subword-nmt", 5, "glossaries", OURS, [REFERENCE]),
-    ("`BPE.process_line`, against subword-nmt", 5, "process_line", OURS, [REFERENCE]),
-    ("apply to one line, against subword-nmt", 1, "one_line", OURS, [REFERENCE]),
-    ("count, all threads against one", 1.6, "count", OURS, ["one thread"]),
-    ("apply, all threads against one", 1.6, "apply", OURS, ["one thread"]),
+# Label, task, whose time, against the fastest of whom.
+WITH_CODES = [
+    ("learn, against the fastest peer", "learn", OURS, LEARNERS),
+    ("learn, against subword-nmt", "learn", OURS, [REFERENCE]),
+    ("learn on the Python kernels, against subword-nmt", "learn", "Python kernels", [REFERENCE]),
+    ("apply, against the fastest peer", "apply", OURS, APPLIERS),
+    ("apply, against the fastest that writes text", "apply", OURS, list(WRITE_TEXT)),
+    ("apply, against subword-nmt", "apply", OURS, [REFERENCE]),
+    ("with a filter, against the fastest peer", "apply", "filtered", APPLIERS),
+    ("with a filter, against subword-nmt", "apply", "filtered", [f"{REFERENCE} filtered"]),
+    ("get-vocab, against subword-nmt", "count", OURS, [REFERENCE]),
+    ("stats, against subword-nmt's get-vocab", "count", "stats", [REFERENCE]),
+    ("restore, against sed", "count", "restore", ["sed"]),
+    ("seeded dropout, against subword-nmt", "dropout", OURS, [REFERENCE]),
+    ("glossaries, against subword-nmt", "glossaries", OURS, [REFERENCE]),
+    ("`BPE.process_line`, against subword-nmt", "process_line", OURS, [REFERENCE]),
+    ("apply to one line, against subword-nmt", "one_line", OURS, [REFERENCE]),
 ]
-# Label, task, whose time, divided by whose.
+WITH_IDS = [
+    ("encode with GPT-2, against gigatoken", "gpt2", OURS, ["gigatoken"]),
+    ("encode with o200k, against gigatoken", "o200k", OURS, ["gigatoken"]),
+    ("encode with Mistral, against gigatoken", "mistral", OURS, ["gigatoken"]),
+    ("encode with GPT-2, against tiktoken", "gpt2", OURS, ["tiktoken"]),
+    ("encode with o200k, against tiktoken", "o200k", OURS, ["tiktoken"]),
+    ("encode with Mistral, against sentencepiece", "mistral", OURS, ["sentencepiece"]),
+    ("learn byte-level, against gigabpe", "bytes", OURS, ["gigabpe"]),
+    ("learn byte-level, against tokenizers", "bytes", OURS, ["tokenizers"]),
+    ("learn SentencePiece, against sentencepiece", "pieces", OURS, ["sentencepiece"]),
+    ("`Tokenizer.encode` on a short line, against tiktoken", "call", OURS, ["tiktoken"]),
+    ("load o200k and encode one line, against tiktoken", "load", OURS, ["tiktoken"]),
+]
+WITH_THREADS = [
+    ("get-vocab", "count", OURS, ["one thread"]),
+    ("apply-bpe", "apply", OURS, ["one thread"]),
+    ("encode with GPT-2", "gpt2", OURS, ["one thread"]),
+    ("encode with o200k", "o200k", OURS, ["one thread"]),
+    ("encode with Mistral", "mistral", OURS, ["one thread"]),
+]
+# Label, task, whose time, divided by the sum of whose.
 COSTS = [
-    ("learn: ten times the text (at most 12)", "learn", OURS, "a tenth"),
-    ("apply: ten times the text (at most 12)", "apply", OURS, "a tenth"),
-    ("learn: a word of 1 MiB, to a tenth of it", "long_word", "learn 1 MiB", "learn a tenth"),
-    ("apply: a word of 1 MiB, to a tenth of it", "long_word", "apply 1 MiB", "apply a tenth"),
-    ("count, to reading the file", "count", OURS, "read"),
-    ("apply, to copying the file", "apply", OURS, "copy"),
+    (
+        "gzipped JSONL, to decoding it plus plain text",
+        "records",
+        "JSONL",
+        ["decode JSONL", "plain"],
+    ),
+    ("Parquet, to decoding it plus plain text", "records", "Parquet", ["decode Parquet", "plain"]),
+    *(
+        (f"{task}: ten times the text", task, OURS, ["a tenth"])
+        for task in ("learn", "apply", "gpt2", "o200k", "mistral", "bytes", "pieces")
+    ),
+    *(
+        (f"{job}: a word of 1 MiB, to a tenth of it", task, f"{job} 1 MiB", [f"{job} a tenth"])
+        for task, jobs in {
+            "long_word": ["learn", "apply"],
+            "long_ids": ["GPT-2", "o200k", "Mistral", "byte-level"],
+        }.items()
+        for job in jobs
+    ),
+    ("count, to reading the file", "count", OURS, ["read"]),
+    ("apply, to copying the file", "apply", OURS, ["copy"]),
 ]
+# For each task, whose times and peak memory are listed.
+LISTED = {
+    "learn": [OURS, *LEARNERS, "Python kernels", REFERENCE],
+    "apply": [OURS, "filtered", *APPLIERS, REFERENCE],
+    "gpt2": [OURS, "gigatoken", "tiktoken"],
+    "o200k": [OURS, "gigatoken", "tiktoken"],
+    "mistral": [OURS, "gigatoken", "sentencepiece"],
+    "bytes": [OURS, "gigabpe", "tokenizers"],
+    "pieces": [OURS, "sentencepiece"],
+    "load": [OURS, "tiktoken"],
+}
+# In any task, these pairs must give the same output. In a task with ids, so must every peer.
 SAME_OUTPUT = [(OURS, REFERENCE), ("filtered", f"{REFERENCE} filtered"), (OURS, "Python kernels")]
-SAME_OUTPUT += [(OURS, "one thread"), ("restore", "sed")]
+SAME_OUTPUT += [(OURS, "one thread"), ("restore", "sed"), ("JSONL", "Parquet")]
 
 
-def mismatches(results):
+def faults(results):
     for corpus, tasks in results.items():
         for task, entries in tasks.items():
-            for pair in SAME_OUTPUT:
+            peers = [(OURS, peer) for _, of, _, rivals in WITH_IDS if of == task for peer in rivals]
+            for pair in SAME_OUTPUT + peers:
                 digests = {entries.get(name, {}).get("sha") for name in pair}
                 if None not in digests and len(digests) > 1:
                     yield f"{corpus}, {task}: {pair[0]} and {pair[1]} differ"
+            for name, entry in entries.items():
+                if entry.get("failure", "").startswith("failed"):
+                    yield f"{corpus}, {task}: {name} {entry['failure']}"
 
 
-def _table(head, rows):
+def table(head, rows):
     lines = [head, ["---", *["--:"] * (len(head) - 1)], *rows]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def _speed_up(entries, ours, rivals, target):
+def _speed_up(entries, ours, rivals):
     """A rival that passed the time limit gives a lower bound."""
     times = [entries.get(name, {}) for name in rivals]
     finished = [entry["seconds"] for entry in times if "seconds" in entry]
@@ -69,57 +110,49 @@ def _speed_up(entries, ours, rivals, target):
     if "seconds" not in entries.get(ours, {}) or not (finished or limits):
         return "–"
     ratio = min(finished or limits) / entries[ours]["seconds"]
-    text = f"{'' if finished else '> '}{ratio:.{0 if ratio >= 20 else 1 if ratio >= 3 else 2}f}"
-    return text if ratio >= target or not finished else f"**{text}**"
+    return f"{'' if finished else '> '}{ratio:.{0 if ratio >= 20 else 1 if ratio >= 3 else 2}f}"
 
 
-def _cost(entries, ours, base):
-    known = all("seconds" in entries.get(name, {}) for name in (ours, base))
-    return f"{entries[ours]['seconds'] / entries[base]['seconds']:.1f}" if known else "–"
+def _cost(entries, ours, bases):
+    if not all("seconds" in entries.get(name, {}) for name in (ours, *bases)):
+        return "–"
+    return f"{entries[ours]['seconds'] / sum(entries[base]['seconds'] for base in bases):.1f}"
 
 
 def _cell(entry):
-    return entry.get("failure") or f"{entry['seconds']:.2f} ({entry['mb']})" if entry else "–"
+    if not entry or entry.get("failure") == "left out":
+        return "–"
+    return entry.get("failure") or f"{entry['seconds']:.2f} ({entry['mb']})"
 
 
 def markdown(results):
-    corpora = list(results)
+    def section(head, rows):
+        """The table, without the rows of which nothing was measured."""
+        return table([head, *results], [row for row in rows if set(row[1:]) != {"–"}])
 
     def across(task):
-        return [results[corpus].get(task, {}) for corpus in corpora]
+        return [tasks.get(task, {}) for tasks in results.values()]
 
-    targets = [
-        [label, f"{target:g}", *(_speed_up(e, ours, rivals, target) for e in across(task))]
-        for label, target, task, ours, rivals in TARGETS
+    def ratios(head, rows, ratio):
+        return section(
+            head,
+            [
+                [label, *(ratio(entries, ours, others) for entries in across(task))]
+                for label, task, ours, others in rows
+            ],
+        )
+
+    times = [
+        [f"{task}: {name}", *(_cell(entries.get(name)) for entries in across(task))]
+        for task, names in LISTED.items()
+        for name in names
     ]
-    costs = [[label, *(_cost(e, a, b) for e in across(task))] for label, task, a, b in COSTS]
-    tables = [_table(["times as fast", "target", *corpora], targets)]
-    tables.append(_table(["times as long", *corpora], costs))
-    for task, names in {
-        "learn": [OURS, *LEARNERS, "Python kernels", REFERENCE],
-        "apply": [OURS, "filtered", *APPLIERS, REFERENCE],
-    }.items():
-        rows = [[name, *(_cell(e.get(name)) for e in across(task))] for name in names]
-        tables.append(_table([f"{task}: seconds (peak MB)", *corpora], rows))
-    return "\n".join(tables)
-
-
-def draw(tasks, corpus, path):
-    import matplotlib.pyplot as plt
-
-    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "bpelab"})
-    figure, axes = plt.subplots(1, 2, figsize=(9, 3), layout="constrained")
-    for plot, (task, rivals) in zip(
-        axes, {"learn": LEARNERS, "apply": APPLIERS}.items(), strict=True
-    ):
-        entries = {name: tasks[task][name] for name in (OURS, REFERENCE, *rivals)}
-        timed = sorted((e["seconds"], name) for name, e in entries.items() if "seconds" in e)[::-1]
-        labels = [name + " (ids)" * (task == "apply" and name in WRITE_IDS) for _, name in timed]
-        colours = ["#d9730d" if name == OURS else "#9aa5b1" for _, name in timed]
-        bars = plot.barh(labels, [seconds for seconds, _ in timed], color=colours)
-        plot.bar_label(bars, fmt="%.1f s", padding=3)
-        plot.set_title(f"{task}: {corpus}, 32,000 merges", loc="left", fontsize=11)
-        plot.set_xlim(0, timed[0][0] * 1.2)
-        plot.xaxis.set_visible(False)
-        plot.spines[["top", "right", "bottom"]].set_visible(False)
-    figure.savefig(path, metadata={"Date": None, "Creator": None})
+    return "\n".join(
+        [
+            ratios("with codes, times as fast", WITH_CODES, _speed_up),
+            ratios("with ids, times as fast", WITH_IDS, _speed_up),
+            ratios("all threads against one, times as fast", WITH_THREADS, _speed_up),
+            ratios("times as long", COSTS, _cost),
+            section("seconds (peak MB)", times),
+        ]
+    )

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from tests.benchmarks.commands import BPELAB
 from tests.benchmarks.measure import digest_of
+from tests.benchmarks.tokenizer_files import tokenizer_file
 from tests.tui.terminal.emulator import ENTER, LEFT, RIGHT, Terminal, paste
 
 EMPTY_APP = """
@@ -229,8 +230,8 @@ def inspecting(work):
 
 
 def tokenizer_with_ids(work):
-    """On the 200,000 tokens of o200k, in the folder that BPELAB_TEST_TOKENIZERS names."""
-    ranks = Path(os.environ["BPELAB_TEST_TOKENIZERS"]) / "o200k.tiktoken"
+    """On the 200,000 tokens of o200k."""
+    ranks = tokenizer_file(work, "o200k.tiktoken")
     for label, text in (("on screen", "Tokens · 200,0"), ("with kinds and findings", "hold part")):
         ready = median_launch(lambda: start(ranks, size=(140, 40)), text)
         report(f"200,000 tokens {label}", f"{ready:.2f} s")
@@ -259,8 +260,8 @@ def leave(terminal):
 
 
 def pruning(work):
-    """Llama 3 on the English corpus, from the folder that BPELAB_TEST_TOKENIZERS names."""
-    files = Path(os.environ["BPELAB_TEST_TOKENIZERS"]) / "llama3.tiktoken", work / "corpora/en.txt"
+    """Llama 3 on the English corpus."""
+    files = tokenizer_file(work, "llama3.tiktoken"), work / "corpora/en.txt"
     launches = []
     for _ in range(3):
         with start(*files) as terminal:
