@@ -19,6 +19,7 @@ from bpelab_tui.flows import opening
 from bpelab_tui.screens import SCREENS
 from bpelab_tui.screens.base import WorkbenchScreen
 from bpelab_tui.state.app import Launch, SessionApp
+from bpelab_tui.terminal.textual_private import ScreenBase
 from bpelab_tui.themes import THEMES
 from bpelab_tui.widgets.notices import Notices
 
@@ -95,7 +96,9 @@ class Workbench(SessionApp):
 
     @property
     def is_acting(self) -> bool:
-        """Whether a move that was asked for a moment ago is still being made."""
+        """Whether a move or a form's answer of a moment ago is still being carried out."""
+        if any(isinstance(top, ScreenBase) and top.is_acting for top in self.screen_stack[-1:]):
+            return True
         return self.session.has_just_moved and self.session.is_moving
 
     @override
@@ -111,11 +114,14 @@ class Workbench(SessionApp):
             return True
         if any(screen.holds_keys for screen in self._workbench_screens()):
             return True
+        screen = self.screen
+        key = event.key if isinstance(event, events.Key) else ""
+        if isinstance(screen, ScreenBase) and screen.holds_back(key):
+            return True
         if self.is_acting:
             return not self.is_move_key(event)
         # Enter and clicks act on a row, so they also wait for the rows to show a quick move.
-        is_enter = isinstance(event, events.Key) and event.key == "enter"
-        acts_on_a_row = is_enter or isinstance(event, events.MouseDown)
+        acts_on_a_row = key == "enter" or isinstance(event, events.MouseDown)
         if not acts_on_a_row or self.session.is_learning or not self.session.has_just_moved:
             return False
         return any(screen.updater.is_running for screen in self._workbench_screens())

@@ -118,7 +118,7 @@ async def test_a_row_of_help_or_of_the_palette_runs_its_action():
         assert user.workspace.active.cursor == 0
         await user.press("ctrl+p")
         await user.type("no such action")
-        assert "No action is named so." in user.text
+        assert "No action matches." in user.text
         await user.press("ctrl+u")
         await user.type("help")
         assert "Byte-pair encoding starts" in user.text

@@ -55,8 +55,7 @@ async def test_each_file_is_asked_for_its_field():
         assert "the cat\\nthe dog" in user.text and "die [b]Katze" in user.text
         await user.press("escape")
         assert user.workspace.language_names != [path]
-        await user.press("o")
-        await user.type(path)
+        await user.press("enter")  # the form is still there, with the path
         await user.press("down", "enter")
         assert dict(user.workspace.language.words) == GERMAN
         await user.press("o")

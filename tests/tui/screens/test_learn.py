@@ -131,6 +131,8 @@ async def test_a_slow_opening_shows_progress_and_can_be_cancelled():
         await user.until("Esc cancel")
         await user.until("Opening")
         await user.press("escape")
+        assert "▸file" in user.text
+        await user.press("escape")
         assert user.workspace.title == "textbook" and isinstance(user.app.screen, LearnScreen)
     os.close(os.open("pipe", os.O_WRONLY))
 

@@ -10,8 +10,6 @@ from bpelab import read_tokenizer
 from bpelab.schemes.trainers.byte_level import ByteLevelTrainer
 from bpelab.schemes.trainers.sentencepiece import PieceTrainer
 from bpelab.training.balance import Balance
-from bpelab.workbench.roles import Request
-from bpelab_tui.flows.opening import Opener
 from tests.conftest import put
 from tests.toy_tokenizers import BYTES
 from tests.tui.screens.commands import in_a_shell
@@ -168,7 +166,9 @@ async def test_held_out_texts_that_are_added_go_to_the_languages_that_have_none(
     async with using(put("en", "low low\n"), put("de", "tief tief\n")) as user:
         await user.until("done")
         for name in ("dev.en", "dev.de"):
-            await Opener(user.app).add(Request((("held-out", put(name, "low tief\n")),)))
+            await user.press("o")
+            await user.type(put(name, "low tief\n"), "down")
+            await user.press("left", "enter")  # as held-out text
         await user.until(lambda: "Held out for de: dev.de." in user.messages)
         languages = user.workspace.languages
         held_out = [[text.name for text in each.held_out.texts] for each in languages]

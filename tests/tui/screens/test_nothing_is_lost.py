@@ -27,7 +27,8 @@ async def test_neither_an_export_nor_a_save_replaces_an_input(name):
         assert "is an input" in user.text
         await user.press("y", "escape")
         await enter(user, "S", name)
-        assert "is an input" in user.messages
+        assert "is an input" in user.text
+        await user.press("escape")
         await export(user)
         assert os.path.exists("train.200-2.vcb")
     assert {path: path.read_bytes() for path in before} == before

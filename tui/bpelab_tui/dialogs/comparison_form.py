@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from typing_extensions import override
 
-from bpelab.errors import BpeError
 from bpelab.io.overwrite import refuse_overwriting
 from bpelab_tui.dialogs.form import Form
-from bpelab_tui.widgets.inputs import Choice, Field
+from bpelab_tui.widgets.inputs import Choice
+from bpelab_tui.widgets.path_field import PathField
 from bpelab_tui.wording.measures import SUFFIXES, Format, format_of_name
 
 Content = Literal["measure", "measures", "words", "shared"]
@@ -42,7 +42,7 @@ class ComparisonForm(Form[Plan]):
     def __init__(self, require_table: Callable[[], None], inputs: tuple[str, ...]) -> None:
         self._require_table = require_table
         self._inputs = inputs
-        self._path = Field("comparison.md")
+        self._path = PathField("comparison.md")
         self._format = Choice(_FORMATS)
         self._content = Choice(_CONTENTS)
         self._chosen_format: Format = "markdown"
@@ -69,11 +69,7 @@ class ComparisonForm(Form[Plan]):
     @override
     def answer(self) -> Plan:
         self.note()  # which brings the file and the format into step
-        path = os.path.abspath(os.path.expanduser(self._path.value.strip().replace("\0", "")))
-        if os.path.isdir(path):
-            raise BpeError("Name a file, not a folder.")
-        if not os.path.isdir(os.path.dirname(path)):
-            raise BpeError(f"There is no folder {os.path.dirname(path)}")
+        path = self._path.output_file()
         refuse_overwriting([path], self._inputs)
         if self._content.value in ("measure", "measures"):
             self._require_table()

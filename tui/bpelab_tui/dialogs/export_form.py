@@ -4,7 +4,6 @@ import os
 
 from typing_extensions import override
 
-from bpelab.errors import BpeError
 from bpelab.formats.codes_writer import TABLE_FORMATS
 from bpelab.formats.vocabularies.vocabulary import VOCABULARY_FORMATS
 from bpelab.io.shell import short_path
@@ -14,7 +13,8 @@ from bpelab.workbench.export import check_paths
 from bpelab.workbench.export_paths import default_codes_path, export_paths
 from bpelab.workspace.model import ExportPlan, Workspace
 from bpelab_tui.dialogs.form import Form
-from bpelab_tui.widgets.inputs import Choice, Field
+from bpelab_tui.widgets.inputs import Choice
+from bpelab_tui.widgets.path_field import PathField
 
 
 class ExportForm(Form[ExportPlan]):
@@ -28,7 +28,7 @@ class ExportForm(Form[ExportPlan]):
             for language in workspace.languages
         )
         self._suggested = default_codes_path(workspace)
-        self._path = Field(self._suggested)
+        self._path = PathField(self._suggested)
         self._format = Choice({"as learn-bpe writes": None, **{f: f for f in TABLE_FORMATS}})
         self._vocabulary = Choice(
             {"none": None, **{f: f for f in VOCABULARY_FORMATS if can_filter}},
@@ -47,7 +47,7 @@ class ExportForm(Form[ExportPlan]):
         )
 
     def _plan(self) -> ExportPlan:
-        path = os.path.abspath(os.path.expanduser(self._path.value.strip().replace("\0", "")))
+        path = os.path.abspath(self._path.path)
         return ExportPlan(path, self._format.value, self._vocabulary.value, self._segmented.value)
 
     @override
@@ -61,9 +61,6 @@ class ExportForm(Form[ExportPlan]):
     @override
     def answer(self) -> ExportPlan:
         plan = self._plan()
-        if os.path.isdir(plan.path):
-            raise BpeError("Name a file for the codes, not a folder.")
-        if not os.path.isdir(os.path.dirname(plan.path)):
-            raise BpeError(f"There is no folder {os.path.dirname(plan.path)}")
+        self._path.output_file()  # which refuses a place that can't take it
         check_paths(self._workspace, export_paths(self._workspace, plan))
         return plan

@@ -16,7 +16,8 @@ from bpelab.workbench.folder.layout import (
 )
 from bpelab.workspace.model import FolderPlan, Workspace
 from bpelab_tui.dialogs.form import Form
-from bpelab_tui.widgets.inputs import Choice, Field
+from bpelab_tui.widgets.inputs import Choice
+from bpelab_tui.widgets.path_field import PathField
 
 _FIRST_FOLDER = "export"
 _NO_OR_YES = {"no": False, "yes": True}
@@ -37,7 +38,7 @@ class FolderForm(Form[FolderPlan]):
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         last = workspace.folder_plan
-        self._folder = Field(short_path(last.folder) if last.folder else _FIRST_FOLDER)
+        self._folder = PathField(short_path(last.folder) if last.folder else _FIRST_FOLDER)
         formats = {name: format for format, name in TOOLKIT_NAMES.items()}
         self._format = Choice({**formats, "none": None}, last.dictionary_format)
         self._is_joint = Choice({"each language": False, "all, jointly": True}, last.is_joint)
@@ -55,12 +56,9 @@ class FolderForm(Form[FolderPlan]):
             },
         )
 
-    def _typed_folder(self) -> str:
-        return self._folder.value.replace("\0", "").strip()
-
     def _plan(self) -> FolderPlan:
         return FolderPlan(
-            os.path.abspath(os.path.expanduser(self._typed_folder())),
+            os.path.abspath(self._folder.path),
             self._format.value,
             self._is_joint.value,
             self._characters.value,
@@ -86,7 +84,7 @@ class FolderForm(Form[FolderPlan]):
 
     def answer(self) -> FolderPlan:
         """Return the plan, if its folder can take the export."""
-        if not self._typed_folder():
+        if not self._folder.path:
             raise BpeError("Name a folder.")
         plan = self._plan()
         examine(self._workspace, layout_of(self._workspace, plan), plan.folder)

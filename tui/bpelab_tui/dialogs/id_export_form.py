@@ -24,7 +24,8 @@ from bpelab.workbench.learn_command import Unreproducible, with_output
 from bpelab.workbench.shell_command import ShellCommand
 from bpelab.workspace.model import ExportPlan, Workspace
 from bpelab_tui.dialogs import form
-from bpelab_tui.widgets.inputs import Choice, Field
+from bpelab_tui.widgets.inputs import Choice
+from bpelab_tui.widgets.path_field import PathField
 from bpelab_tui.wording.learning import no_command
 
 _LONGEST_COMMAND = 500  # characters that the form has room for
@@ -57,12 +58,12 @@ class IdExportForm(form.Form[ExportPlan]):
         self._workspace = workspace
         first = "transformers" if as_folder else default_form(workspace)
         self._suggested = default_path(workspace, first)
-        self._path = Field(self._suggested)
+        self._path = PathField(self._suggested)
         self._form = Choice(_FORMS, first)
         super().__init__(_heading(workspace), {"tokeniser": self._path, "form": self._form})
 
     def _typed(self) -> str:
-        return os.path.expanduser(self._path.value.strip().replace("\0", ""))
+        return self._path.path
 
     def _plan(self) -> ExportPlan:
         return ExportPlan(os.path.abspath(self._typed()), self._form.value)

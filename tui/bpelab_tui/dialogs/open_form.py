@@ -1,31 +1,35 @@
 """The form for opening something."""
 
-import glob
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from textual.suggester import Suggester
+from textual.widget import Widget
 from typing_extensions import override
 
 from bpelab.errors import BpeError
+from bpelab.io.shell import short_path
 from bpelab.workbench.roles import Role
 from bpelab.workbench.samples import SAMPLES
-from bpelab_tui.dialogs.form import Form
+from bpelab_tui.dialogs.form import Control, Form
 from bpelab_tui.widgets.inputs import Choice, Field
+from bpelab_tui.widgets.path_field import PathField
+from bpelab_tui.widgets.path_list import PathList
+
+_FEWEST_LISTED = 4  # rows of paths
+_SHARE_LISTED = 4  # one of the terminal's rows in this many
 
 
-class _Paths(Suggester):
-    """Completes a path to the first file that begins with it."""
-
-    def __init__(self) -> None:
-        super().__init__(use_cache=False, case_sensitive=True)
-
-    @override
-    async def get_suggestion(self, value: str) -> str | None:
-        typed = os.path.expanduser(value)
-        found = sorted(glob.glob(f"{glob.escape(typed)}*")) if "\0" not in typed else []
-        return value + found[0].removeprefix(typed) if found else None
+def _as_typed(path: str) -> str:
+    """Spell an absolute path briefly: from the working folder, or else from `~`."""
+    shown = short_path(path)
+    home = os.path.join(os.path.expanduser("~"), "")
+    if shown.startswith("~"):
+        shown = f"./{shown}"
+    elif shown.startswith(home):
+        shown = f"~/{shown.removeprefix(home)}"
+    return os.path.join(shown, "") if os.path.isdir(path) else shown
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,8 @@ class Opened:
 class OpenForm(Form[Opened]):
     """Asks for a file, a sample or some words."""
 
-    def __init__(self, adds: bool = False) -> None:
+    def __init__(self, adds: bool, recent: Callable[[], list[str]]) -> None:
+        """`recent` gives the absolute paths of the files that were opened lately."""
         roles: dict[str, Role] = {
             "whatever it holds": "auto",
             "running text": "corpus",
@@ -50,7 +55,12 @@ class OpenForm(Form[Opened]):
             "a vocabulary": "vocabulary",
             "held-out text": "held-out",
         }
-        self._path = Field(placeholder="a path; → completes it", suggester=_Paths())
+        self._path = PathField(
+            placeholder="a file, a folder or a glob",
+            is_output=False,
+            recent=lambda: [_as_typed(path) for path in recent()],
+        )
+        self._list = PathList(self._path)
         self._role = Choice(roles)
         self._encoding = Field(placeholder="UTF-8")
         self._field = Field(placeholder="of a file of records; by default the obvious one")
@@ -68,6 +78,19 @@ class OpenForm(Form[Opened]):
             "and": self._adds,
         }
         super().__init__("Open", controls)
+        self._list.styles.height = max(_FEWEST_LISTED, self.app.size.height // _SHARE_LISTED)
+
+    @override
+    def under(self, control: Control) -> Widget | None:
+        return self._list if control is self._path else None
+
+    def on_path_field_offered(self) -> None:
+        """List the paths on offer."""
+        self._list.update()
+
+    def on_rows_chosen(self) -> None:
+        """Open the file that was double-clicked."""
+        self.action_submit()
 
     @override
     def on_input_changed(self) -> None:
@@ -76,6 +99,8 @@ class OpenForm(Form[Opened]):
 
     @override
     def note(self) -> str:
+        if self.focused is self._path:
+            return "Tab completes; PgDn, PgUp or a click picks a path; ↓ goes on."
         if self.focused is self._sample and self._sample.value:
             return f"{self._sample.value}: {SAMPLES[self._sample.value].description}."
         if self.focused is self._field:
@@ -86,14 +111,13 @@ class OpenForm(Form[Opened]):
 
     @override
     def answer(self) -> Opened:
-        path = os.path.expanduser(self._path.value.strip())
         items: list[tuple[Role, str]] = [
-            (self._role.value, path),
+            (self._role.value, self._path.path),
             ("sample", self._sample.value),
             ("typed", self._words.value.strip()),
         ]
         given = [(role, text) for role, text in items if text]
-        if len(given) != 1 or given[0][1] == "-" or "\0" in path:
+        if len(given) != 1 or given[0][1] == "-":
             raise BpeError("Give one of the three: a file, a sample or words.")
         role, text = given[0]
         adds = self._adds.value or role in ("vocabulary", "held-out")

@@ -60,7 +60,7 @@ class Palette(Dialog[str]):
 
     def on_input_changed(self) -> None:
         """List the actions that match."""
-        self._list.show_keys(matching(self._keys, self._field.value), "No action is named so.")
+        self._list.show_keys(matching(self._keys, self._field.value), "No action matches.")
 
     def on_click(self, event: events.Click) -> None:
         """Close at a click outside the frame."""

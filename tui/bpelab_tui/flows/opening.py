@@ -2,9 +2,10 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from bpelab.errors import BpeError, Cancelled
 from bpelab.io.shell import short_path
@@ -21,10 +22,13 @@ from bpelab.workspace.languages import Source, field_of
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
 from bpelab.workspace.settings import with_learning_restarted
-from bpelab_tui.flows.asking import ask, confirm
+from bpelab_tui.flows.asking import ask, ask_until_done, confirm
 from bpelab_tui.state.app import Run, SessionApp
 from bpelab_tui.tasks import ReadingProgress
 from bpelab_tui.wording import workspaces as wording
+
+if TYPE_CHECKING:
+    from bpelab_tui.dialogs.open_form import Opened
 
 _PATIENCE_SECONDS = 0.25  # an opening that takes longer shows its progress
 
@@ -92,7 +96,7 @@ class Opener:
             cancelled.set()
             reading.cancel()
 
-    async def _read_request(self, request: Request, base: Workspace | None = None) -> Workspace:
+    async def read(self, request: Request, base: Workspace | None = None) -> Workspace:
         """Read a request, and ask for each field that it lacks."""
         while True:
             try:
@@ -134,7 +138,7 @@ class Opener:
     def _say_what_was_found(self, request: Request, sources: Sequence[str]) -> None:
         workspace = self._app.session.workspace
         if workspace.place.screen == "compare" and not _fields_in(workspace):
-            return  # its table names them all, and the message would cover that
+            return  # its table names them all
         if sources and any(role == "auto" for role, _ in request.items):
             self._app.tell("; ".join(sources))
 
@@ -170,10 +174,22 @@ class Opener:
         self._adopt(run.workspace, run.path, is_example=not run.is_work)
 
     async def open(self, request: Request) -> None:
-        """Open the request in the place of what is open, or offer earlier work on its files."""
+        """Read the request, and show it."""
+        await self.show(request, await self.read(request))
+
+    def _remember(self, request: Request) -> None:
+        """Put the request's files first among the recent ones."""
+        if paths := [value for role, value in request.items if role not in ("sample", "typed")]:
+            from bpelab.storage.recent_files import RecentFiles
+
+            recent = RecentFiles(self._app.state_folder.folder)
+            self._app.tasks.spawn(self._app.tasks.in_thread(partial(recent.add, paths)))
+
+    async def show(self, request: Request, workspace: Workspace) -> None:
+        """Show what was read in the place of what is open, or offer earlier work on its files."""
         app = self._app
         folder = app.state_folder
-        workspace = await self._read_request(request)
+        self._remember(request)
         if request.items == TEXTBOOK:
             self._adopt(workspace, folder.new_example_path(), is_example=True)
             return
@@ -193,12 +209,10 @@ class Opener:
         self._say_what_was_found(request, wording.sources(workspace))
         await self._greet(workspace.tokenizers)
 
-    async def add(self, request: Request) -> None:
-        """Add the request to what is open."""
+    async def show_added(self, request: Request, base: Workspace, workspace: Workspace) -> None:
+        """Show `workspace`, which is `base` with the request added."""
         app = self._app
-        await app.session.paused()
-        base = app.session.workspace
-        workspace = await self._read_request(request, base)
+        self._remember(request)
         app.adopt(workspace, app.state_folder.new_path(workspace.input_paths))
         known = wording.sources(base)
         added = [source for source in wording.sources(workspace) if source not in known]
@@ -277,24 +291,38 @@ async def resume_latest(app: SessionApp) -> None:
         app.replaced = current
 
 
-async def ask_and_open(app: SessionApp, adds: bool = False) -> None:
-    """Ask what to open, and open it or add it."""
-    from bpelab_tui.dialogs.open_form import OpenForm
-
-    answer = await ask(app, OpenForm(adds))
-    if answer is None:
-        return
+def _request_for(app: SessionApp, answer: "Opened") -> Request:
+    """Make a request of the form's answer, with the settings that the app was launched with."""
     launched = app.launch.request
-    request = Request(
-        (answer.item,), launched.limits, launched.convention, launched.separator, answer.encoding
-    )
-    request = replace(
-        request,
+    return Request(
+        (answer.item,),
+        launched.limits,
+        launched.convention,
+        launched.separator,
+        answer.encoding,
         field=answer.field,
         trainer=launched.trainer,
         min_frequency_with_ids=launched.min_frequency_with_ids,
     )
-    if answer.adds:
-        await Opener(app).add(replace(request, separator=app.session.workspace.separator))
-    else:
-        await Opener(app).open(request)
+
+
+async def ask_and_open(app: SessionApp, adds: bool = False) -> None:
+    """Ask what to open, and open it or add it."""
+    from bpelab.storage.recent_files import RecentFiles
+    from bpelab_tui.dialogs.open_form import OpenForm
+
+    opener = Opener(app)
+
+    async def read(answer: "Opened") -> Callable[[], Awaitable[None]]:
+        """Read what was asked for, and return what shows it once the form has closed."""
+        request = _request_for(app, answer)
+        if not answer.adds:
+            return partial(opener.show, request, await opener.read(request))
+        await app.session.paused()
+        base = app.session.workspace
+        request = replace(request, separator=base.separator)
+        return partial(opener.show_added, request, base, await opener.read(request, base))
+
+    form = OpenForm(adds, RecentFiles(app.state_folder.folder).paths)
+    if show := await ask_until_done(app, form, read):
+        await show()

@@ -2,10 +2,13 @@
 
 import os
 
+from bpelab.errors import Cancelled
 from bpelab.io.overwrite import refuse_overwriting
 from bpelab.io.shell import quote, short_path
+from bpelab.storage.recent_files import RecentFiles
 from bpelab.storage.workspace_file import WorkspaceWriter
-from bpelab_tui.flows.asking import confirm
+from bpelab_tui.dialogs.save_form import SaveForm
+from bpelab_tui.flows.asking import ask_until_done, confirm
 from bpelab_tui.state.app import SessionApp
 
 
@@ -15,12 +18,17 @@ def _as_argument(path: str) -> str:
     return quote(short if "." in short or "/" in short else f"./{short}")
 
 
-async def save_as(app: SessionApp, name: str) -> None:
-    """Save the workspace in a file of this name."""
-    path = os.path.abspath(os.path.expanduser(name.replace("\0", "")))
-    refuse_overwriting([path], app.session.workspace.input_paths)
-    if os.path.isfile(path) and not await confirm(app, "Overwrite?", f"Replace {name}?"):
-        return
-    workspace = app.session.workspace
-    await app.tasks.in_thread(lambda: WorkspaceWriter().save(workspace, path))
-    app.tell(f"Saved. Open it with: bpelab {_as_argument(path)}")
+async def ask_and_save(app: SessionApp) -> None:
+    """Ask for a file, and save the workspace there."""
+
+    async def save(path: str) -> None:
+        refuse_overwriting([path], app.session.workspace.input_paths)
+        question = f"Replace {short_path(path)}?"
+        if os.path.isfile(path) and not await confirm(app, "Overwrite?", question):
+            raise Cancelled
+        workspace = app.session.workspace
+        await app.tasks.in_thread(lambda: WorkspaceWriter().save(workspace, path))
+        await app.tasks.in_thread(lambda: RecentFiles(app.state_folder.folder).add([path]))
+        app.tell(f"Saved. Open it with: bpelab {_as_argument(path)}")
+
+    await ask_until_done(app, SaveForm(), save)

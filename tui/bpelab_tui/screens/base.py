@@ -358,12 +358,9 @@ class WorkbenchScreen(ScreenBase[None]):
 
     def action_save_as(self) -> None:
         """Ask for a file name, and save the workspace there."""
-        from bpelab_tui.flows.saving import save_as
+        from bpelab_tui.flows.saving import ask_and_save
 
-        def save(name: str) -> None:
-            self.app.tasks.spawn(save_as(self.app, name.strip()))
-
-        self.ask("save the workspace as", "workspace.bpelab", save)
+        self.app.tasks.spawn(ask_and_save(self.app))
 
     def action_help(self) -> None:
         """Open the help."""

@@ -219,6 +219,15 @@ class ScreenBase(Screen[T]):
         """Whether what the widgets will show is still being worked out."""
         return False
 
+    @property
+    def is_acting(self) -> bool:
+        """Whether all input should wait, because the screen is carrying out an earlier key."""
+        return False
+
+    def holds_back(self, key: str) -> bool:
+        """Whether this key should wait a moment for something that it needs."""
+        return False
+
     @override
     def _extend_compose(self, widgets: list[Widget]) -> None:
         pass
