@@ -109,7 +109,7 @@ void Encoder::add_part(uint32_t first, uint32_t end) {
 template <uint32_t kPlaces>
 void Encoder::add_to(ShortWords<kPlaces>& waiting, uint32_t first, uint32_t end) {
     if (waiting.is_full()) finish(waiting);
-    waiting.add(table_.merges_, first, end - first, [&](uint32_t at) { return letters_[at].id; });
+    waiting.add(first, end - first, [&](uint32_t at) { return letters_[at].id; });
 }
 
 template <uint32_t kPlaces>

@@ -16,6 +16,11 @@ namespace bpelab {
 // and in its other bits some of the pair's hash, which turns most other pairs away without reading the merge.
 class MergeIndex {
 public:
+    static constexpr size_t kMostPairs = 768;  // in one call of `find_all`
+
+    struct Pair {
+        uint32_t left, right;
+    };
     struct Merge {
         uint32_t left, right, result;
     };
@@ -34,11 +39,23 @@ public:
 
     Found find(uint32_t left, uint32_t right) const {
         const uint64_t hash = hash_of(left, right);
-        const uint32_t slot = slots_[place_of(hash, salts_[bucket_of(hash)])];
-        const uint32_t rank = std::min(slot ^ tag_of(hash), blank_);  // with the wrong tag, it is too high
-        const Merge& merge = merges_[rank];
-        const bool is_absent = ((merge.left ^ left) | (merge.right ^ right) | (rank == blank_)) != 0;
-        return {rank | -static_cast<uint32_t>(is_absent), merge.result};
+        return checked({left, right}, likely_rank(hash, place_of(hash, salts_[bucket_of(hash)])));
+    }
+
+    // Calls visit(i, what is found) for each pair. All their slots, and then their merges, are fetched before use.
+    template <class Visit>
+    void find_all(const Pair* pairs, size_t count, Visit visit) const {
+        uint32_t steps[kMostPairs];  // a place, and then a rank
+        for (size_t i = 0; i < count; ++i) {
+            const uint64_t hash = hash_of(pairs[i].left, pairs[i].right);
+            steps[i] = u32(place_of(hash, salts_[bucket_of(hash)]));
+            __builtin_prefetch(&slots_[steps[i]]);
+        }
+        for (size_t i = 0; i < count; ++i) {
+            steps[i] = likely_rank(hash_of(pairs[i].left, pairs[i].right), steps[i]);
+            __builtin_prefetch(&merges_[steps[i]]);
+        }
+        for (size_t i = 0; i < count; ++i) visit(i, checked(pairs[i], steps[i]));
     }
 
 private:
@@ -53,6 +70,14 @@ private:
         return scaled((hash ^ hash >> 29 ^ salt) * 0xA0761D6478BD642F, slot_count_);
     }
     uint32_t tag_of(uint64_t hash) const { return u32(hash >> 16) & ~rank_bits_; }
+
+    // With the wrong tag, what is left of the slot is too high for a rank.
+    uint32_t likely_rank(uint64_t hash, size_t place) const { return std::min(slots_[place] ^ tag_of(hash), blank_); }
+    Found checked(Pair pair, uint32_t rank) const {
+        const Merge& merge = merges_[rank];
+        const bool is_absent = ((merge.left ^ pair.left) | (merge.right ^ pair.right) | (rank == blank_)) != 0;
+        return {rank | -static_cast<uint32_t>(is_absent), merge.result};
+    }
 
     // The fullest buckets go first, while there is most room. False if one finds no salt.
     bool place_all(size_t room) {

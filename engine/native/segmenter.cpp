@@ -78,17 +78,19 @@ void Segmenter::find_changes(Text text, const uint32_t* edges, size_t runs, bool
     CutBits known[kBatchRuns];
     if (uses_cache) cache_.table().find_all(runs, run_at, text.data() + text.size(), kUnknown, known);
     else std::fill_n(known, runs, kUnknown);
-    size_t count = change_count_, unknown = 0;
+    uint32_t changed[kBatchRuns];
+    size_t count = 0;
     uint32_t gap_start = last_run_end_;
     for (size_t i = 0; i < runs; ++i) {
-        const uint32_t start = edges[2 * i], end = edges[2 * i + 1];
-        changes_[count] = {known[i], gap_start, start, end};
-        count += (known[i] != 0) | (start - gap_start > 1);
-        unknown += known[i] == kUnknown;
-        gap_start = end;
+        changed[count] = u32(i);
+        count += (known[i] != 0) | (edges[2 * i] - gap_start > 1);
+        gap_start = edges[2 * i + 1];
     }
-    change_count_ = count;
-    unknown_count_ += unknown;
+    for (size_t n = 0; n < count; ++n) {
+        const size_t i = changed[n];
+        changes_[change_count_++] = {known[i], i == 0 ? last_run_end_ : edges[2 * i - 1], edges[2 * i], edges[2 * i + 1]};
+        unknown_count_ += known[i] == kUnknown;
+    }
     last_run_end_ = gap_start;
 }
 

@@ -49,7 +49,7 @@ public:
 private:
     static constexpr CutBits kUnknown = 1;  // no run is cut before its first byte
     static constexpr size_t kLongestCachedRun = 8 * sizeof(CutBits);
-    static constexpr size_t kEnoughNewWords = 32;  // to be worth cutting side by side
+    static constexpr size_t kEnoughNewWords = 44;  // to be worth cutting side by side
 
     // A run that may come out differently: it is cut, or new, or the gap before it is wide.
     struct Change {
@@ -77,7 +77,7 @@ private:
     Cache cache_;
     Cuts cuts_;
     Buffer<char> output_;
-    std::array<Change, 4 * kBatchRuns> changes_;  // the first `change_count_` wait to be made
+    std::array<Change, 8 * kBatchRuns> changes_;  // the first `change_count_` wait to be made
     size_t change_count_ = 0, unknown_count_ = 0;
     uint32_t last_run_end_ = 0;
     std::vector<Change*> new_words_;

@@ -1,11 +1,12 @@
-// Merging a short word, or a short part of a word, one join at a time.
+// Merging short words, or short parts of words, side by side.
 #pragma once
 
 #include "merge_index.hpp"
 
 namespace bpelab {
 
-// A word while it is merged. A step has hardly a branch, so the processor overlaps the steps of several words.
+// A word while it is merged. It asks about each new pair by calling ask(place, left id, right id), and must be
+// told every answer before it chooses again.
 //
 // A symbol stays at the place of its first letter. Place 0, and the place after the last letter, hold blanks that
 // never join, so that every symbol has two neighbours. A pair's *turn* is its rank and then its place, in one
@@ -20,37 +21,47 @@ public:
     static constexpr uint32_t kRankLimit = UINT32_MAX >> kPlaceBits;
 
     // id_at(i) is the id of letter i, of which there is at least one.
-    template <class IdAt>
-    void start(const MergeIndex& merges, uint32_t letters, IdAt id_at) {
+    template <class IdAt, class Ask>
+    void start(uint32_t letters, IdAt id_at, Ask ask) {
         letters_ = letters;
         present_ = ~uint64_t{0};
+        chosen_ = 0;
         std::fill_n(turns_, kPlaces, kNever);
         ids_[0] = ids_[letters + 1] = kNone;
         ids_[1] = id_at(0);
         for (uint32_t at = 1; at < letters; ++at) {
             ids_[at + 1] = id_at(at);
-            look_up(merges, at, at + 1);
+            ask(at, ids_[at], ids_[at + 1]);
         }
+    }
+
+    void tell(uint32_t at, MergeIndex::Found found) {
+        turns_[at] = found.rank << kPlaceBits | at;  // with no rank, that is kNever or later
+        results_[at] = found.result;
     }
 
     // Finds the pair that joins next, and says whether there is one.
     bool choose() {
-        uint32_t even = kNever, odd = kNever;  // two searches, neither of which waits for the other
-        for (uint32_t at = 0; at < kPlaces; at += 2) {
-            even = std::min(even, turns_[at]);
-            odd = std::min(odd, turns_[at + 1]);
+        uint32_t earliest = kNever;
+        for (const uint32_t turn : turns_) earliest = std::min(earliest, turn);
+        const bool outranks_last_join = earliest < chosen_;
+        if (__builtin_expect(outranks_last_join, 0)) {  // that pair's other occurrences still come first
+            const auto is_same_pair = [&](uint32_t turn) { return turn >> kPlaceBits == chosen_ >> kPlaceBits; };
+            const uint32_t* const same = std::find_if(std::cbegin(turns_), std::cend(turns_), is_same_pair);
+            if (same != std::cend(turns_)) earliest = *same;
         }
-        chosen_ = std::min(even, odd);
+        chosen_ = earliest;
         return chosen_ != kNever;
     }
 
-    // Joins the chosen pair. Its other occurrences are chosen next, unless a pair that it has made outranks them.
-    void join_chosen(const MergeIndex& merges) {
-        const uint32_t at = chosen_ % (1 << kPlaceBits);
-        const bool is_outranked = join(merges, at) < chosen_;
-        if (__builtin_expect(!is_outranked, 1)) return;
-        for (uint32_t later = at + 1; later < letters_; ++later)
-            if (turns_[later] >> kPlaceBits == chosen_ >> kPlaceBits) join(merges, later);
+    template <class Ask>
+    void join_chosen(Ask ask) {
+        const uint32_t at = chosen_ % (1 << kPlaceBits), gone = after(at), previous = before(at);
+        ids_[at] = results_[at];
+        turns_[gone] = kNever;
+        present_ &= ~(uint64_t{1} << gone);
+        ask(previous, ids_[previous], ids_[at]);
+        ask(at, ids_[at], ids_[after(gone)]);
     }
 
     // Calls visit(id, first letter, the letter after its last) for each symbol.
@@ -65,57 +76,43 @@ private:
     uint32_t after(uint32_t at) const { return at + 1 + static_cast<uint32_t>(__builtin_ctzll(present_ >> (at + 1))); }
     uint32_t before(uint32_t at) const { return at - 1 - static_cast<uint32_t>(__builtin_clzll(present_ << (64 - at))); }
 
-    void look_up(const MergeIndex& merges, uint32_t at, uint32_t next) {
-        const MergeIndex::Found found = merges.find(ids_[at], ids_[next]);
-        turns_[at] = found.rank << kPlaceBits | at;  // with no rank, that is kNever or later
-        results_[at] = found.result;
-    }
-
-    // Returns the earlier turn of the two pairs that the join makes.
-    uint32_t join(const MergeIndex& merges, uint32_t at) {
-        const uint32_t gone = after(at), previous = before(at);
-        ids_[at] = results_[at];
-        turns_[gone] = kNever;
-        present_ &= ~(uint64_t{1} << gone);
-        look_up(merges, previous, at);
-        look_up(merges, at, after(gone));
-        return std::min(turns_[previous], turns_[at]);
-    }
-
     uint32_t ids_[kPlaces];
     uint32_t turns_[kPlaces], results_[kPlaces];  // of the pair that starts at each place
     uint64_t present_;                            // a bit for each place that holds a symbol or a blank
     uint32_t letters_, chosen_;
 };
 
-// Words that are merged side by side, so that each one's wait for memory is another's time to work.
+// Words that take one join each in turn. Their new pairs are looked up together, so that the waits for memory overlap.
 template <uint32_t kPlaces>
 class ShortWords {
 public:
     bool is_full() const { return count_ == kMostWords; }
+    void clear() { count_ = asked_ = 0; }
 
-    // `first` is what the caller calls the word's first letter.
+    // id_at(first), id_at(first + 1) and so on are the word's letters.
     template <class IdAt>
-    void add(const MergeIndex& merges, uint32_t first, uint32_t letters, IdAt id_at) {
+    void add(uint32_t first, uint32_t letters, IdAt id_at) {
         firsts_[count_] = first;
-        words_[count_++].start(merges, letters, [&](uint32_t at) { return id_at(first + at); });
+        Word& word = words_[count_++];
+        word.start(letters, [&](uint32_t at) { return id_at(first + at); }, asking_for(word));
     }
-
-    void clear() { count_ = 0; }
 
     // Merges the words and forgets them. Calls visit(id, first letter, the letter after its last) for each symbol.
     template <class Visit>
     void finish(const MergeIndex& merges, Visit visit) {
-        ShortWord<kPlaces>* active[kMostWords];
+        Word* active[kMostWords];
         for (size_t i = 0; i < count_; ++i) active[i] = &words_[i];
         for (size_t active_count = count_; active_count > 0;) {
+            merges.find_all(pairs_, std::exchange(asked_, 0), [&](size_t i, MergeIndex::Found found) {
+                askers_[i].word->tell(askers_[i].at, found);
+            });
             size_t kept = 0;
             for (size_t i = 0; i < active_count; ++i) {
-                active[kept] = active[i];
-                kept += active[kept]->choose();
+                Word* const word = active[kept] = active[i];
+                kept += word->choose();
             }
             active_count = kept;
-            for (size_t i = 0; i < active_count; ++i) active[i]->join_chosen(merges);
+            for (size_t i = 0; i < active_count; ++i) active[i]->join_chosen(asking_for(*active[i]));
         }
         for (size_t i = 0; i < count_; ++i)
             words_[i].for_each_symbol(
@@ -124,11 +121,26 @@ public:
     }
 
 private:
-    static constexpr size_t kMostWords = 512 / kPlaces;
+    using Word = ShortWord<kPlaces>;
+    static constexpr size_t kMostWords = MergeIndex::kMostPairs / kPlaces;
 
-    ShortWord<kPlaces> words_[kMostWords];
+    struct Asker {
+        Word* word;
+        uint32_t at;
+    };
+
+    auto asking_for(Word& word) {
+        return [this, &word](uint32_t at, uint32_t left, uint32_t right) {
+            pairs_[asked_] = {left, right};
+            askers_[asked_++] = {&word, at};
+        };
+    }
+
+    Word words_[kMostWords];
     uint32_t firsts_[kMostWords];
-    size_t count_ = 0;
+    MergeIndex::Pair pairs_[MergeIndex::kMostPairs];
+    Asker askers_[MergeIndex::kMostPairs];
+    size_t count_ = 0, asked_ = 0;
 };
 
 }  // namespace bpelab
