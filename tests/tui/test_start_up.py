@@ -17,8 +17,11 @@ open("modules", "w").write("\\n".join(sys.modules))
 sys.exit(status)
 """
 NOTHING_AFTER_THE_FIRST_FRAME = """
+from bpelab_tui.terminal.lean_import import import_textual
+import_textual()
 import bpelab_tui.app
 bpelab_tui.app._FIRST_FRAME_SECONDS = 3600
+bpelab_tui.app.opening._PATIENCE_SECONDS = 3600
 """
 
 # Of these packages, a start may import the listed modules and no others.
@@ -31,11 +34,11 @@ ALLOWED = {
     "bpelab.formats.vocabularies": "count_lists unit_guess vocabulary vocabulary_writer",
     "bpelab.encoding": "trace vocabulary_filter",
     "bpelab.analysis": "queries subwords",
-    "bpelab_tui.screens": "base common_keys learn trace_rows",
+    "bpelab_tui.screens": "base common_keys learn trace_rows word_steps",
 }
 NEVER = (
     "numpy msgspec regex pyarrow distributed huggingface_hub tokenizers tiktoken sentencepiece "
-    "bpelab.compat bpelab.workbench.refresh bpelab_tui.dialogs bpelab_tui.report"
+    "bpelab.compat bpelab.workbench.refresh bpelab_tui.dialogs bpelab_tui.report textual.command"
 )
 NOT_IN_A_COMMAND = (
     "textual rich asyncio concurrent json logging shutil tempfile pathlib random "

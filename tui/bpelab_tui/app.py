@@ -20,7 +20,7 @@ from bpelab_tui.screens import SCREENS
 from bpelab_tui.screens.base import WorkbenchScreen
 from bpelab_tui.state.app import Launch, SessionApp
 from bpelab_tui.terminal.textual_private import ScreenBase
-from bpelab_tui.themes import THEMES
+from bpelab_tui.themes import THEMES, css_variables
 from bpelab_tui.widgets.notices import Notices
 
 _GIL_SECONDS = 0.001  # a busy thread hands the GIL to the screen this soon
@@ -52,6 +52,11 @@ class Workbench(SessionApp):
         # Assigning the theme would style everything a second time, before the first frame.
         self.set_reactive(App.theme, preferred if preferred in THEMES else "dark")
         self.stylesheet.set_variables(self.get_css_variables())
+
+    @override
+    def get_css_variables(self) -> dict[str, str]:
+        """Give the styles the theme's own colours, and not the 170 that Textual would derive."""
+        return css_variables(self.theme)
 
     def run_in_terminal(self) -> int:
         """Run until the user leaves; return the exit status. An exit message becomes an error."""

@@ -47,17 +47,16 @@ def _theme(name: str, colours: dict[str, str]) -> Theme:
         warning=colours["warn"],
         error=colours["bad"],
         dark=name == "dark",
-        variables={
-            **{role: colours[role] for role in ("dim", "line", "band")},
-            "input-cursor-background": colours["paper"],
-            "input-cursor-foreground": colours["ink"],
-            "input-cursor-text-style": "reverse",
-            "input-selection-background": colours["line"],
-        },
     )
 
 
 THEMES = {name: _theme(name, colours) for name, colours in _PALETTES.items()}
+
+
+def css_variables(theme: str) -> dict[str, str]:
+    """Return the colours that the style sheets may name: a theme's roles, with Textual's names."""
+    colours = _PALETTES.get(theme, _PALETTES["dark"])
+    return {**colours, "background": colours["paper"], "foreground": colours["ink"]}
 
 
 @cache

@@ -28,6 +28,7 @@ from bpelab_tui.commands import Parser
 from bpelab_tui.commands.shared import flags
 from bpelab_tui.commands.shared.console import STDOUT_DESCRIPTOR, columns, say, show
 from bpelab_tui.commands.shared.workbench_learning import add_learning, with_learning
+from bpelab_tui.terminal import lean_import
 
 if TYPE_CHECKING:
     from bpelab.workbench.roles import Request, Role
@@ -153,6 +154,8 @@ def run(options: argparse.Namespace) -> int:
     if options.version:
         show([f"bpelab {bpelab.__version__} ({kernels.active_name()} kernels)"])
         return 0
+    if os.isatty(STDOUT_DESCRIPTOR):
+        lean_import.defer_dataclass_methods()
     from bpelab.formats.model_folders import is_hub_name
     from bpelab.io.inputs import expand, total_size
     from bpelab.storage.count_cache import CountCache
@@ -184,6 +187,7 @@ def run(options: argparse.Namespace) -> int:
             return 0
         os.environ.setdefault("TEXTUAL_FPS", "200")  # how soon a change is painted; read at import
         gc.disable()  # importing leaves no garbage to find
+        lean_import.import_textual()
         from bpelab_tui.app import Workbench
         from bpelab_tui.state.app import Launch
 

@@ -19,6 +19,7 @@ from textual import events
 from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual._xterm_parser import XTermParser
 from textual.app import App
+from textual.css.stylesheet import Stylesheet
 from textual.drivers import linux_driver
 from textual.drivers.linux_driver import LinuxDriver
 from textual.geometry import Offset, Size
@@ -46,6 +47,7 @@ _MOUSE_OFF = "\x1b[?1002l\x1b[?1000l\x1b[?1006l\x1b[?1016l"
 _CODE_POINTS = range(0x110000)
 _FIRST_FRAME_WAIT_SECONDS = 0.15  # at most, for a new screen to settle
 _RETRY_SECONDS = 0.002
+_REPLACED_STYLES = {f"{name}.DEFAULT_CSS" for name in ("App", "Screen", "Widget", "Input")}
 
 
 class _WidthTable:
@@ -232,6 +234,11 @@ class ScreenBase(Screen[T]):
     def _extend_compose(self, widgets: list[Widget]) -> None:
         pass
 
+    @override
+    def _screen_resized(self, size: Size) -> None:
+        if self._has_been_drawn or size != self._size:  # a first layout reports its own size
+            super()._screen_resized(size)
+
     def _is_settling(self) -> bool:
         """Say whether the first frame would be out of date in a moment."""
         now = time.monotonic()
@@ -254,10 +261,33 @@ class ScreenBase(Screen[T]):
         super()._compositor_refresh()
 
 
+class _LeanStylesheet(Stylesheet):
+    """A style sheet without Textual's longest default styles, which ours replace.
+
+    They take long to parse, and are matched against each widget whenever the focus moves.
+    """
+
+    @override
+    def add_source(
+        self,
+        css: str,
+        read_from: tuple[str, str] | None = None,
+        is_default_css: bool = False,
+        tie_breaker: int = 0,
+        scope: str = "",
+    ) -> None:
+        if read_from is None or read_from[1] not in _REPLACED_STYLES:
+            super().add_source(css, read_from, is_default_css, tie_breaker, scope)
+
+
 class AppBase(App[str]):
     """Textual's app, with its frames going to `DriverBase.paint`. It may exit with a message."""
 
     _shortage: str | None = None  # why the app is exiting, if memory or threads ran out
+
+    def __init__(self, driver_class: type[DriverBase]) -> None:
+        super().__init__(driver_class=driver_class)
+        self.stylesheet = _LeanStylesheet(variables=self.get_css_variables())
 
     @property
     def terminal_driver(self) -> DriverBase | None:
@@ -283,6 +313,10 @@ class AppBase(App[str]):
     def has_pending_layout(self) -> bool:
         """Whether widgets on the top screen are about to move."""
         return self.screen._layout_required or self._resize_event is not None
+
+    @override
+    def get_default_screen(self) -> Screen[Any]:
+        return ScreenBase(id="_default")
 
     def crash(self, error: Exception) -> None:
         """Restore the terminal and exit: with one line for a shortage, or else a traceback."""
