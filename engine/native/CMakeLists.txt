@@ -9,6 +9,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
+find_package(Threads REQUIRED)
 
 # No -march=native: one wheel has to run on every node of a cluster.
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
@@ -17,6 +18,7 @@ target_sources(_native PRIVATE characters.cpp pattern_bindings.cpp)
 target_sources(_native PRIVATE id_bindings.cpp id_encoder.cpp id_model.cpp id_words.cpp)
 target_sources(_native PRIVATE recounter.cpp)
 target_sources(_native PRIVATE document_bindings.cpp document_counter.cpp)
+target_link_libraries(_native PRIVATE Threads::Threads)
 target_compile_options(_native PRIVATE -Wall -Wextra -Wshadow -Wconversion)
 
 if(BPELAB_WERROR)

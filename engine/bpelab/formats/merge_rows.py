@@ -77,6 +77,16 @@ def _comments(rows: list[Row]) -> list[Row]:
     return marked[:comments]
 
 
+def _opening_rows(block: Block) -> list[Row]:
+    """Return a file's first rows, up to and with the first that can only be meant as a merge."""
+    rows = []
+    for row in leading_rows(block, _LONGEST_PREAMBLE):
+        rows.append(row)
+        if not (row.text.startswith("#") or is_header(row.text) or is_title(row.text)):
+            break
+    return rows
+
+
 def _preamble(rows: list[Row]) -> tuple[Row | None, list[Row]]:
     """Find the header among a file's first rows; return it, and all the rows before the merges."""
     header = None
@@ -111,7 +121,7 @@ def read_merges(stream: Stream) -> tuple[Row | None, Codes]:
     stream.peek(CHUNK)  # so that the first block holds the whole preamble, even from a pipe
     blocks = read_blocks(stream, max_lines=MAX_LINES)
     first_block = next(blocks, Block(1, ""))
-    header, preamble = _preamble(leading_rows(first_block, _LONGEST_PREAMBLE))
+    header, preamble = _preamble(_opening_rows(first_block))
     if preamble:
         first_block = rest_after(first_block, preamble[-1])
     merges: list[Pair] = []

@@ -111,10 +111,10 @@ def rows_of(blocks: Iterable[Block]) -> Iterator[Row]:
         yield from _rows(block.text.split("\n"), block.first)
 
 
-def leading_rows(block: Block, count: int) -> list[Row]:
-    """Return the block's first `count` rows, without splitting the rest of it."""
+def leading_rows(block: Block, count: int) -> Iterator[Row]:
+    """Yield the block's first `count` rows, without splitting the rest of it."""
     lines = (line[0] for line in re.finditer("(?m)^.*", block.text))
-    return list(islice(_rows(lines, block.first), count))
+    return islice(_rows(lines, block.first), count)
 
 
 def rest_after(block: Block, row: Row) -> Block:

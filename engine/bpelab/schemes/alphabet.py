@@ -162,9 +162,9 @@ class Alphabet:
         end, is_attached = self.end, self.convention is Convention.ATTACHED
         # Only such a table can build a literal `</w>` in the middle of a word.
         spells_end = any(
-            (left + right).endswith(end) and not right.endswith(end)
+            (left + right).endswith(end)
             for left, right in merges
-            if right[-1] == ">"
+            if len(right) < len(end) and right[-1] == ">"
         )
         for symbol in dict.fromkeys(map("".join, merges)):
             text = symbol.removesuffix(end)
