@@ -85,6 +85,10 @@ void bind_counter(nb::module_& module) {
              [](Counter& self, nb::handle words, nb::handle counts, uint64_t position) {
                  with_word_list(words, counts, [&](WordList list) { self.add_counts(list, position); });
              })
+        .def("add_characters",
+             [](Counter& self, nb::handle words, nb::handle counts) {
+                 with_word_list(words, counts, [&](WordList list) { self.add_characters(list); });
+             })
         .def("absorb", &Counter::absorb, nb::call_guard<nb::gil_scoped_release>())
         .def("result", [](const Counter& self) { return to_python(without_gil([&] { return self.result(); })); });
     module.def("rank_words", [](nb::handle words, nb::handle counts) {

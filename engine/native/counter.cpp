@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "text_list.hpp"
+
 namespace bpelab {
 namespace {
 
@@ -51,6 +53,24 @@ size_t Counter::add(Text block, uint64_t position) {
 
 void Counter::add_counts(WordList list, uint64_t position) {
     list.for_each([&](Text word, Count count) { add_word(word, {count, position++}); });
+}
+
+void Counter::add_characters(WordList list) {
+    std::vector<Count> counts;  // by code point, or kAbsent
+    constexpr Count kAbsent = -1;
+    list.for_each([&](Text word, Count count) {
+        for (size_t at = 0; at < word.size();) {
+            const uint32_t code = next_char(word, at);
+            if (code >= counts.size()) counts.resize(code + 1, kAbsent);
+            if (counts[code] == kAbsent) counts[code] = 0;
+            add_checked(counts[code], count);
+        }
+    });
+    for (uint32_t code = 0; code < counts.size(); ++code) {
+        if (counts[code] == kAbsent) continue;
+        char bytes[4];
+        add_word({bytes, static_cast<size_t>(write_character(bytes, code) - bytes)}, {counts[code], code});
+    }
 }
 
 OwnedWordList Counter::result() const { return tables_.words(PlainSpeller{}); }

@@ -13,6 +13,7 @@ public:
 
     size_t add(Text block, uint64_t position);  // returns the number of line feeds
     void add_counts(WordList list, uint64_t position);
+    void add_characters(WordList list);
     void absorb(Counter& other) { tables_.absorb(other.tables_); }
     OwnedWordList result() const;  // in order of first occurrence
 

@@ -15,19 +15,11 @@ std::optional<SpaceCut> space_cut_of(nb::handle cut) {
     return SpaceCut(field("side") == "after", field("space"), field("unless_beside"));
 }
 
-std::optional<PieceNormalizer> normalizer_of(nb::handle step) {
-    if (step.is_none()) return std::nullopt;
-    const Borrowed map(nb::getattr(step, "character_map"));
-    return PieceNormalizer(map.text(), {flag_of(step, "add_dummy_prefix"), flag_of(step, "remove_extra_whitespaces"),
-                                        flag_of(step, "escape_whitespaces"),
-                                        flag_of(step, "treat_whitespace_as_suffix")});
-}
-
 void make_counter(DocumentCounter* self, nb::handle rules) {
     const auto field = [&](const char* name) { return nb::getattr(rules, name); };
     const nb::object longest = field("longest_document");
     new (self) DocumentCounter({word_cuts(field("cuts")), space_cut_of(field("space_cut")),
-                                normalizer_of(field("normalizer")), flag_of(rules, "spells_bytes"),
+                                piece_normalizer(field("normalizer")), flag_of(rules, "spells_bytes"),
                                 text_of(field("kept_end")).size(),
                                 longest.is_none() ? SIZE_MAX : nb::cast<size_t>(longest),
                                 StringDetector(text_list(field("raw_stops"))),
@@ -51,6 +43,11 @@ void add_prepared(DocumentCounter& self, nb::handle source, const std::vector<ui
     without_gil([&] { self.add_prepared(texts, numbers, skipped_words); });
 }
 
+size_t characters_in(const DocumentCounter&, nb::handle source) {
+    const Borrowed block(source);
+    return without_gil([&] { return count_characters(block.text()); });
+}
+
 nb::tuple result(const DocumentCounter& self) {
     const OwnedWordList list = without_gil([&] { return self.result(); });
     const Text counts(reinterpret_cast<const char*>(list.counts.begin()), list.counts.size() * sizeof(Count));
@@ -65,6 +62,7 @@ void bind_documents(nb::module_& module) {
         .def("add_lines", &add_lines)
         .def("add_documents", &add_documents)
         .def("add_prepared", &add_prepared)
+        .def("characters_in", &characters_in)
         .def("absorb", &DocumentCounter::absorb, nb::call_guard<nb::gil_scoped_release>())
         .def("result", &result);
 }

@@ -96,6 +96,17 @@ uint64_t SpaceCut::places_of_first_byte(Text text) const {
     return classify(padded, sought).line_feeds & ((uint64_t{1} << text.size()) - 1);
 }
 
+size_t count_characters(Text text) {
+    constexpr size_t kStretch = 240;  // its count fits in a byte, so the compiler adds many bytes at once
+    size_t characters = 0;
+    for (size_t start = 0; start < text.size(); start += kStretch) {
+        uint8_t count = 0;
+        for (const char byte : text.substr(start, kStretch)) count = static_cast<uint8_t>(count + starts_character(byte));
+        characters += count;
+    }
+    return characters;
+}
+
 DocumentCounter::Indexes DocumentCounter::add_lines(Text block, uint64_t first_number) {
     waiting_count_ = 0;  // an error may have left some
     check_utf8(block);

@@ -69,6 +69,9 @@ private:
     CharacterSet unless_beside_;
 };
 
+// The number of characters in valid UTF-8.
+size_t count_characters(Text text);
+
 struct TextRules {
     std::vector<WordCut> cuts;
     std::optional<SpaceCut> space_cut;

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from io import BytesIO
+from itertools import islice
 
 from bpelab.corpus.documents import Part
 from bpelab.corpus.line_blocks import Lines
 from bpelab.encoding.ids.counter_input import CounterInput
 from bpelab.kernels.protocols import DocumentCounter
-from bpelab.kernels.text_rules import split_lines
+from bpelab.kernels.text_rules import KeptEnd, split_lines
 
 
 @dataclass
@@ -36,6 +38,12 @@ def _figures_of(text: str, documents: int) -> Figures:
     return Figures(documents=documents, bytes=len(text.encode()), characters=len(text))
 
 
+def _some_lines(block: bytes, indexes: Sequence[int], kept_end: KeptEnd) -> dict[int, str]:
+    """The lines of a valid block that have these indexes, which ascend."""
+    lines = list(islice(BytesIO(block), indexes[-1] + 1))
+    return {index: split_lines(lines[index].decode(), kept_end)[0] for index in indexes}
+
+
 class BatchCounter:
     """One thread's counter, with the way into it for each kind of batch.
 
@@ -47,22 +55,33 @@ class BatchCounter:
         self._steps = steps
         self.kernel: DocumentCounter = steps.new_counter()
 
-    def add_lines(self, lines: Lines, text: str, number: int) -> Figures:
-        """Count lines, given also as text."""
+    def add_lines(self, lines: Lines, file: str, number: int) -> Figures:
+        """Count lines. Decoding holds the GIL, so it is done only for a step that needs it."""
         kept_end = self._steps.reading.kept_end
-        block = self._steps.ready_lines(lines.data, text)
+        block: bytes | None = lines.data
+        if not self._steps.kernel_has_all_steps:
+            block = self._steps.normalized_lines(lines.text(file))
         if block is None:
-            return self.add_documents(split_lines(text, kept_end), number)
-        size = lines.size
+            return self.add_documents(split_lines(lines.text(file), kept_end), number)
+        try:
+            left = self.kernel.add_lines(block, number)
+        except ValueError:
+            lines.text(file)  # places a bad byte, if that is the cause
+            raise
+        figures = self._figures_of_lines(lines)
+        if left:
+            self._add_left(_some_lines(lines.data, left, kept_end), number, figures)
+        return figures
+
+    def _figures_of_lines(self, lines: Lines) -> Figures:
+        kept_end = self._steps.reading.kept_end
         dropped = 0  # the characters of the line ends
         if "\n" not in kept_end:
-            dropped += size if text.endswith("\n") else size - 1
+            dropped += lines.size if lines.data.endswith(b"\n") else lines.size - 1
         if "\r" not in kept_end and b"\r" in lines.data:
             dropped += lines.data.count(b"\r\n")
-        figures = Figures(Counter(), size, len(lines.data) - dropped, len(text) - dropped)
-        if left := self.kernel.add_lines(block, number):
-            self._add_left(split_lines(text, kept_end), left, number, figures)
-        return figures
+        characters = self.kernel.characters_in(lines.data)
+        return Figures(Counter(), lines.size, len(lines.data) - dropped, characters - dropped)
 
     def add_documents(self, documents: Sequence[str], number: int) -> Figures:
         """Count documents."""
@@ -70,16 +89,14 @@ class BatchCounter:
         left: Sequence[int] = range(len(documents))
         if self._steps.kernel_has_all_steps:
             left = self.kernel.add_documents(documents, number)
-        self._add_left(documents, left, number, figures)
+        self._add_left({index: documents[index] for index in left}, number, figures)
         return figures
 
-    def _add_left(
-        self, documents: Sequence[str], left: Sequence[int], number: int, figures: Figures
-    ) -> None:
-        """Count the documents that the kernel can't take by itself, or else skip them."""
+    def _add_left(self, left: dict[int, str], number: int, figures: Figures) -> None:
+        """Count the documents, by index, that the kernel can't take by itself, or skip them."""
         if self._steps.reading.skips_documents:
-            left = [index for index in left if not self._skip(documents[index], figures)]
-        prepared = self._steps.prepare((number + index, documents[index]) for index in left)
+            left = {index: text for index, text in left.items() if not self._skip(text, figures)}
+        prepared = self._steps.prepare((number + index, text) for index, text in left.items())
         self.kernel.add_prepared(prepared.texts, prepared.numbers, 0)
         figures.added.update(prepared.added)
 

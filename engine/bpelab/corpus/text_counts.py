@@ -209,11 +209,9 @@ class TextCountingJob:
                 content = content._replace(data=self._restored(content.text).encode())
             return counter.add_part(content, number)
         if isinstance(content, Lines):
-            text = content.text(file)
             if self.restore:
-                text = self._restored(text)
-                content = content._replace(data=text.encode())
-            return counter.add_lines(content, text, number)
+                content = content._replace(data=self._restored(content.text(file)).encode())
+            return counter.add_lines(content, file, number)
         documents = list(map(self._restored, content)) if self.restore else content
         if self.reading.splits_records:
             documents = _lines_of(documents, self.reading)

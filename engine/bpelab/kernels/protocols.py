@@ -53,6 +53,9 @@ class Counter(Protocol):
     def add_counts(self, words: bytes, counts: bytes, position: int, /) -> None:
         """Add a word list, whose words stand at `position`, `position + 1` and so on."""
 
+    def add_characters(self, words: bytes, counts: bytes, /) -> None:
+        """Add each character of a word list's running words as a word, at its code point."""
+
     def absorb(self, other: Self, /) -> None:
         """Take over all that another counter has counted. That one must not be used again."""
 
@@ -78,6 +81,9 @@ class DocumentCounter(Protocol):
 
         The first `skipped` words are not counted.
         """
+
+    def characters_in(self, block: bytes, /) -> int:
+        """Return the length of a block that is known to be valid, without decoding it."""
 
     def absorb(self, other: Self, /) -> None:
         """Take over all that another with the same rules has counted. It can't be used again."""

@@ -80,3 +80,18 @@ def test_spaces_and_stops_are_found_at_any_place():
         ours, theirs = (source.DocumentCounter(rules) for source in (kernels.active(), python))
         assert ours.add_documents(documents, 0) == theirs.add_documents(documents, 0)
         assert ours.result() == theirs.result(), (rules, documents)
+
+
+def test_characters_are_counted_in_a_block_and_in_a_word_list():
+    rng = random.Random(1)
+    for _ in range(ROUNDS // 3):
+        words = ["".join(rng.choices(LETTERS, k=rng.choice([1, 3, 200]))) for _ in range(4)]
+        text = "".join(words[rng.randrange(5) :])
+        counter = kernels.active().DocumentCounter(TextRules())
+        assert counter.characters_in(text.encode()) == len(text)
+        ours, theirs = (source.Counter(False) for source in (kernels.active(), python))
+        for part in (words[:2], words[2:]):
+            listed = pack({word: rng.choice([0, 1, 2**40]) for word in part})
+            ours.add_characters(*listed)
+            theirs.add_characters(*listed)
+        assert ours.result() == theirs.result()

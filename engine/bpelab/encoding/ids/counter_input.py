@@ -87,16 +87,12 @@ class CounterInput:
         """Make an empty counter, for one thread."""
         return kernels.active().DocumentCounter(self.rules)
 
-    def ready_lines(self, block: bytes, text: str) -> bytes | None:
-        """A block for the kernel's `add_lines`, given also as text; None if it can't take one."""
-        if self.kernel_has_all_steps:
-            return block
+    def normalized_lines(self, text: str) -> bytes | None:
+        """Lines for the `add_lines` of a kernel that lacks a step; None if it can't take them."""
         if self.reading.skips_documents or not self._input.kernel_has_pre_tokenizers:
             return None
         normalized = self._input.normalized_lines(text)
-        if normalized is None:
-            return None
-        return block if normalized == text else normalized.encode()
+        return None if normalized is None else normalized.encode()
 
     def prepare(self, documents: Iterable[tuple[int, str]]) -> Prepared:
         """Run the steps before the kernel's cuts on documents, each with its number."""

@@ -109,6 +109,8 @@ def _require(is_same: bool, what: str) -> None:
 
 def _require_same(found: Pipeline, pipeline: Pipeline, form: Form) -> None:
     """Compare what was read with what was meant. A converted model has been checked already."""
+    if found == pipeline:
+        return
     if form == "tiktoken":  # which leaves out the tokens that no text gives
         _require(found.ids.items() <= pipeline.ids.items(), "ids")
     else:

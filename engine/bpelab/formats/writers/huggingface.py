@@ -1,7 +1,7 @@
 """Writing `tokenizer.json` in format 1.0, laid out as `tokenizers` saves it."""
 
-import json
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -71,7 +71,7 @@ def _model(model: MergeModel) -> dict[str, Any]:
         "fuse_unk": model.fuse_unk,
         "byte_fallback": model.byte_fallback,
         "ignore_merges": model.ignore_merges,
-        "vocab": dict(sorted(model.vocab.items(), key=lambda entry: entry[1])),
+        "vocab": dict(sorted(model.vocab.items(), key=itemgetter(1))),
         "merges": model.merges,
     }
 
@@ -95,4 +95,4 @@ def render(pipeline: Pipeline) -> bytes:
         "decoder": None if pipeline.decoders is None else _stage(pipeline.decoders, "decoders"),
         "model": _model(pipeline.model),
     }
-    return json.dumps(document, indent=2, ensure_ascii=False).encode()
+    return msgspec.json.format(msgspec.json.encode(document), indent=2)

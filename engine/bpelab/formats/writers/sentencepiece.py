@@ -1,5 +1,6 @@
 """Writing SentencePiece's `.model`. The numbers are those of its protobuf fields."""
 
+import struct
 from collections.abc import Iterator
 
 from bpelab.errors import BpeError
@@ -14,13 +15,20 @@ from bpelab.schemes.pipeline.piece_spec import PieceConstraints, PieceSpec
 _BPE = 2
 _KINDS = {"normal": 1, "unknown": 2, "control": 3, "user-defined": 4, "unused": 5, "byte": 6}
 _NO_ID = -1
+_BESIDE_TEXT = 7  # bytes of a normal piece: the text's tag and size, and the score with its tag
+_ONE_BYTE_SIZES = 128
 
 
-def _piece(piece: Piece) -> bytes:
-    fields: list[tuple[int, Value]] = [(1, piece.text), (2, float(piece.score))]
+def _stored_piece(piece: Piece) -> bytes:
+    """A piece as a field of the model. The usual one is written directly, which is quicker."""
+    text = piece.text.encode()
+    if piece.kind == "normal" and len(text) + _BESIDE_TEXT < _ONE_BYTE_SIZES:
+        score = struct.pack("<f", piece.score)
+        return b"\x0a%c\x0a%c%b\x15%b" % (len(text) + _BESIDE_TEXT, len(text), text, score)
+    fields: list[tuple[int, Value]] = [(1, text), (2, float(piece.score))]
     if piece.kind != "normal":
         fields.append((3, _KINDS[piece.kind]))
-    return message(fields)
+    return message([(1, message(fields))])
 
 
 def _normalizer_spec(normalizer: PieceNormalizer, name: str = "") -> bytes:
@@ -75,11 +83,10 @@ def render(pipeline: Pipeline) -> bytes:
     """The file of a pipeline that has pieces, and SentencePiece's own normalizer and decoder."""
     match pipeline.model, pipeline.normalizers, pipeline.decoders:
         case PieceModel() as model, [PieceNormalizer() as normalizer], [PieceDecoder() as decoder]:
-            fields: list[tuple[int, Value]] = [(1, _piece(piece)) for piece in model.pieces]
             spec = model.spec or _guessed_spec(model, normalizer)
-            fields.append((2, _trainer_spec(model, spec, decoder)))
+            fields: list[tuple[int, Value]] = [(2, _trainer_spec(model, spec, decoder))]
             fields.append((3, _normalizer_spec(normalizer, spec.normalization_rule_name)))
             if decoder.denormalizer:
                 fields.append((5, _normalizer_spec(decoder.denormalizer)))
-            return message(fields)
+            return b"".join(map(_stored_piece, model.pieces)) + message(fields)
     raise BpeError("a SentencePiece model needs pieces, and its own normalizer and decoder")

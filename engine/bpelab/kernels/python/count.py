@@ -44,6 +44,12 @@ class Counter:
         """Add a word list."""
         self._add_in_order(unpack(words, counts), position)
 
+    def add_characters(self, words: bytes, counts: bytes) -> None:
+        """Add the characters of a word list."""
+        for word, count in unpack(words, counts):
+            for char in word:
+                self._add_word(char, count, ord(char))
+
     def absorb(self, other: Self) -> None:
         """Add all that another counter has counted."""
         for word, count in other._counts.items():

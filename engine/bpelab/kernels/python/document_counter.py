@@ -70,6 +70,10 @@ class DocumentCounter:
             self._add_words(words[skipped:], number)
             skipped = max(0, skipped - len(words))
 
+    def characters_in(self, block: bytes, /) -> int:
+        """Return the length of a block."""
+        return len(block.decode())
+
     def _normalized(self, document: str) -> str | None:
         """The document, normalised; None if it is left to the caller."""
         rules = self._rules

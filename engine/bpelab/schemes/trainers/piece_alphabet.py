@@ -2,37 +2,33 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 
+from bpelab import kernels
 from bpelab.schemes.pipeline.piece_spec import BOUNDARY_MARK, UNKNOWN_MARK, as_float32
-from bpelab.words import WordCounts, combine, counts_of, packed, slices
+from bpelab.words import WordCounts, combine, packed, slices
 
 _SLICE_BYTES = 1 << 20  # of words that are decoded at a time
 
 
-def rewritten(words: WordCounts, rewrite: Callable[[str], str]) -> WordCounts:
-    """Rewrite many words at a time, each on a line of its own, and add up those that come alike."""
-    parts = []
+def _rewritten_parts(words: WordCounts, rewrite: Callable[[str], str]) -> Iterator[WordCounts]:
     for part in slices(words, _SLICE_BYTES):
         text, counts = packed(part)
-        parts.append(WordCounts(rewrite(text.decode()).encode(), counts))
-    return combine([WordCounts(), *parts])
+        yield WordCounts(rewrite(text.decode()).encode(), counts)
+
+
+def rewritten(words: WordCounts, rewrite: Callable[[str], str]) -> WordCounts:
+    """Rewrite many words at a time, each on a line of its own, and add up those that come alike."""
+    return combine([WordCounts(), *_rewritten_parts(words, rewrite)])
 
 
 def count_characters(words: WordCounts, rewrite: Callable[[str], str]) -> Counter[str]:
     """Count the characters of the running words, after a `rewrite` as in `rewritten`."""
-    import numpy as np
-
-    totals: Counter[str] = Counter()
-    for part in slices(words, _SLICE_BYTES):
-        text = rewrite(packed(part)[0].decode())
-        codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
-        lengths = np.diff(np.flatnonzero(codes == ord("\n")), prepend=-1)
-        sums = np.zeros(int(codes.max()) + 1, np.int64)
-        np.add.at(sums, codes, np.repeat(np.asarray(counts_of(part)), lengths))
-        sums[[0, ord("\n")]] = 0  # the trainer doesn't count NUL
-        totals.update({chr(code): int(sums[code]) for code in np.flatnonzero(sums)})
-    return totals
+    counter = kernels.active().Counter(False)
+    for part in _rewritten_parts(words, rewrite):
+        counter.add_characters(*packed(part))
+    characters = WordCounts(*counter.result())
+    return Counter({char: n for char, n in characters if n and char != "\0"})  # as the trainer does
 
 
 def covering(counts: Mapping[str, int], coverage: float, required: str) -> list[str]:
