@@ -5,6 +5,7 @@ namespace {
 
 // The marks of bpelab/kernels/text_rules.py.
 constexpr uint32_t kLineFeedMark = 0xFDD0, kSpaceMark = 0xFDD1, kLiteralMark = 0xFDD2;
+constexpr size_t kNormalizedBytes = 16 << 10;
 constexpr size_t kMostGrowth = 3;  // of a word's bytes, when it is spelled
 
 // Spells a word's bytes, or else escapes it.
@@ -107,9 +108,14 @@ size_t count_characters(Text text) {
     return characters;
 }
 
-DocumentCounter::Indexes DocumentCounter::add_lines(Text block, uint64_t first_number) {
+void DocumentCounter::begin_call(Text input) {
     waiting_count_ = 0;  // an error may have left some
-    check_utf8(block);
+    readable_end_ = input.data() + input.size();
+    check_utf8(input);
+}
+
+DocumentCounter::Indexes DocumentCounter::add_lines(Text block, uint64_t first_number) {
+    begin_call(block);
     Indexes left;
     for (size_t start = 0, index = 0; start < block.size(); ++index) {
         const size_t line_feed = std::min(block.find('\n', start), block.size());
@@ -119,56 +125,67 @@ DocumentCounter::Indexes DocumentCounter::add_lines(Text block, uint64_t first_n
             if (rules_.kept_end_bytes == 0 && start < end && block[end - 1] == '\r') --end;
         }
         const Text line = block.substr(start, end - start);
-        if (!add_document(line, first_number + index, block.data() + block.size())) left.push_back(index);
+        if (!add_document(line, first_number + index)) left.push_back(index);
         start = line_feed + 1;
     }
-    count_waiting(block.data() + block.size());
+    count_waiting();
     return left;
 }
 
 DocumentCounter::Indexes DocumentCounter::add_documents(const TextList& documents, uint64_t first_number) {
-    waiting_count_ = 0;
-    check_utf8(documents.bytes);
+    begin_call(documents.bytes);
     Indexes left;
     for (size_t index = 0; index < documents.size(); ++index)
-        if (!add_document(documents[index], first_number + index, documents.bytes_end())) left.push_back(index);
-    count_waiting(documents.bytes_end());
+        if (!add_document(documents[index], first_number + index)) left.push_back(index);
+    count_waiting();
     return left;
 }
 
 void DocumentCounter::add_prepared(const TextList& texts, const std::vector<uint64_t>& numbers,
                                    uint64_t skipped_words) {
-    waiting_count_ = 0;
-    check_utf8(texts.bytes);
+    begin_call(texts.bytes);
     words_to_skip_ = skipped_words;
     for (size_t index = 0; index < texts.size(); ++index) {
         if (index == 0 || numbers[index] != next_.document) next_ = {numbers[index], 0};
-        add_text(texts[index], texts.bytes_end());
+        add_text(texts[index]);
     }
-    count_waiting(texts.bytes_end());
+    count_waiting();
 }
 
 // Returns false, and counts nothing, if the document is left to the caller.
-bool DocumentCounter::add_document(Text document, uint64_t number, const char* readable_end) {
+bool DocumentCounter::add_document(Text document, uint64_t number) {
     if (document.size() > rules_.longest_document || rules_.raw_stops.finds(document)) return false;
     if (rules_.normalizer) {
+        Text normalized;
         try {
-            document = rules_.normalizer->apply(document);
+            normalized = rules_.normalizer->apply(document);
         } catch (const BadText&) {
             return false;  // the caller's normalizer explains what is wrong with the map
         }
-        readable_end = document.data() + document.size();
+        document = keep_normalized(normalized);
     }
     if (rules_.normalized_stops.finds(document)) return false;
     next_ = {number, 0};
     words_to_skip_ = 0;
-    add_text(document, readable_end);
-    if (rules_.normalizer) count_waiting(readable_end);  // the next document takes this one's place
+    add_text(document);
     return true;
 }
 
+// Returns a copy that lasts until its words are counted, since the normalizer reuses its memory.
+Text DocumentCounter::keep_normalized(Text text) {
+    if (text.size() > normalized_.size() - normalized_size_) {
+        count_waiting();
+        normalized_.resize(std::max(text.size(), kNormalizedBytes));
+        normalized_size_ = 0;
+    }
+    readable_end_ = normalized_.end();
+    char* const copy = normalized_.begin() + normalized_size_;
+    normalized_size_ += text.copy(copy, text.size());
+    return {copy, text.size()};
+}
+
 // The text must last until count_waiting is called.
-void DocumentCounter::add_text(Text text, const char* readable_end) {
+void DocumentCounter::add_text(Text text) {
     const auto on_word = [&](Text word) {
         if (words_to_skip_ > 0) {
             --words_to_skip_;
@@ -177,7 +194,7 @@ void DocumentCounter::add_text(Text text, const char* readable_end) {
         waiting_[waiting_count_] = word;
         waiting_places_[waiting_count_] = next_;
         ++next_.word;
-        if (++waiting_count_ == kBatchRuns) count_waiting(readable_end);
+        if (++waiting_count_ == kBatchRuns) count_waiting();
     };
     if (rules_.space_cut) {
         const auto on_part = [&](Text part) { rules_.space_cut->apply(part, on_word); };
@@ -187,7 +204,7 @@ void DocumentCounter::add_text(Text text, const char* readable_end) {
     }
 }
 
-void DocumentCounter::count_waiting(const char* readable_end) {
+void DocumentCounter::count_waiting() {
     const Place* place = waiting_places_.data();
     const auto count = [&](Text word, Tally* known) {
         if (known) {
@@ -199,7 +216,7 @@ void DocumentCounter::count_waiting(const char* readable_end) {
         ++place;
     };
     const auto word_at = [this](size_t index) { return waiting_[index]; };
-    tables_.own().look_up_batch(std::exchange(waiting_count_, 0), word_at, readable_end, count);
+    tables_.own().look_up_batch(std::exchange(waiting_count_, 0), word_at, readable_end_, count);
 }
 
 void DocumentCounter::add_word(Text word, Tally tally) {

@@ -106,9 +106,11 @@ private:
     };
     using Tally = WordTally<Place>;
 
-    bool add_document(Text document, uint64_t number, const char* readable_end);
-    void add_text(Text text, const char* readable_end);
-    void count_waiting(const char* readable_end);
+    void begin_call(Text input);
+    bool add_document(Text document, uint64_t number);
+    Text keep_normalized(Text text);
+    void add_text(Text text);
+    void count_waiting();
     void add_word(Text word, Tally tally);
 
     TextRules rules_;
@@ -116,10 +118,14 @@ private:
     Place next_{};                // of the next word
     uint64_t words_to_skip_ = 0;
 
-    // Words wait, so that many are fetched from the table at once. They point into the caller's text.
+    // Words wait, so that many are fetched from the table at once. They point into the caller's text,
+    // or into normalized_.
     std::array<Text, kBatchRuns> waiting_;
     std::array<Place, kBatchRuns> waiting_places_;
     size_t waiting_count_ = 0;
+    const char* readable_end_ = nullptr;  // of the memory that they point into
+    Buffer<char> normalized_;  // the documents whose words may be waiting, if there is a normalizer
+    size_t normalized_size_ = 0;
 };
 
 }  // namespace bpelab

@@ -107,8 +107,15 @@ def _require(is_same: bool, what: str) -> None:
         raise BpeError(f"read back, the new files have other {what}, so nothing was written")
 
 
+def _was_probed(found: Pipeline, pipeline: Pipeline, form: Form) -> bool:
+    """Whether a conversion made the files, and so has compared the ids of some texts."""
+    if form in _JSON_FORMS:
+        return tokenizer_json.needs_conversion(pipeline)
+    return form != "tiktoken" and type(found.model) is not type(pipeline.model)
+
+
 def _require_same(found: Pipeline, pipeline: Pipeline, form: Form) -> None:
-    """Compare what was read with what was meant. A converted model has been checked already."""
+    """Compare what was read with what was meant."""
     if found == pipeline:
         return
     if form == "tiktoken":  # which leaves out the tokens that no text gives
@@ -124,9 +131,7 @@ def _require_same(found: Pipeline, pipeline: Pipeline, form: Form) -> None:
             _require(found.decoders == pipeline.decoders, "decoders")
         case PieceModel() as meant_pieces, PieceModel() as read_pieces:
             _require(meant_pieces.rules() == read_pieces.rules(), "scores")
-    if form not in _JSON_FORMS and (
-        form == "tiktoken" or type(found.model) is type(pipeline.model)
-    ):
+    if not _was_probed(found, pipeline, form):
         verify(pipeline, replace(found, template=pipeline.template))
 
 

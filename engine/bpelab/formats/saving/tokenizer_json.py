@@ -8,7 +8,10 @@ from bpelab.errors import BpeError, warn
 from bpelab.formats.conversion import to_huggingface
 from bpelab.formats.saving.original import Original
 from bpelab.formats.tokenizers.huggingface_pipeline import pipeline_of
+from bpelab.formats.writers import huggingface
 from bpelab.schemes.pipeline.definition import Pipeline
+from bpelab.schemes.pipeline.models import MergeModel
+from bpelab.schemes.pipeline.pre_tokenizers import Split
 
 _STAGES = {"normalizer": "normalizers", "pre_tokenizer": "pre_tokenizers", "decoder": "decoders"}
 
@@ -49,9 +52,23 @@ def _edited(old: dict[str, Any], new: dict[str, Any], id_map: Mapping[int, int])
     return new | old | {"added_tokens": new["added_tokens"], "model": model}
 
 
+def needs_conversion(pipeline: Pipeline) -> bool:
+    """Whether its model, a pattern or an added token may need another form for `tokenizers`."""
+    model = pipeline.model
+    if not isinstance(model, MergeModel):
+        return True
+    splits = [step for step in pipeline.pre_tokenizers if isinstance(step, Split)]
+    if any(step.pattern.syntax != "oniguruma" for step in splits):
+        return True
+    return not all(t.matches_text and t.content in model.vocab for t in pipeline.added_tokens)
+
+
 def render(pipeline: Pipeline, original: Original | None, id_map: Mapping[int, int]) -> bytes:
     """The file. Special tokens are marked as such, and so are found in text."""
-    data = to_huggingface.convert(pipeline, marks_specials=True)
+    if needs_conversion(pipeline):
+        data = to_huggingface.convert(pipeline, marks_specials=True)
+    else:
+        data = huggingface.render(pipeline)
     old = original.document("huggingface") if original else None
     if not old:
         return data
