@@ -145,10 +145,7 @@ void DocumentCounter::add_prepared(const TextList& texts, const std::vector<uint
                                    uint64_t skipped_words) {
     begin_call(texts.bytes);
     words_to_skip_ = skipped_words;
-    for (size_t index = 0; index < texts.size(); ++index) {
-        if (index == 0 || numbers[index] != next_.document) next_ = {numbers[index], 0};
-        add_text(texts[index]);
-    }
+    for (size_t index = 0; index < texts.size(); ++index) add_text(texts[index], numbers[index]);
     count_waiting();
 }
 
@@ -165,9 +162,8 @@ bool DocumentCounter::add_document(Text document, uint64_t number) {
         document = keep_normalized(normalized);
     }
     if (rules_.normalized_stops.finds(document)) return false;
-    next_ = {number, 0};
     words_to_skip_ = 0;
-    add_text(document);
+    add_text(document, number);
     return true;
 }
 
@@ -185,15 +181,14 @@ Text DocumentCounter::keep_normalized(Text text) {
 }
 
 // The text must last until count_waiting is called.
-void DocumentCounter::add_text(Text text) {
+void DocumentCounter::add_text(Text text, uint64_t document) {
     const auto on_word = [&](Text word) {
         if (words_to_skip_ > 0) {
             --words_to_skip_;
             return;
         }
         waiting_[waiting_count_] = word;
-        waiting_places_[waiting_count_] = next_;
-        ++next_.word;
+        waiting_documents_[waiting_count_] = document;
         if (++waiting_count_ == kBatchRuns) count_waiting();
     };
     if (rules_.space_cut) {
@@ -205,15 +200,18 @@ void DocumentCounter::add_text(Text text) {
 }
 
 void DocumentCounter::count_waiting() {
-    const Place* place = waiting_places_.data();
+    const uint64_t* document = waiting_documents_.data();
+    uint64_t number = words_counted_;
+    words_counted_ += waiting_count_;
     const auto count = [&](Text word, Tally* known) {
         if (known) {
             ++known->count;
-            if (*place < known->first) known->first = *place;
+            if (*document < known->first.document) known->first = {*document, number};
         } else {
-            add_word(word, {1, *place});
+            add_word(word, {1, {*document, number}});
         }
-        ++place;
+        ++document;
+        ++number;
     };
     const auto word_at = [this](size_t index) { return waiting_[index]; };
     tables_.own().look_up_batch(std::exchange(waiting_count_, 0), word_at, readable_end_, count);

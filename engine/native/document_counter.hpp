@@ -98,6 +98,7 @@ public:
     OwnedWordList result() const;  // in order of first occurrence
 
 private:
+    // One counter gets all of a document, in order. So its words can be numbered among all that it gets.
     struct Place {
         uint64_t document, word;
         bool operator<(Place other) const {
@@ -109,19 +110,19 @@ private:
     void begin_call(Text input);
     bool add_document(Text document, uint64_t number);
     Text keep_normalized(Text text);
-    void add_text(Text text);
+    void add_text(Text text, uint64_t document);
     void count_waiting();
     void add_word(Text word, Tally tally);
 
     TextRules rules_;
     WordTables<Place> tables_;
-    Place next_{};                // of the next word
+    uint64_t words_counted_ = 0;
     uint64_t words_to_skip_ = 0;
 
     // Words wait, so that many are fetched from the table at once. They point into the caller's text,
     // or into normalized_.
     std::array<Text, kBatchRuns> waiting_;
-    std::array<Place, kBatchRuns> waiting_places_;
+    std::array<uint64_t, kBatchRuns> waiting_documents_;
     size_t waiting_count_ = 0;
     const char* readable_end_ = nullptr;  // of the memory that they point into
     Buffer<char> normalized_;  // the documents whose words may be waiting, if there is a normalizer
