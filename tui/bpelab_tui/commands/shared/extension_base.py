@@ -4,8 +4,11 @@ import argparse
 
 from bpelab.codes import Codes
 from bpelab.errors import BpeError, warn
-from bpelab.formats.codes_files import read_table
+from bpelab.formats.codes_files import parse_table_as
+from bpelab.formats.model_folders import open_table
+from bpelab.formats.pipeline_files import parse_pipeline_or_codes
 from bpelab.formats.saving.forms import names_form
+from bpelab.formats.sniff import Kind, sniff
 from bpelab.io.overwrite import is_in_place
 from bpelab.io.stream import STDIN, name_of
 from bpelab.schemes.base import Task
@@ -44,9 +47,9 @@ def _warn_of_codes(options: argparse.Namespace, tokenizer: Tokenizer) -> None:
     )
 
 
-def _check_scheme(options: argparse.Namespace, tokenizer: Tokenizer, base: Pipeline) -> None:
-    """Refuse a --scheme that isn't the tokeniser's. One that could pass for codes takes either."""
-    if options.scheme is None or tokenizer.can(Task.LEARN):
+def _check_scheme(options: argparse.Namespace, base: Pipeline) -> None:
+    """Refuse a --scheme that isn't the tokeniser's."""
+    if options.scheme is None:
         return
     if (options.scheme == "byte-level") != base.is_byte_level:
         kind = "byte-level" if base.is_byte_level else "not byte-level"
@@ -54,17 +57,20 @@ def _check_scheme(options: argparse.Namespace, tokenizer: Tokenizer, base: Pipel
         raise BpeError(reason, name_of(options.extend))
 
 
-def read_base(options: argparse.Namespace) -> Codes | Pipeline:
-    """Return the codes or the whole tokeniser that learning goes on from.
+def _read(options: argparse.Namespace) -> Codes | Pipeline:
+    """Read the file. Ranks and pieces can't pass for codes, so their merges aren't recovered."""
+    with open_table(options.extend) as stream:
+        if options.codes_format is None and options.scheme != SUBWORD_NMT:
+            kind = sniff(stream)
+            if kind in (Kind.TIKTOKEN, Kind.SENTENCEPIECE):
+                found = parse_pipeline_or_codes(stream, kind, options.pattern)
+                assert isinstance(found, Pipeline)
+                return found
+        return parse_table_as(stream, options.codes_format, options.pattern)
 
-    A `tokenizer.json` that could pass for codes is extended as codes, unless a flag or the
-    output's name asks for ids.
-    """
-    refuse_flags(options, "--special-tokens", "is for a new tokenizer: --extend keeps the old ones")
-    texts = all_texts(options)
-    if options.held_out and STDIN in options.held_out and texts.count(STDIN) > 1:
-        raise BpeError("standard input can be only one of the texts")
-    codes = read_table(options.extend, options.codes_format, options.pattern)
+
+def _chosen(options: argparse.Namespace, codes: Codes) -> Codes | Pipeline:
+    """The codes themselves, or their whole tokeniser, as the flags ask."""
     tokenizer = Tokenizer.of(codes)
     base = tokenizer.pipeline
     flag = _flag_for_ids(options)
@@ -84,7 +90,26 @@ def read_base(options: argparse.Namespace) -> Codes | Pipeline:
         elif not tokenizer.refusal:
             return learning.learnable(options, codes)  # which says what they are
         raise BpeError(reason, name_of(options.extend))
+    return base
+
+
+def read_base(options: argparse.Namespace) -> Codes | Pipeline:
+    """Return the codes or the whole tokeniser that learning goes on from.
+
+    A `tokenizer.json` that could pass for codes is extended as codes, unless a flag or the
+    output's name asks for ids.
+    """
+    refuse_flags(options, "--special-tokens", "is for a new tokenizer: --extend keeps the old ones")
+    texts = all_texts(options)
+    if options.held_out and STDIN in options.held_out and texts.count(STDIN) > 1:
+        raise BpeError("standard input can be only one of the texts")
+    found = _read(options)
+    base = _chosen(options, found) if isinstance(found, Codes) else found
+    if isinstance(base, Codes):
+        return base
     if options.extend == STDIN and STDIN in texts:
         raise argparse.ArgumentTypeError("the tokenizer and a text can't both be standard input")
-    _check_scheme(options, tokenizer, base)
+    takes_either_scheme = isinstance(found, Codes) and Tokenizer.of(found).can(Task.LEARN)
+    if not takes_either_scheme:
+        _check_scheme(options, base)
     return base
