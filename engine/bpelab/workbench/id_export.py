@@ -7,7 +7,7 @@ from bpelab.errors import BpeError
 from bpelab.formats.saving.destination import ID_MAP_NAME, PARTS_IN_FOLDER
 from bpelab.formats.saving.forms import FORMS, Form
 from bpelab.formats.saving.output import Output, Written, plan_output
-from bpelab.io.atomic import writing
+from bpelab.formats.saving.side_file import SideFile
 from bpelab.io.overwrite import refuse_overwriting
 from bpelab.schemes.pipeline.definition import Pipeline
 from bpelab.schemes.pipeline.models import PieceModel
@@ -151,14 +151,10 @@ def _write_untuned(
     if extension is None:
         return draft.write()
     parts = render_parts(token_parts(extension, active.codes.merges[: active.cursor]))
-    path = parts_path(workspace, plan)
-    if path is None:
-        return draft.write({PARTS_IN_FOLDER: parts})
+    path = parts_path(workspace, plan) or os.path.join(plan.path, PARTS_IN_FOLDER)
     refuse_overwriting([path], output.inputs)
-    with writing(path) as write:
-        write(parts)
-        written = draft.write()
-    return written._replace(paths=(*written.paths, path))
+    with SideFile(path, output) as side_file:
+        return side_file.write_with(draft, parts)
 
 
 def export_with_ids(

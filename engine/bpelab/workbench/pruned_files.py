@@ -1,7 +1,6 @@
 """Writing a shrunk tokeniser and its map of ids, once they have been checked."""
 
 import json
-import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -17,7 +16,7 @@ from bpelab.errors import BpeError
 from bpelab.formats.saving.destination import ID_MAP_NAME, check_file
 from bpelab.formats.saving.forms import names_folder
 from bpelab.formats.saving.output import Output, Written
-from bpelab.io.atomic import writing
+from bpelab.formats.saving.side_file import SideFile, name_in_folder
 from bpelab.io.overwrite import refuse_overwriting, refuse_shared_outputs
 from bpelab.io.stream import Progress
 from bpelab.schemes.pipeline.definition import Pipeline
@@ -72,19 +71,13 @@ def verify(
                 )
 
 
-def _name_in_folder(path: str, output: Output) -> str | None:
-    """The path's last name, if it is in the folder that is being written."""
-    folder, name = os.path.split(os.path.realpath(path))
-    return name if output.is_folder and folder == os.path.realpath(output.destination) else None
-
-
 def check_id_map_path(path: str, output: Output) -> None:
     """Refuse a place at which the map of ids can't be written."""
     if names_folder(path):
         raise BpeError("this is a folder, and the map of ids is one file: name it", path)
     refuse_overwriting([path], output.inputs)
     refuse_shared_outputs([output.destination, path])
-    if not _name_in_folder(path, output):
+    if not name_in_folder(path, output):
         check_file(path, output.form)
 
 
@@ -109,13 +102,5 @@ def write_pruned(
         draft = replace(draft, notes=(*draft.notes, _OTHER_STEPS))
     data = id_map_file(id_map)
     beside = {ID_MAP_NAME: data} if output.is_folder else {}
-    if id_map_path is None:
-        return draft.write(beside)
-    if name := _name_in_folder(id_map_path, output):
-        if name in draft.files:
-            raise BpeError("two outputs would be written to this file", id_map_path)
-        return draft.write(beside | {name: data})
-    with writing(id_map_path) as write:  # it takes its place only if the tokeniser has
-        write(data)
-        written = draft.write(beside)
-    return written._replace(paths=(*written.paths, id_map_path))
+    with SideFile(id_map_path, output) as side_file:
+        return side_file.write_with(draft, data, beside)

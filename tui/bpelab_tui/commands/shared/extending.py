@@ -1,14 +1,14 @@
 """`learn-bpe --extend` on a tokeniser with ids."""
 
 import argparse
-from contextlib import nullcontext
 
 from bpelab.analysis.savings import SavingsMeter
 from bpelab.corpus.text_counts import TextCounts, combined
 from bpelab.encoding.ids.readings import reading_of
 from bpelab.errors import BpeError, warn
 from bpelab.formats.saving.output import Output, plan_output
-from bpelab.io.atomic import STDOUT, writing
+from bpelab.formats.saving.side_file import SideFile
+from bpelab.io.atomic import STDOUT
 from bpelab.io.inputs import PLAIN, expand, require_files
 from bpelab.io.overwrite import is_in_place
 from bpelab.io.stream import name_of
@@ -21,7 +21,7 @@ from bpelab.training.token_parts import render_parts, token_parts
 from bpelab_tui.commands.shared import balancing, extension_report, learning, training
 from bpelab_tui.commands.shared.console import say
 from bpelab_tui.commands.shared.extension_base import all_texts
-from bpelab_tui.commands.shared.parts_file import parts_place
+from bpelab_tui.commands.shared.parts_file import parts_path
 from bpelab_tui.commands.shared.tokenizer_output import say_notes
 from bpelab_tui.wording import extension as wording
 
@@ -106,8 +106,8 @@ def run(options: argparse.Namespace, base: Pipeline) -> None:
     room = _room(options, base)
     inputs = extension_report.reported_inputs(options)
     output = _output(options, base)
-    parts = parts_place(options, output, all_texts(options))
-    with writing(parts.path) if parts.is_apart else nullcontext() as write_parts:
+    parts = parts_path(options, output, all_texts(options))
+    with SideFile(parts, output) as parts_file:
         held_out_inputs = extension_report.held_out_inputs(options)
         held_out = training.count_texts(options, held_out_inputs, reading_of(base))
         languages = training.count_languages(options, Extension(base).reading, inputs)
@@ -129,14 +129,11 @@ def run(options: argparse.Namespace, base: Pipeline) -> None:
         # Before the output exists, since it may lie in a folder that is an input.
         texts = [*_as_encoded(options, base, languages.training), *held_out]
         draft = output.draft(extended)
-        data = render_parts(token_parts(start, merges))
-        if write_parts:  # first, so that a full disk stops us before the tokeniser is replaced
-            write_parts(data)
-        written = draft.write(parts.beside(draft, data))
+        written = parts_file.write_with(draft, render_parts(token_parts(start, merges)))
     say(wording.added(start, extended))
     extension_report.say_savings(options, list(map(SavingsMeter(base, extended).measure, texts)))
-    if not parts.path:
+    if not parts:
         say("note: the new tokens' parts are not written: name a file for them with --parts")
-    elif parts.path != STDOUT:
-        say(f"the new tokens' parts are in {parts.path}")
+    elif parts != STDOUT:
+        say(f"the new tokens' parts are in {parts}")
     say_notes(written)
