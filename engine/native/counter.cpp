@@ -56,8 +56,8 @@ void Counter::add_counts(WordList list, uint64_t position) {
 }
 
 void Counter::add_characters(WordList list) {
-    std::vector<Count> counts;  // by code point, or kAbsent
     constexpr Count kAbsent = -1;
+    std::vector<Count> counts;  // by code point
     list.for_each([&](Text word, Count count) {
         for (size_t at = 0; at < word.size();) {
             const uint32_t code = next_char(word, at);

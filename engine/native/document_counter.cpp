@@ -102,7 +102,8 @@ size_t count_characters(Text text) {
     size_t characters = 0;
     for (size_t start = 0; start < text.size(); start += kStretch) {
         uint8_t count = 0;
-        for (const char byte : text.substr(start, kStretch)) count = static_cast<uint8_t>(count + starts_character(byte));
+        for (const char byte : text.substr(start, kStretch))
+            count = static_cast<uint8_t>(count + starts_character(byte));
         characters += count;
     }
     return characters;

@@ -35,8 +35,7 @@ Learner::Learner(std::string end, Count floor, bool undoable, LearnRules rules)
 SymbolId Learner::new_symbol(std::string text, uint32_t length) {
     const SymbolId id = u32(texts_.size());
     if (!text.empty()) by_text_.get(text, id) = id;
-    const auto given = rules_.ids.find(text);
-    tie_ids_.push_back(given != rules_.ids.end() ? given->second : u32(rules_.ids.size() + steps_.size()));
+    tie_keys_.push_back(tie_key(text));
     texts_.push_back(std::move(text));
     lengths_.push_back(length);
     cells_.make_room_for(id);
@@ -159,6 +158,19 @@ CountedPair Learner::describe(PairId pair) const {
 
 // ---- Choosing the next pair ----
 
+// Of two symbols whose keys differ, the one with the lower key wins a tie. Where texts decide,
+// the key has their first bytes, which spares most comparisons of strings.
+uint64_t Learner::tie_key(const std::string& text) const {
+    if (rules_.ties == LearnRules::Ties::lowest_ids) {
+        const auto given = rules_.ids.find(text);
+        return given != rules_.ids.end() ? given->second : rules_.ids.size() + steps_.size();
+    }
+    uint64_t key = 0;
+    for (size_t at = 0; at < sizeof key; ++at)
+        key = key << 8 | (at < text.size() ? static_cast<unsigned char>(text[at]) : 0u);
+    return rules_.ties == LearnRules::Ties::greatest ? ~key : key;
+}
+
 bool Learner::wins_tie(const Pair& a, const Pair& b) const {
     using Ties = LearnRules::Ties;
     if (rules_.ties == Ties::shortest) {
@@ -168,7 +180,8 @@ bool Learner::wins_tie(const Pair& a, const Pair& b) const {
     }
     // The left symbols decide, unless they are the same.
     const SymbolId ours = a.left != b.left ? a.left : a.right, theirs = a.left != b.left ? b.left : b.right;
-    if (rules_.ties == Ties::lowest_ids) return tie_ids_[ours] < tie_ids_[theirs];
+    if (tie_keys_[ours] != tie_keys_[theirs] || rules_.ties == Ties::lowest_ids)
+        return tie_keys_[ours] < tie_keys_[theirs];
     return rules_.ties == Ties::greatest ? texts_[ours] > texts_[theirs] : texts_[ours] < texts_[theirs];
 }
 
@@ -241,6 +254,7 @@ void Learner::change_count(SymbolId left, SymbolId right, Count change) {
 }
 
 // Takes the tallies from the pairs that a merge breaks, or gives them back.
+// Between two new symbols, the broken pair had the first one's right part.
 void Learner::change_neighbors_counts(Pair pair, SymbolId joined, int sign) {
     for (const SymbolId before : before_) pairs_.prefetch(before, pair.left);
     for (const SymbolId after : after_) pairs_.prefetch(pair.right, after);
@@ -263,7 +277,8 @@ uint32_t Learner::new_list(uint32_t size, Room& room) {
 void Learner::adopt_newborns(Side side, SymbolId joined, Room& room) {
     NeighborTally& tally = side == Side::before ? before_ : after_;
     for (const SymbolId neighbor : tally) {
-        const SymbolId left = side == Side::before ? neighbor : joined, right = side == Side::before ? joined : neighbor;
+        const SymbolId left = side == Side::before ? neighbor : joined;
+        const SymbolId right = side == Side::before ? joined : neighbor;
         NeighborTally::Entry& born = tally[neighbor];
         born.next = kNone;
         if (born.count < floor_ || neighbor == kNoSymbol || reads_back_wrong(left, right)) continue;
@@ -275,8 +290,10 @@ void Learner::adopt_newborns(Side side, SymbolId joined, Room& room) {
 // Fills the new pairs' lists.
 void Learner::list_newborns() {
     for (const Join& join : joins_) {
-        if (uint32_t& next = before_[join.before].next; next != kNone) positions_[next++] = join.at - lengths_[join.before];
-        if (uint32_t& next = after_[join.after].next; next != kNone) positions_[next++] = join.at;
+        uint32_t& next_before = before_[join.before].next;
+        if (next_before != kNone) positions_[next_before++] = join.at - lengths_[join.before];
+        uint32_t& next_after = after_[join.after].next;
+        if (next_after != kNone) positions_[next_after++] = join.at;
     }
 }
 
@@ -288,7 +305,8 @@ size_t Learner::merge(PairId id) {
         return 1;
     }
     const Pair pair = pairs_[id];
-    const SymbolId joined = new_symbol(texts_[pair.left] + texts_[pair.right], lengths_[pair.left] + lengths_[pair.right]);
+    const uint32_t length = lengths_[pair.left] + lengths_[pair.right];
+    const SymbolId joined = new_symbol(texts_[pair.left] + texts_[pair.right], length);
     cells_.visit([&](auto* cells) { join_occurrences(cells, pair, joined); });
     change_neighbors_counts(pair, joined, -1);
     Room room{pair.first, 0};
@@ -372,7 +390,7 @@ size_t Learner::undo_one() {
     if (SymbolId* id = by_text_.find(texts_.back())) *id = kNone;
     texts_.pop_back();
     lengths_.pop_back();
-    tie_ids_.pop_back();
+    tie_keys_.pop_back();
     steps_.pop_back();
     return work + 1;
 }

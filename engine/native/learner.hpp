@@ -84,6 +84,7 @@ private:
     PairId find_allowed_pair(Text left, Text right);
     CountedPair describe(PairId pair) const;
 
+    uint64_t tie_key(const std::string& text) const;
     bool wins_tie(const Pair& a, const Pair& b) const;
     bool ranks_below(Candidate a, Candidate b) const;
     auto heap_order() const {
@@ -119,7 +120,7 @@ private:
 
     std::vector<std::string> texts_;
     std::vector<uint32_t> lengths_;  // in cells
-    std::vector<uint32_t> tie_ids_;  // for Ties::lowest_ids
+    std::vector<uint64_t> tie_keys_;
     TextTable<SymbolId> by_text_;    // kNone once its merge is undone
     std::vector<SymbolId> by_code_;  // at 2 * code point + is final
     size_t alphabet_size_ = 0;

@@ -130,7 +130,8 @@ private:
         Refs refs;
         for (uint32_t table = 0; table < hands.size(); ++table) {
             const Hand& hand = hands[table];
-            for (size_t at = hand.starts[bin]; at < hand.starts[bin + 1]; ++at) refs.push_back({table, hand.entries[at]});
+            for (size_t at = hand.starts[bin]; at < hand.starts[bin + 1]; ++at)
+                refs.push_back({table, hand.entries[at]});
         }
         return refs;
     }
@@ -161,7 +162,8 @@ private:
         const Key key = entry_of(ref).key;
         for (size_t at = key.hash();; ++at) {
             Ref& slot = slots[at & (slots.size() - 1)];
-            if (slot.table == kNone || (entry_of(slot).key.low == key.low && text_of(slot) == text_of(ref))) return slot;
+            if (slot.table == kNone) return slot;
+            if (entry_of(slot).key.low == key.low && text_of(slot) == text_of(ref)) return slot;
         }
     }
 
@@ -169,9 +171,12 @@ private:
     std::vector<Place> borders() const {
         constexpr size_t kSamplesPerBin = 16;
         std::vector<Place> sample, places;
-        for (uint32_t table = 0; table < tables_.size(); ++table)
-            for (size_t entry = 0; entry < tables_[table]->size(); entry += kBinEntries / kSamplesPerBin)
-                if (const Ref ref{table, u32(entry)}; total_of(ref) != kGivenAway) sample.push_back(entry_of(ref).value.first);
+        for (uint32_t table = 0; table < tables_.size(); ++table) {
+            for (size_t entry = 0; entry < tables_[table]->size(); entry += kBinEntries / kSamplesPerBin) {
+                const Ref ref{table, u32(entry)};
+                if (total_of(ref) != kGivenAway) sample.push_back(entry_of(ref).value.first);
+            }
+        }
         std::sort(sample.begin(), sample.end());
         for (size_t at = kSamplesPerBin; at < sample.size(); at += kSamplesPerBin) places.push_back(sample[at]);
         return places;
@@ -182,12 +187,15 @@ private:
         const std::vector<Place> places = borders();
         std::vector<Refs> runs(places.size() + 1);
         const Bins by_place = deal(runs.size(), [&](const Entry& entry) {
-            return static_cast<size_t>(std::upper_bound(places.begin(), places.end(), entry.value.first) - places.begin());
+            const auto border = std::upper_bound(places.begin(), places.end(), entry.value.first);
+            return static_cast<size_t>(border - places.begin());
         });
         const auto by_first = [this](Ref a, Ref b) { return is_earlier(a, b); };
         run_in_parallel(runs.size(), threads_, [&](size_t run) {
-            Refs& refs = runs[run] = gather(by_place, run);
-            if (!std::is_sorted(refs.begin(), refs.end(), by_first)) std::stable_sort(refs.begin(), refs.end(), by_first);
+            Refs refs = gather(by_place, run);
+            if (!std::is_sorted(refs.begin(), refs.end(), by_first))
+                std::stable_sort(refs.begin(), refs.end(), by_first);
+            runs[run] = std::move(refs);
         });
         return runs;
     }

@@ -17,7 +17,7 @@ MANY_LETTERS = [chr(0x4E00 + number) for number in range(300)]  # too many for a
 
 
 def random_words(rng):
-    letters = rng.choice(["a", "ab", "aaab", "abcé"])
+    letters = rng.choice(["a", "ab", "aaab", "abcé", "a\0\0"])
     lengths = rng.choices([1, 2, 5, 12, 12, 40, 700], k=rng.randint(1, 12))
     words = ["".join(rng.choices(letters, k=length)) for length in lengths]
     if rng.random() < 0.2:
