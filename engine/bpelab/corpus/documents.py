@@ -78,8 +78,18 @@ class Batch(NamedTuple):
 class DocumentReader:
     """Reads streams in batches, and counts their documents."""
 
-    def __init__(self, options: DocumentOptions, last_cut: LastCut, kept_end: KeptEnd = "") -> None:
-        """`Lines` always have their line ends. Any other line keeps `kept_end` of its own."""
+    def __init__(
+        self,
+        options: DocumentOptions,
+        last_cut: LastCut,
+        kept_end: KeptEnd = "",
+        part_bytes: int | None = None,
+    ) -> None:
+        """`Lines` always have their line ends. Any other line keeps `kept_end` of its own.
+
+        `part_bytes` is about the size of a whole file's parts, if they are to be small.
+        """
+        self._part_bytes = part_bytes if options.whole else None
         self._options = options
         self._kept_end = kept_end
         self._last_cut = last_cut
@@ -131,7 +141,7 @@ class DocumentReader:
         held: list[bytes] = []  # of a long document, since its latest cut
         parts = 0
         with placed_in_file(stream.span):
-            for block in line_blocks(stream, self._options.whole):
+            for block in line_blocks(stream, self._options.whole, self._part_bytes):
                 if isinstance(block, Lines):
                     yield block
                     continue

@@ -19,6 +19,8 @@ from bpelab.schemes.pipeline.definition import Pipeline
 
 Result = TypeVar("Result")
 
+_PART_BYTES = 1 << 18  # a part and the copies of its ids then stay in the processor's cache
+
 
 class BatchEncoder:
     """Encodes batches with one pipeline. It can be pickled, and builds its tables when used."""
@@ -48,7 +50,7 @@ class BatchEncoder:
         advance: Advance,
     ) -> Generator[Result, None, None]:
         """Yield `finish(batch, its ids)` for each batch, in order. Threads do both steps."""
-        reader = DocumentReader(reading, lambda text: self._parts.last_cut(text))
+        reader = DocumentReader(reading, lambda text: self._parts.last_cut(text), part_bytes=_PART_BYTES)
         earlier_bytes = 0  # of the streams that are done, as they are stored
 
         def work(stream: Stream, _: Encoder, batch: Batch) -> Result:

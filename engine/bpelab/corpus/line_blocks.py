@@ -52,20 +52,24 @@ def _character_start(data: bytes, at: int) -> int:
     return at
 
 
-def line_blocks(stream: Stream, whole: bool = False) -> Iterator[Lines | Fragment]:
+def line_blocks(
+    stream: Stream, whole: bool = False, fragment_bytes: int | None = None
+) -> Iterator[Lines | Fragment]:
     """Yield the stream's lines as soon as they are read. With `whole`, all of it is one line.
 
     Where a long line is cut depends on that line alone, and not on how the stream arrives.
+    `fragment_bytes` makes the fragments smaller.
     """
     count_line_feeds = kernels.active().count_line_feeds
+    longest = min(LONG_LINE_BYTES, fragment_bytes or LONG_LINE_BYTES)
     rest = b""
     line = column = 1
     while chunk := stream.read():
         rest += chunk
         while True:
-            end = 0 if whole else rest.find(b"\n", 0, LONG_LINE_BYTES + 1) + 1
+            end = 0 if whole else rest.find(b"\n", 0, longest + 1) + 1
             if end and column == 1:
-                end = rest.rfind(b"\n", 0, LONG_LINE_BYTES + 1) + 1
+                end = rest.rfind(b"\n", 0, longest + 1) + 1
                 data = rest[:end]
                 size = count_line_feeds(data)
                 yield Lines(data, line, size)
@@ -75,8 +79,8 @@ def line_blocks(stream: Stream, whole: bool = False) -> Iterator[Lines | Fragmen
             if end:
                 line_end = "\r\n" if rest.endswith(b"\r\n", 0, end) else "\n"
                 fragment = Fragment(rest[: end - len(line_end)], line, column, True, line_end)
-            elif len(rest) > LONG_LINE_BYTES:
-                end = _character_start(rest, LONG_LINE_BYTES)
+            elif len(rest) > longest:
+                end = _character_start(rest, longest)
                 fragment = Fragment(rest[:end], line, column, is_last=False)
             else:
                 break

@@ -9,7 +9,7 @@ from bpelab.schemes.pipeline.models import MergeModel
 
 _CANDIDATES = re.compile(rf"(?<=\w)({'|'.join(SEPARATORS)})(?=\w)")
 _STAND_IN_LETTERS = "axAXя一"
-_FIRST_REACH = 1024  # characters from the end, in which a cut is looked for first
+_FIRST_REACH = 64  # characters from the end, in which a cut is looked for first
 _MARGIN = 256  # characters that are needed on each side of a cut, to judge it
 
 
