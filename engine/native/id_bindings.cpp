@@ -6,6 +6,7 @@
 #include "recounter.hpp"
 #include "recover.hpp"
 #include "string_bindings.hpp"
+#include "utf8_check.hpp"
 
 namespace bpelab {
 namespace {
@@ -201,12 +202,7 @@ size_t count_line_feeds(nb::handle source) {
 
 bool is_utf8(nb::handle source) {
     const Borrowed block(source);
-    try {
-        without_gil_if_long(block.text().size(), [&] { check_utf8(block.text()); });
-    } catch (const BadText&) {
-        return false;
-    }
-    return true;
+    return without_gil_if_long(block.text().size(), [&] { return Utf8Check::accepts(block.text()); });
 }
 
 template <class Item>

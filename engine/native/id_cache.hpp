@@ -87,8 +87,8 @@ public:
 
     // The cache to take this one's place: a larger one with the same words, or in the end an empty one.
     std::shared_ptr<IdCache> successor() const {
-        if (entries_.size() >= kMostCapacity) return std::make_shared<IdCache>(kMostCapacity / kGrowth);
-        auto larger = std::make_shared<IdCache>(entries_.size() * kGrowth);
+        if (entries_.size() >= kMostCapacity) return std::make_shared<IdCache>(kMostCapacity);
+        auto larger = std::make_shared<IdCache>(std::min(entries_.size() * kGrowth, kMostCapacity));
         std::vector<uint8_t> is_whole(entries_.size());  // other threads may still be writing some
         for (size_t slot = 0; slot < slots_.size(); ++slot) is_whole[number_in(slot)] = true;
         for (size_t number = 1; number < entries_.size(); ++number) {
@@ -101,7 +101,7 @@ public:
     }
 
 private:
-    static constexpr size_t kLeastCapacity = 1 << 8, kMostCapacity = 1 << 20, kGrowth = 4;
+    static constexpr size_t kLeastCapacity = 1 << 7, kMostCapacity = 1 << 20, kGrowth = 4;
     static constexpr size_t kSpilledPerEntry = 8, kFetchedAhead = 16;
 
     size_t home(Key key) const { return key.hash() & (slots_.size() - 1); }

@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include "utf8_check.hpp"
+
 namespace bpelab {
 namespace {
 
@@ -82,7 +84,7 @@ bool IdWorker::encode_lines(Text block, const DocumentOptions& options) {
 }
 
 void IdWorker::begin_input(Text input) {
-    check_utf8(input);
+    if (!Utf8Check::accepts(input)) throw BadText("invalid UTF-8");
     words_.begin();
     words_.read_from(input);
     ends_.clear();

@@ -42,11 +42,12 @@ public:
     template <class OnPiece>
     void for_each_piece(Text word, OnPiece on_piece) const {
         size_t done = 0;
-        for (size_t at = next_word_start(word, 1); at < word.size(); at = next_word_start(word, at + kWordStart.size())) {
-            if (!piece_ends_.has(character_before(word, at))) continue;
-            on_piece(word.substr(done, at - done));
+        for_each_place(word, kWordStart[0], [&](size_t at) {
+            const bool is_word_start = at > 0 && word[at + 1] == kWordStart[1] && word[at + 2] == kWordStart[2];
+            if (!is_word_start || !piece_ends_.has(character_before(word, at))) return;
+            on_piece(Text(word.data() + done, at - done));
             done = at;
-        }
+        });
         on_piece(word.substr(done));
     }
     bool has_pieces() const { return has_pieces_; }
@@ -58,8 +59,6 @@ private:
     friend class WordMerger;
     friend class WordFollower;
     static constexpr uint32_t kCommonLetters = 0x800;
-
-    static size_t next_word_start(Text word, size_t from) { return std::min(word.find(kWordStart, from), word.size()); }
 
     uint32_t token_of(Text text) const;
     uint32_t required_token(Text text) const;

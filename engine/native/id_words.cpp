@@ -41,15 +41,20 @@ void WordStream::add_with_dropout(Text word, Dropout& dropout) {
 
 // A word that has parts is quickly put together again, so it is cached only when it has recurred.
 void WordStream::output_new_word(Text word, Key key) {
-    if (const std::optional<uint32_t> id = merger_.whole_id(word)) {
-        ids_.push_back(*id);
-        return cache_->add(key, word, {&*id, 1});
-    }
     const size_t seam = model_.next_seam(word, 0);
-    if (seam == word.size()) return output_merged(word, key);
+    if (seam == word.size()) return output_seamless_word(word, key);
     const size_t start = ids_.size();
     output_parts(word, seam);
-    if (was_seen_lately(key)) cache_->add(key, word, {ids_.begin() + start, ids_.size() - start});
+    if (word.size() <= kLongestRejoined && was_seen_lately(key))
+        cache_->add(key, word, {ids_.begin() + start, ids_.size() - start});
+}
+
+// No token has a seam, so only such a word can be one.
+void WordStream::output_seamless_word(Text word, Key key) {
+    const std::optional<uint32_t> id = merger_.whole_id(word);
+    if (!id) return output_merged(word, key);
+    ids_.push_back(*id);
+    cache_->add(key, word, {&*id, 1});
 }
 
 void WordStream::output_parts(Text word, size_t first_seam) {

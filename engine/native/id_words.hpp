@@ -53,6 +53,7 @@ public:
 
 private:
     static constexpr size_t kHugeWord = size_t{1} << 19;
+    static constexpr size_t kLongestRejoined = 32;  // bytes of a word that is cached though it has parts
     static constexpr size_t kRecentWords = size_t{1} << 16;
 
     // Texts whose slots in the cache are being fetched.
@@ -79,6 +80,7 @@ private:
     template <class OnMissing>
     void output(Batch& batch, OnMissing on_missing);
     void output_new_word(Text word, Key key);
+    void output_seamless_word(Text word, Key key);
     void output_parts(Text word, size_t first_seam);
     void output_merged(Text text, Key key);
     bool was_seen_lately(Key key);

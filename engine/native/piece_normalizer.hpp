@@ -36,6 +36,13 @@ public:
         return byte < 0x80 && is_plain_[byte] && (at + 1 == text.size() || (text[at + 1] & 0x80) == 0);
     }
 
+    // The first place from `start` to `limit` that is not plain. Without keys, every byte is.
+    size_t plain_end(Text text, size_t start, size_t limit) const {
+        if (units_.empty()) return limit;
+        while (start < limit && is_plain(text, start)) ++start;
+        return start;
+    }
+
     Match longest_match(Text text, size_t start) const {
         Match longest{0, 0};
         if (units_.empty()) return longest;
@@ -91,7 +98,11 @@ struct PieceOptions {
 class PieceNormalizer {
 public:
     PieceNormalizer(Text character_map, PieceOptions options)
-        : map_(character_map), options_(options), space_(options.escape_whitespaces ? "\xE2\x96\x81" : " ") {}
+        : map_(character_map), options_(options), space_(options.escape_whitespaces ? "\xE2\x96\x81" : " ") {
+        for (size_t byte = 0; byte < spellings_.size(); ++byte) spellings_[byte] = {{static_cast<char>(byte)}, 1};
+        Spelling& space = spellings_[' '];
+        space.size = static_cast<uint8_t>(space_.copy(space.bytes, sizeof space.bytes));
+    }
 
     // Rewrites valid UTF-8. The result lasts until the next call.
     Text apply(Text text) {
@@ -107,15 +118,37 @@ public:
     }
 
 private:
-    // Adds a run of plain letters, a key's replacement or one character, and returns where that ends.
-    size_t add_next(Text text, size_t start) {
-        size_t end = start;
-        while (end < text.size() && text[end] != ' ' && map_.is_plain(text, end)) ++end;
-        if (end > start) {
-            output_.append(text.data() + start, end - start);
-            follows_space_ = is_all_spaces_ = false;
-            return end;
+    struct Spelling {
+        char bytes[3];
+        uint8_t size;
+    };
+    static constexpr size_t kStretch = 256;  // bytes that are rewritten at a time
+
+    // Adds some text in which no key begins, and returns where that ends. It has hardly a branch.
+    size_t add_unmapped(Text text, size_t start) {
+        const size_t end = map_.plain_end(text, start, std::min(start + kStretch, text.size()));
+        char rewritten[kStretch * 3 + sizeof(Spelling)];
+        char* out = rewritten;
+        bool follows_space = follows_space_, is_all_spaces = is_all_spaces_;
+        const bool drops_extra = options_.remove_extra_whitespaces;
+        for (const char byte : text.substr(start, end - start)) {
+            const Spelling& spelling = spellings_[static_cast<unsigned char>(byte)];
+            const bool is_space = byte == ' ';
+            std::memcpy(out, &spelling, sizeof spelling);
+            out += spelling.size * !(is_space & follows_space & drops_extra);
+            follows_space = is_space;
+            is_all_spaces &= is_space;
         }
+        follows_space_ = follows_space;
+        is_all_spaces_ = is_all_spaces;
+        output_.append(rewritten, static_cast<size_t>(out - rewritten));
+        return end;
+    }
+
+    // Adds plain text, a key's replacement or one character, and returns where that ends.
+    size_t add_next(Text text, size_t start) {
+        size_t end = add_unmapped(text, start);
+        if (end > start) return end;
         if (const CharacterMap::Match match = map_.longest_match(text, start); match.end) {
             add_part(map_.replacement(match));
             return match.end;
@@ -140,6 +173,7 @@ private:
     CharacterMap map_;
     PieceOptions options_;
     Text space_;
+    std::array<Spelling, 256> spellings_;  // of each byte of plain text
     std::string output_;
     bool follows_space_ = true, is_all_spaces_ = true;
 };

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "text.hpp"
+#include "scan.hpp"
 
 namespace bpelab {
 
@@ -41,6 +41,17 @@ inline uint32_t character_before(Text text, size_t end) {
     size_t at = end - 1;
     while (!starts_character(text[at])) --at;
     return read_character(text, at);
+}
+
+// Calls visit(place) for each place at which the text has this byte, in order.
+template <class Visit>
+void for_each_place(Text text, char byte, Visit visit) {
+    size_t base = 0;
+    for (; text.size() - base >= 64; base += 64)  // `classify` finds any byte that it is told is the line feed
+        for (uint64_t bits = classify(&text[base], {byte, ' ', ' '}).line_feeds; bits != 0; bits &= bits - 1)
+            visit(base + static_cast<size_t>(__builtin_ctzll(bits)));
+    for (; base < text.size(); ++base)
+        if (text[base] == byte) visit(base);
 }
 
 inline bool has_several_characters(Text text) {

@@ -50,7 +50,9 @@ class BatchEncoder:
         advance: Advance,
     ) -> Generator[Result, None, None]:
         """Yield `finish(batch, its ids)` for each batch, in order. Threads do both steps."""
-        reader = DocumentReader(reading, lambda text: self._parts.last_cut(text), part_bytes=_PART_BYTES)
+        reader = DocumentReader(
+            reading, lambda text: self._parts.last_cut(text), part_bytes=_PART_BYTES
+        )
         earlier_bytes = 0  # of the streams that are done, as they are stored
 
         def work(stream: Stream, _: Encoder, batch: Batch) -> Result:

@@ -4,6 +4,7 @@ import random
 from array import array
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import pytest
 
@@ -146,6 +147,14 @@ def test_both_kernels_say_the_same_of_a_block(native):
         block = block[:at] + rng.choice([b"", rng.choice(BROKEN)]) + block[at:]
         assert kernels.active().is_utf8(block) == python.is_utf8(block), block
         assert kernels.active().count_line_feeds(block) == block.count(b"\n"), block
+
+
+def test_utf8_is_judged_at_the_edges_of_every_range(native):
+    edges = bytes.fromhex("00 7f 80 8f 90 9f a0 bf c0 c1 c2 df e0 e1 ec ed ee ef f0 f1 f3 f4 f5 ff")
+    for first, second, third, fourth in product(edges, edges, b"a\x80\xbf\xc2", b"a\x80\xc2"):
+        four = bytes([first, second, third, fourth])
+        for block in (four, four[:3], b"a" * 30 + four + b"a" * 40):
+            assert kernels.active().is_utf8(block) == python.is_utf8(block), block
 
 
 def test_ids_are_packed_little_endian(each_kernel):

@@ -81,7 +81,7 @@ def _steps(settings: Any, list_key: str, kinds: Any, what: str) -> tuple[Any, ..
 
 def _model(fields: dict[str, Any]) -> MergeModel:
     merges = [
-        entry.split(" ") if isinstance(entry, str) else entry
+        tuple(entry.split(" ")) if isinstance(entry, str) else entry
         for entry in fields["merges"]
         if not (isinstance(entry, str) and entry.startswith("#version"))
     ]

@@ -12,6 +12,7 @@ _WORKBENCH_MIB = 160  # Textual, NumPy and the threads, with a small corpus
 _STACK_BYTES = 2 << 20
 _M_ARENA_MAX = -8  # from glibc's malloc.h
 _BYTES_BETWEEN_TRIMS = 32 << 20  # of input
+_BYTES_BEFORE_FIRST_TRIM = 1 << 20  # which gives back what reading a tokeniser has left
 
 
 def require_room_for_workbench() -> None:
@@ -40,7 +41,7 @@ def trimming(progress: Progress | None) -> Progress:
 
     Large blocks of changing sizes leave holes in glibc's heap, which grow over a long stream.
     """
-    trimmed_at = 0
+    trimmed_at = _BYTES_BEFORE_FIRST_TRIM - _BYTES_BETWEEN_TRIMS
 
     def report(done: int, total: int | None) -> None:
         nonlocal trimmed_at
