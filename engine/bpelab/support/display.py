@@ -70,12 +70,28 @@ def visible(text: str) -> str:
     return "".join(_escape(char) if is_invisible(char) else char for char in text)
 
 
+def is_mark(char: str) -> bool:
+    """Say whether a character is a combining mark, spacing or not."""
+    return unicodedata.category(char).startswith("M")
+
+
 def visible_symbol(text: str) -> str:
-    """Make a symbol visible. A leading combining mark gets a base, so that it stays in place."""
-    shown = visible(text)
-    if shown and unicodedata.category(shown[0]).startswith("M"):
-        return f"◌{shown}"
-    return shown
+    """Make a symbol visible. A combining mark with no letter before it gets a dotted circle.
+
+    Such a mark would else sit on a border, on the sign for a space or on an escape's last digit.
+    """
+    if text.isascii():
+        return visible(text)
+    shown = []
+    has_base = False
+    for char in text:
+        if is_invisible(char):
+            shown.append(_escape(char))
+            has_base = False
+        else:
+            shown.append(f"◌{char}" if not has_base and is_mark(char) else char)
+            has_base = char not in " ␣"
+    return "".join(shown)
 
 
 def visible_token(text: str) -> str:

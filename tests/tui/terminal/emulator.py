@@ -1,5 +1,6 @@
 """A program on a pseudo-terminal, seen through a terminal emulator and, if asked, a slow link."""
 
+import codecs
 import os
 import select
 import time
@@ -10,6 +11,7 @@ import pyte
 
 RIGHT, LEFT, ESC, ENTER = "\x1b[C", "\x1b[D", "\x1b", "\r"
 CTRL_C, CTRL_L, CTRL_P = "\x03", "\x0c", "\x10"
+LEFT_TO_RIGHT_MARK = "\u200e"  # takes no cell, and pyte would drop the text after it
 WHOLE_ESC = "\x1b[27u"  # Esc in the kitty protocol, which can't be taken with the key after it
 
 
@@ -38,7 +40,8 @@ class Terminal:
         self.screen = pyte.Screen(*size)
         self.received = b""
         self.arrived_at = 0.0
-        self._stream = pyte.ByteStream(self.screen)
+        self._stream = pyte.Stream(self.screen)
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._rate, self._delay, self._free_at = rate, delay / 2, 0.0
         self._down, self._up = deque(), deque()
         if answers:
@@ -89,7 +92,7 @@ class Terminal:
         while self._down and self._down[0][0] <= time.perf_counter():
             self.arrived_at, data = self._down.popleft()
             self.received += data
-            self._stream.feed(data)
+            self._stream.feed(self._decoder.decode(data).replace(LEFT_TO_RIGHT_MARK, ""))
         self._deliver_keys()
 
     def idle(self, seconds):

@@ -1,6 +1,7 @@
 """Text in many scripts shows in a real tmux as it does under `cat`, with the borders in line."""
 
 import ctypes
+import ctypes.util
 import locale
 import platform
 import re
@@ -13,14 +14,16 @@ from contextlib import suppress
 import pytest
 import regex
 
-from bpelab.support.display import char_width, cut_to_width, text_width, visible
+from bpelab.support.display import char_width, cut_to_width, text_width, visible, visible_symbol
 from tests.conftest import BPELAB, put
+from tests.tui.terminal.emulator import LEFT_TO_RIGHT_MARK
 
 pytestmark = pytest.mark.terminal
 LANGUAGES = ["arb", "deu", "eng", "hin", "jpn", "kor", "rus", "swa", "tam", "tha", "tur", "zho"]
 MIXED = "हिन्दी भाषा தமிழ் மொழி বাংলা ภาษาที่นี่ 非洲 한국어 cafe\u0301 عَرَبِيّ"
 WIDTH, HEIGHT = 180, 44
 PATIENCE_SECONDS = 60
+FRIBIDI = ctypes.util.find_library("fribidi")
 
 
 @pytest.fixture
@@ -48,10 +51,15 @@ class Tmux:
     def start(self, name, *command):
         self.run("new-session", "-d", "-s", name, "-x", WIDTH, "-y", HEIGHT, *command)
 
+    def rows(self, name):
+        return self.run("capture-pane", "-p", "-t", name).splitlines()
+
     def until(self, name, condition):
-        """Return a session's rows once they meet a condition."""
+        """Return a session's rows, without marks of direction, once they meet a condition."""
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while not condition(rows := self.run("capture-pane", "-p", "-t", name).splitlines()):
+        while not condition(
+            rows := [row.replace(LEFT_TO_RIGHT_MARK, "") for row in self.rows(name)]
+        ):
             assert time.monotonic() < deadline, "\n".join(rows)
             time.sleep(0.05)
         return rows
@@ -122,6 +130,47 @@ def test_news_text_shows_as_under_cat(language, shared, tmux, wcswidth):
     runs = [run for word in text.split() for run in regex.findall(r"\X{1,8}", word)]
     words = [run for run in dict.fromkeys(runs) if visible(run) == run and not run.isdigit()]
     check_against_cat(words[:24], tmux, wcswidth)
+
+
+def stays_in_place(row):
+    """Whether FriBidi, which reorders as terminals do, moves nothing but right-to-left letters."""
+    places = (ctypes.c_int * len(row))()
+    direction = ctypes.c_uint(0x40)  # that of the row's first letter
+    arguments = ctypes.c_wchar_p(row), len(row), ctypes.byref(direction), None, None, places, None
+    assert ctypes.CDLL(FRIBIDI).fribidi_log2vis(*arguments)
+    return all(
+        places[place] == place or unicodedata.bidirectional(char) in ("R", "AL", "AN", "NSM")
+        for place, char in enumerate(row)
+    )
+
+
+def test_a_terminal_that_reorders_turns_each_symbol_round_in_its_own_cells(tmux):
+    put("text", "السلام عَلَيْكُم السلام ١٢٣ ٤٥ שלום שלום עולם ב2024 עולם\n")
+    tmux.start("app", BPELAB, "--corpus", "text")
+    tmux.until("app", lambda rows: any("Pairs" in row for row in rows))
+    tmux.run("send-keys", "-t", "app", "g", "5", "Enter")
+    for key, sign in (("", "merge 5 ·"), ("r", "Text"), ("2", "Effect"), ("3", "Summary")):
+        tmux.run("send-keys", "-t", "app", key)
+        bare = tmux.until(
+            "app", lambda rows, sign=sign: all(t in "".join(rows) for t in (sign, "ل"))
+        )
+        rows = tmux.rows("app")
+        assert not regex.search(r"[א-תء-ي]\p{M}*+[^א-תء-ي\u200e]", "\n".join(rows))
+        if FRIBIDI:
+            assert all(map(stays_in_place, rows))
+            assert not all(map(stays_in_place, bare))
+
+
+def test_a_mark_with_no_letter_before_it_gets_a_dotted_circle():
+    texts = ["ि", "कि", "␣ि", "\u200dि", "\udce0\u064e", "िं"]
+    assert list(map(visible_symbol, texts)) == [
+        "◌ि",
+        "कि",
+        "␣◌ि",
+        "\\u200d◌ि",
+        "\\xe0◌\u064e",
+        "◌िं",
+    ]
 
 
 def test_every_letter_and_mark_is_as_wide_as_glibc_says(wcswidth):

@@ -66,11 +66,13 @@ _BLOCKS = range(0x2580, 0x25A0)
 _BRAILLE = range(0x2800, 0x2900)
 _ARROWS_TO_SHAPES = range(0x2190, 0x25FD)
 _LATIN = range(0x300)
+_LEFT_TO_RIGHT_MARK = "\u200e"
+_REORDERED_CLASSES = ("R", "AL", "AN")  # of Unicode's: right-to-left letters, and Arabic digits
 _ASCII: dict[int, str | int] = {
     **dict.fromkeys(_BOX_DRAWING, "+"),
     **dict.fromkeys(_BLOCKS, "#"),
     **dict.fromkeys(_BRAILLE, "*"),
-    **str.maketrans("╸─━│┃┊╎▏▕▁▔\u2800▸‹›→←↑↓●•·…␣◌−↵", "--=||:!||__ ><>><^vOo-~_o-$"),
+    **str.maketrans("╸─━│┃┊╎▏▕▁▔\u2800▸‹›→←↑↓●•·…␣◌−↵≡×", "--=||:!||__ ><>><^vOo-~_o-$=x"),
 }
 
 
@@ -81,6 +83,7 @@ def move_to(x: int, y: int) -> str:
 
 def _is_doubtful(text: str) -> bool:
     """Say whether terminals disagree on the width of a cell's text, as for emoji and marks."""
+    text = text.removesuffix(_LEFT_TO_RIGHT_MARK)
     if len(text) > 1:
         return True
     code = ord(text)
@@ -105,6 +108,30 @@ def _add_marks(cells: list[Cell], marks: str) -> None:
         base = cells[last]
         if ord(base.text[0]) not in _BOX_DRAWING:
             cells[last] = Cell(base.text + marks, base.look)
+
+
+@lru_cache(4096)
+def _is_right_to_left(text: str) -> bool:
+    """Say whether a cell's text is one that some terminals lay out from right to left."""
+    return bool(text) and unicodedata.bidirectional(text[0]) in _REORDERED_CLASSES
+
+
+def _fenced(row: list[Cell]) -> list[Cell]:
+    """Close each run of right-to-left text with a left-to-right mark, which takes no cell.
+
+    A terminal that reorders text would otherwise take two such runs and all between them for one:
+    tokens, counts and borders. Now it turns each run round in its own cells. A mark in the first
+    cell keeps the row as a whole from being turned.
+    """
+    turns = [_is_right_to_left(cell.text) for cell in row]
+    if not any(turns):
+        return row
+    fenced = row.copy()
+    for x, (cell, is_turned) in enumerate(zip(row, turns, strict=True)):
+        ends_run = is_turned and not (x + 1 < len(row) and turns[x + 1])
+        if ends_run or (x == 0 and not is_turned):
+            fenced[x] = Cell(cell.text + _LEFT_TO_RIGHT_MARK, cell.look)
+    return fenced
 
 
 def _changed_runs(row: list[Cell], sent: list[Cell]) -> list[range]:
@@ -134,6 +161,8 @@ class Painter:
         self._is_ascii = is_ascii
         self._wanted: list[list[Cell]] = []
         self._sent: list[list[Cell]] = []
+        self._touched: set[int] = set()  # the rows that may differ from those that were sent
+        self._has_right_to_left = False  # in any text so far
         self._cells = lru_cache(4096)(self._cells_of)
         self._look = lru_cache(1024)(self._look_of)
         self._switch = lru_cache(1024)(Look.after)
@@ -157,6 +186,8 @@ class Painter:
         blank = Cell(" ", look if look.flags else Look(paper=look.paper))
         leading_marks = ""
         cells: list[Cell] = []
+        if not text.isascii() and any(map(_is_right_to_left, text)):
+            self._has_right_to_left = True
         for char in text.translate(_ASCII) if self._is_ascii else text:
             width = char_width(char)
             if char == " ":
@@ -196,6 +227,7 @@ class Painter:
     def forget(self) -> None:
         """Stop relying on what the terminal shows, so that the next difference is all of it."""
         self._sent = [[_UNKNOWN] * len(row) for row in self._wanted]
+        self._touched = set(range(len(self._wanted)))
 
     def take(self, patches: Iterable[Patch], width: int, height: int) -> None:
         """Lay patches over the wanted screen, which starts blank when its size changes."""
@@ -205,12 +237,15 @@ class Painter:
         for x, y, strip in patches:
             if y < height:
                 self._put(x, self._wanted[y], strip)
+                self._touched.add(y)
 
     def difference(self) -> str:
         """Return what turns the sent screen into the wanted one, which then counts as sent."""
         output: list[str] = []
         current: Look | None = None
-        for y, (row, sent) in enumerate(zip(self._wanted, self._sent, strict=True)):
+        for y in sorted(self._touched):
+            row = _fenced(self._wanted[y]) if self._has_right_to_left else self._wanted[y]
+            sent = self._sent[y]
             if row == sent:
                 continue
             for run in _changed_runs(row, sent):
@@ -233,4 +268,5 @@ class Painter:
                         output.append(move_to(x, y))
                     output.append(text)
             self._sent[y] = row.copy()
+        self._touched.clear()
         return "".join(output)

@@ -6,7 +6,7 @@ from rich.segment import Segment
 from textual.content import Content
 from textual.strip import Strip
 
-from bpelab.support.display import cut_to_width, text_width, visible
+from bpelab.support.display import cut_to_width, is_mark, text_width, visible
 from bpelab_tui.themes import style_of
 
 Span = tuple[str, str]  # text, and its role in the theme
@@ -19,6 +19,15 @@ _MOST_CHARS_IN_A_CELL = 4  # a base and its marks; more of a long text need not 
 def width_of(line: Iterable[Span]) -> int:
     """Return the cells that a line takes once it is made visible."""
     return sum(text_width(visible(text)) for text, _ in line)
+
+
+def _whole_letters(text: str, width: int) -> str:
+    """Cut a text to `width` cells, but not between a letter and a mark that has its own cell."""
+    head = cut_to_width(text, width)
+    end = len(head)
+    while 0 < end < len(text) and is_mark(text[end]):
+        end -= 1
+    return text[:end] or head
 
 
 def fit(line: Iterable[Span], width: int) -> Line:
@@ -35,7 +44,7 @@ def fit(line: Iterable[Span], width: int) -> Line:
         if size <= room:
             fitted.append((text, role))
         elif room > 0:
-            head = cut_to_width(text, room)
+            head = _whole_letters(text, room)
             fitted.append((head + " " * (room - text_width(head)), role))
         room -= size
     return [*fitted, ("…", "dim")] if width > 0 else []
@@ -67,7 +76,7 @@ def wrap(groups: Iterable[Line], width: int, gap: str = " ", indent: str = "") -
         for text, role in group:
             text = visible(text)
             while text_width(text) > width - used:
-                head = cut_to_width(text, width - used)
+                head = _whole_letters(text, width - used)
                 lines[-1].append((head, role))
                 lines.append([])
                 text = text[len(head) :]
