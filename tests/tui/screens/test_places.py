@@ -21,6 +21,8 @@ TEXT = "".join(f"{pair[::2]}a {pair[::-2]}{pair[::2]} the cat\n" for pair in PAI
 # A gesture is some keys, with commas between them. None leaves a prompt or a form open.
 ANYWHERE = "down down pagedown pagedown end up tab tab shift+tab enter z slash,a,enter w,b,a,escape"
 GESTURES = {
+    "1": f"{ANYWHERE} left left r v plus minus",
+    "2": f"{ANYWHERE} right right s left v u d p a right_square_bracket",
     "3": f"{ANYWHERE} s v b enter,down,enter g,7,enter right escape",
     "4": f"{ANYWHERE} m right s v d right_square_bracket f x escape",
 }

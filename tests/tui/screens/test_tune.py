@@ -106,8 +106,8 @@ async def test_a_target_size_a_pin_and_line_lengths(files):
             Path("my codes").read_text(), ENGLISH, Path("it's.vcb").read_text(), threshold
         )
         lengths = sorted(len(line.split()) for line in output.splitlines())
-        assert shown(user, "95% of lines") == str(lengths[-(-95 * len(lengths) // 100) - 1])
-        assert shown(user, "over 30") == f"{100 * sum(n > 30 for n in lengths) / len(lengths):.2f}"
+        assert f"95% within {lengths[-(-95 * len(lengths) // 100) - 1]} (was" in user.text
+        assert f"over 30: {sum(n > 30 for n in lengths) / len(lengths):.2%} (was" in user.text
         await user.press("n")
         await user.type("2")
         assert "as few as 2 types" in user.messages

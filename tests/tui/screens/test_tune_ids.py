@@ -181,7 +181,7 @@ async def test_a_tokeniser_of_characters_is_tuned_as_codes_until_the_rule_is_cha
         await enter(user, "t", "3")
         assert (shown(user, "size"), shown(user, "tokens")) == ("7", "8")
         await enter(user, "l", "7")
-        assert "over 7 0.00% 100.00%" in user.rows("#effect")
+        assert "over 7: 100.00% (was 0.00%)" in user.text
 
 
 async def test_a_table_that_was_learned_here_is_pruned_with_the_merges_in_force():
@@ -261,7 +261,7 @@ async def test_an_export_right_after_keeping_a_token_has_it(monkeypatch):
         threading.Event().wait(0.3)
         return [name]
 
-    monkeypatch.setattr("bpelab_tui.screens.tune.screen.tokens_named", slowly)
+    monkeypatch.setattr("bpelab_tui.screens.tune.keeping.tokens_named", slowly)
     async with tuning() as user:
         await enter(user, "t", "9")
         user.burst(["plus", "e", "r", "enter", "e", "enter"])

@@ -6,7 +6,7 @@ from bpelab.codes import Pair
 from bpelab.corpus.restoring import restore
 from bpelab.encoding.trace import Trace, trace
 from bpelab.encoding.vocabulary_filter import VocabularyFilter
-from bpelab.support.display import enumerated
+from bpelab.support.display import enumerated, visible_symbol
 from bpelab.tokenizer import Tokenizer
 from bpelab_tui.screens.word_steps import (
     MARGIN,
@@ -76,8 +76,9 @@ def result_lines(
     if notation.separator and restores:
         segmented = " ".join(notation.join(found.units) for found in traces)
         restored = restore(segmented, notation.separator)
-        groups.append([(" restores to", "dim")])
-        groups += [[(word, "")] for word in restored.split(" ")]
+        first, *others = restored.split(" ")
+        groups.append([(" restores to ", "dim"), (visible_symbol(first), "")])
+        groups += [[(visible_symbol(word), "")] for word in others]
     return wrap(groups, width) + approximation_lines(tokenizer, width)
 
 

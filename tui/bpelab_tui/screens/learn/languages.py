@@ -7,10 +7,10 @@ from bpelab.engine import PlanSnapshot
 from bpelab.support.display import text_width, visible
 from bpelab.training.languages import Standing
 from bpelab.training.stepper import NO_TURN
-from bpelab_tui.widgets.spans import Line, bar, fit, right
+from bpelab_tui.widgets.spans import Line, bar, fit, right, width_of
 
 _LONGEST_NAME = 12
-_FIGURE_WIDTH = 6
+_SHORTEST_NAME = 3
 
 
 class LanguageRows:
@@ -40,29 +40,37 @@ class LanguageRows:
 
     @property
     def footing(self) -> str:
-        """What the columns after the tokens are, or else a warning."""
-        if self._held_back:
-            return "! has too many words to catch up"
+        """What the columns after the tokens are."""
         if self._takes_turns:
             return "× shortest · merges · ◂ next"
         return "× the shortest" if self._are_held_out else "per word"
 
+    def __len__(self) -> int:
+        return len(self._names) + (1 if self._held_back else 0)
+
     def row(self, language: int, width: int) -> Line:
-        """Draw a language's row."""
+        """Draw a language's row, or after the last what `!` means."""
+        if language == len(self._names):
+            return [("! has too many words to catch up", "warn")]
         now = self._now
-        name_width = min(_LONGEST_NAME, max(text_width(visible(name)) for name in self._names))
         is_next = language == now.turn and not now.stopped
         figure = self._figures[language]
-        line = fit([(self._names[language], "accent bold" if is_next else "")], name_width)
+        line: Line = []
         if self._held_back:
             line.append(("!" if language in self._held_back else " ", "warn bold"))
         line.append((" ", ""))
         line.append(right(f"{now.lengths[language]:,}", len(f"{max(now.lengths):,}")))
-        line.append(right(f"{figure:.2f}", _FIGURE_WIDTH, "dim"))
+        line.append(right(f"{figure:.2f}", len(f" {max(self._figures):.2f}"), "dim"))
         if self._takes_turns:
             line.append(right(f"{self._turns[language]:,}", len(f"{now.cursor:,}") + 1))
             line.append(("◂" if is_next else " ", "accent bold"))
-        room = width - sum(text_width(text) for text, _ in line) - 1
+        widest = max(text_width(visible(name)) for name in self._names)
+        name_width = min(widest, _LONGEST_NAME, max(_SHORTEST_NAME, width - width_of(line)))
+        line = [
+            *fit([(self._names[language], "accent bold" if is_next else "")], name_width),
+            *line,
+        ]
+        room = width - width_of(line) - 1
         if room > 0:
             line.append((f" {bar(figure / (max(self._figures) or 1), room)}", "second"))
         return line

@@ -43,7 +43,12 @@ class Panes:
             at = index - moment.first_word
             if not 0 <= at < len(page.rows):
                 return []
-            return learn_rows.word_row(page, at, tokenizer, moment.selected_pair, width)
+            top = max(0, self.corpus.top - moment.first_word)
+            in_view = [page.rows[at], *page.rows[top : top + self.corpus.page]]
+            count_width = len(f"{max(count for count, _ in in_view):,}")
+            return learn_rows.word_row(
+                page, at, count_width, tokenizer, moment.selected_pair, width
+            )
 
         size = plural(page.total, "word")
         if len(f"╭─ Corpus · {size}") >= self.corpus.size.width:
@@ -109,7 +114,9 @@ class Panes:
         rows.label(learn_rows.heading("Pairs", place.pairs_search, note), spelled)
         rows.show(
             len(pairs),
-            lambda at, width: learn_rows.pair_row(pairs, tokenizer, rows.top, at, width),
+            lambda at, width: learn_rows.pair_row(
+                pairs, tokenizer, slice(rows.top, rows.top + rows.page), at, width
+            ),
             empty="No pair holds that." if place.pairs_search else empty,
         )
         if has_moved:

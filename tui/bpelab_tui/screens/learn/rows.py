@@ -8,7 +8,7 @@ from bpelab.codes import Pair
 from bpelab.encoding.trace import symbols_at
 from bpelab.engine import PlanSnapshot, Snapshot
 from bpelab.kernels import CountedPair
-from bpelab.support.display import plural
+from bpelab.support.display import plural, visible_symbol
 from bpelab.tokenizer import Tokenizer
 from bpelab.training.stepper import NO_TURN, WordsPage
 from bpelab.workbench.course import Course
@@ -18,9 +18,7 @@ from bpelab_tui.widgets.spans import Line, apart, bar, fit, right, width_of, wra
 
 _LONGEST_WORD = 150
 _MOST_WORDS_IN_A_LINE = 200
-_MEASURED_PAIRS = 60  # rows from the top of the view, which the column of pairs is made to fit
 _WORD_MARGINS = 4  # cells of a word's row that neither its count nor its symbols may take
-_BAR_ROOM = 5  # cells that a long pair leaves for the gaps and its bar
 _NARROW = 34  # a list no wider than this leaves details out, unless it is short
 _LONGEST_TURN = 6  # cells for the name of the language that chose a merge
 _FEW_MERGES = 100
@@ -29,7 +27,7 @@ _FEW_SUBWORDS = 1000
 
 def heading(name: str, search: str, size: str = "") -> str:
     """A pane's title, with its search or else its size."""
-    detail = f"/{search}" if search else size
+    detail = f"/{visible_symbol(search)}" if search else size
     return f"{name} · {detail}" if detail else name
 
 
@@ -86,26 +84,29 @@ def _first_shown(
 
 
 def word_row(
-    page: WordsPage, at: int, tokenizer: Tokenizer, marked: Pair | None, width: int
+    page: WordsPage,
+    at: int,
+    count_width: int,
+    tokenizer: Tokenizer,
+    marked: Pair | None,
+    width: int,
 ) -> Line:
     """Draw a word's count and symbols. A long word starts where the marked pair is in view."""
     count, symbols = page.rows[at]
-    count_width = len(f"{max(count for count, _ in page.rows):,}")
     start = _first_shown(symbols, tokenizer, marked, width, width - count_width - _WORD_MARGINS)
     shown = symbol_line(symbols[start : start + width], tokenizer, marked)
     return [right(f"{count:,}", count_width, "dim"), ("  …" if start else "  ", "dim"), *shown]
 
 
 def pair_row(
-    pairs: Sequence[CountedPair], tokenizer: Tokenizer, top: int, at: int, width: int
+    pairs: Sequence[CountedPair], tokenizer: Tokenizer, in_view: slice, at: int, width: int
 ) -> Line:
-    """Draw a pair with its count and a bar. The columns fit the rows from `top`, which show."""
+    """Draw a pair with its count and a bar. The columns fit the rows in view."""
     _, _, highest = pairs[0]
     first, second, count = pairs[at]
     count_width = len(f"{highest:,}")
-    in_view = pairs[top : top + _MEASURED_PAIRS]
-    widest = max(width_of(symbol_line(shown[:2], tokenizer)) for shown in in_view)
-    pair_width = min(widest, max(width - count_width - _BAR_ROOM, width // 2))
+    widest = max(width_of(symbol_line(shown[:2], tokenizer)) for shown in pairs[in_view])
+    pair_width = min(widest, max(width - count_width - 1, width // 2))
     line = fit(symbol_line([first, second], tokenizer), pair_width)
     line.append(right(f"{count:,}", count_width + 1))
     bar_width = width - pair_width - count_width - 2  # less a space before the count and the bar
@@ -126,7 +127,9 @@ def sum_text(pair: CountedPair, page: WordsPage, tokenizer: Tokenizer, width: in
                 text = f"{label}{' + '.join(terms)} = {count:,}"
                 if width_of([(text, "")]) <= width:
                     return text
-    return f"{count:,} in {plural(page.holders, 'word')}"
+    holders = f"in {plural(page.holders, 'word')}"
+    text = f"{count:,} {holders}"
+    return text if len(text) <= width else holders
 
 
 def merge_row(
@@ -156,6 +159,8 @@ def merge_row(
         turn_width = min(_LONGEST_TURN, max(width_of([(name, "")]) for name in names))
         turn = [(" ", ""), *fit([(names[now.turns[rank]], "second")], turn_width)]
         count = [*count, *turn] if width > _NARROW else turn
+    if width_of([*line, *count]) > width:  # the pair matters most
+        count = []
     shows_results = width > _NARROW or len(codes) < _FEW_MERGES
     if shows_results and width_of([*line, *result, *count]) <= width:
         line += result

@@ -21,12 +21,12 @@ from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
 from bpelab.workspace.places import LearnPlace
 from bpelab_tui.keys import Key, bindings
-from bpelab_tui.screens.base import WorkbenchScreen
 from bpelab_tui.screens.learn import rows as learn_rows
 from bpelab_tui.screens.learn.languages import LanguageRows
 from bpelab_tui.screens.learn.model import Viewport, query_for, showing
 from bpelab_tui.screens.learn.panes import Panes
 from bpelab_tui.screens.learn.word_tester import WordTester
+from bpelab_tui.screens.place_keeping import PlaceKeepingScreen
 from bpelab_tui.state.session import EngineState, learning_obstacle
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.sizes import set_height
@@ -69,7 +69,7 @@ class _Drawn(NamedTuple):
     view: _View
 
 
-class LearnScreen(WorkbenchScreen):
+class LearnScreen(PlaceKeepingScreen):
     """Shows learning merge by merge, and lets the user steer it."""
 
     NAME = "learn"
@@ -215,7 +215,8 @@ class LearnScreen(WorkbenchScreen):
         most = int(self.app.size.height * _MOST_FOR_BOX)
         rows = min(max(self._tester.most_rows, _FEWEST_STEP_ROWS) + _BOX_FRAME, most)
         if self._has_languages:
-            rows = max(rows, self._language_count + _BORDERS)
+            note_rows = 1 if self.workspace.balance_of_trained.parity else 0
+            rows = max(rows, self._language_count + note_rows + _BORDERS)
         set_height(self._below, rows)
 
     def on_descendant_blur(self) -> None:
@@ -262,9 +263,11 @@ class LearnScreen(WorkbenchScreen):
         if now.lengths:
             languages = LanguageRows(now, names, course.measures_held_out)
             self.languages.label(languages.heading, languages.footing)
-            self.languages.show(len(names), languages.row)
+            self.languages.show(len(languages), languages.row)
         self._status.show(lambda width: [learn_rows.status_line(now, course, place.pace, width)])
         self._drawn = _Drawn(moment, listed, course, active, view)
+        if self.pairs.is_held and self._view() != view:  # a resumed place, now that it has rows
+            self.updater.request()
 
     def _show_nothing(self, reason: str) -> None:
         self._drawn = None

@@ -1,6 +1,6 @@
 """Tuning subword-nmt codes: the figures of a merge count and each language's threshold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from typing_extensions import override
@@ -129,9 +129,8 @@ class CodesState(TuneState):
         return LanguageTable(language_table(self.names, figures).text, marks, summary)
 
     @override
-    def effects(self, length_rows: Sequence[Effect]) -> list[Effect]:
+    def effects(self) -> list[Effect]:
         effects = codes_rows.effects(self._before, self._after, bool(self.workspace.pins))
-        effects += length_rows
         if self._tuner.words is not None:
             effects.append(Effect("raw types", "", f"{len(self._tuner.words):,}"))
         return effects

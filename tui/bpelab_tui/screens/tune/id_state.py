@@ -1,6 +1,6 @@
 """Tuning a tokeniser with ids: the figures of pruning it, or of splitting its rare tokens."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -159,9 +159,9 @@ class IdState(TuneState):
         return LanguageTable(table, [], " · ".join(filter(None, [summary, self._savings()])))
 
     @override
-    def effects(self, length_rows: Sequence[Effect]) -> list[Effect]:
+    def effects(self) -> list[Effect]:
         after, is_pinned = self._figures.languages[self._place], bool(self.workspace.pins)
-        return [*id_rows.effects(self._tuner.rule, self._before, after, is_pinned), *length_rows]
+        return id_rows.effects(self._tuner.rule, self._before, after, is_pinned)
 
     @override
     def effect_footing(self) -> str:

@@ -1,5 +1,6 @@
 """Measuring the lengths of a language's lines, which takes a pass over its corpus."""
 
+from dataclasses import replace
 from functools import partial
 
 from bpelab.errors import BpeError
@@ -21,12 +22,15 @@ class LineMeasure:
     @property
     def limit(self) -> int:
         """The limit to offer: the last one that was used."""
-        return self.result.limit if self.result else _FIRST_LIMIT
+        limit = self._screen.workspace.place.tune.line_limit
+        return _FIRST_LIMIT if limit is None else limit
 
     def start(self, now: TuneState | None, limit: int) -> None:
         """Begin to measure the chosen language's lines against a limit."""
         if now is None or self.activity:
             raise BpeError("The figures aren't ready. Press l again when they are.")
+        place = self._screen.workspace.place
+        self._screen.move_to(replace(place, tune=replace(place.tune, line_limit=limit)))
         self._note_progress(0, None)
         self._screen.app.tasks.spawn(self._measure(now, limit))
 

@@ -8,6 +8,7 @@ from textual.containers import Horizontal, Vertical
 from textual.geometry import Size
 from textual.widget import Widget
 
+from bpelab.support.display import visible_symbol
 from bpelab.workbench.shell_command import NoCommand, ShellCommand
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import Pin
@@ -28,7 +29,8 @@ _ROOM_FOR_ALL = Size(132, 36)  # from here on, every pane shows at once
 _ROOM_FOR_FOUR_PLOTS = 30  # rows, on the overview
 _TABLE_FRAME = 3  # rows: the borders and the headings
 _ADVICE_ROWS = 8
-_ROWS_PER_LANGUAGE = 6  # of the screen's height, for each row that the table of languages shows
+_FOOTING_MARGINS = 4  # cells of a pane's bottom border that its text can't use
+_ROWS_PER_LANGUAGE = 4  # of the screen's height, for each row that the table of languages shows
 
 
 def shows_all(size: Size) -> bool:
@@ -137,20 +139,23 @@ class Panes:
         heading = f"Effect on {name}" if len(workspace.languages) > 1 else "Effect"
         self.effect.label(heading, state.effect_footing())
 
-    def show_effect(self, state: TuneState, lengths: Lengths | None) -> None:
+    def show_effect(self, state: TuneState) -> None:
         """The chosen language's counts."""
         self.label_effect(state)
-        length_rows = []
-        if lengths and lengths.key == state.lengths_key:
-            length_rows = tune_rows.length_effects(lengths)
-        self.effect.show_lines(partial(tune_rows.effect_lines, state.effects(length_rows)))
+        self.effect.show_lines(partial(tune_rows.effect_lines, state.effects()))
         set_height(self.effect, self.effect.count + 2)
 
     def show_units(self, state: TuneState, examples: list[str]) -> None:
         """The chosen language's units, with example words for the selected one."""
         table, search = state.unit_table(), state.workspace.place.tune.search
-        footing = f"in {', '.join(examples)}" if examples else "u: next list"
-        self.units.label(f"{table.heading} · /{search}" if search else table.heading, footing)
+        footing = (
+            tune_rows.examples_text(examples, self.units.size.width - _FOOTING_MARGINS)
+            if examples
+            else "u: next list"
+        )
+        self.units.label(
+            f"{table.heading} · /{visible_symbol(search)}" if search else table.heading, footing
+        )
         self.units.show(table.length, table.row, table.header, table.empty)
 
     def show_plots(self, state: TuneState, charts: Charts | None) -> None:
@@ -172,9 +177,11 @@ class Panes:
         for number, plot in enumerate(self.plots, workspace.place.tune.first_plot):
             plot.show(*shown[number % len(shown)])
 
-    def show_notice(self, state: TuneState, most_lines: int) -> None:
-        """The warnings under the panes."""
-        self.notice.show(lambda width: tune_rows.notice_lines(state, width)[:most_lines])
+    def show_notice(self, state: TuneState, lengths: Lengths | None, most_lines: int) -> None:
+        """The lengths of lines, if they were measured at this setting, and the warnings."""
+        if lengths and lengths.key != state.lengths_key:
+            lengths = None
+        self.notice.show(partial(tune_rows.notice_lines, state, lengths, most_lines))
 
     def show_command(self, command: ShellCommand | NoCommand, most_lines: int) -> None:
         """The command under the warnings."""

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from bpelab.support.display import text_width, visible_symbol
 from bpelab_tui.screens.tune.state import Effect, Lengths, TuneState
-from bpelab_tui.widgets.spans import Line, fit, paragraph, right, width_of
+from bpelab_tui.widgets.spans import Line, apart, fit, paragraph, right, width_of
 from bpelab_tui.wording import tuning
 from bpelab_tui.wording.tuning_tables import TextTable
 
@@ -16,6 +17,7 @@ _COUNT_WIDTH = 7
 _LEAST_GAP = 2  # between a table's columns
 _WIDEST_GAP = 4
 _PERCENTILE = 95
+_WARNINGS_OVERRUN = 2  # how many times the usual lines the warnings may take
 
 
 # ---- The tables of languages and pins ----
@@ -88,31 +90,36 @@ def change(before: float, after: float) -> str:
     return text.replace("-", "−")
 
 
-def length_effects(lengths: Lengths) -> list[Effect]:
-    """The figures on the lengths of lines."""
-    sides = lengths.before, lengths.after
-    longest = (f"{side.percentile(_PERCENTILE):,}" for side in sides)
-    over = (tuning.percent(side.share_over(lengths.limit)) for side in sides)
-    return [Effect(f"{_PERCENTILE}% of lines", *longest), Effect(f"over {lengths.limit:,}", *over)]
+def lengths_text(lengths: Lengths) -> str:
+    """The lengths of lines at the setting, and before it."""
+    before, after, limit = lengths.before, lengths.after, lengths.limit
+    longest = f"{after.percentile(_PERCENTILE):,} (was {before.percentile(_PERCENTILE):,})"
+    now, was = (tuning.percent(side.share_over(limit)) for side in (after, before))
+    return f"Tokens a line: {_PERCENTILE}% within {longest}; over {limit:,}: {now} (was {was})"
 
 
 def effect_lines(effects: Sequence[Effect], width: int) -> list[Line]:
-    """The chosen language's figures, before and after. The first of them holds the headings."""
-    before_width = max(len(effect.before) for effect in effects) + 1
+    """The chosen language's figures, before and after. The first of them holds the headings.
+
+    A long label runs on into the cells that its own figure leaves free.
+    """
     after_width = max(len(effect.after) for effect in effects) + 1
-    room = width - before_width - after_width - _CHANGE_WIDTH
-    label_width = min(max(len(effect.label) for effect in effects), max(_LEAST_LABEL_WIDTH, room))
-    spare = max(0, room - label_width) // 3
+    start_width = max(len(effect.label) + 1 + len(effect.before) for effect in effects)
+    room = width - start_width - after_width
+    longest_change = max(len(effect.change) for effect in effects) + 1
+    change_width = max(longest_change, min(_CHANGE_WIDTH, room))
+    spare = max(0, room - change_width) // 3
+    start_width = min(start_width + spare, width - after_width - change_width)
     lines = []
     for effect in effects:
         is_heading = effect is effects[0]
         change_role = "second" if effect.label in ("tokens", "held-out") else "accent"
+        before = [(f" {effect.before}", "dim" if is_heading else "")]
         lines.append(
             [
-                *fit([(effect.label, "dim")], label_width),
-                right(effect.before, before_width + spare, "dim" if is_heading else ""),
+                *apart([(effect.label, "dim")], before, start_width),
                 right(effect.after, after_width + spare, "dim" if is_heading else "bold"),
-                right(effect.change, _CHANGE_WIDTH + spare, change_role),
+                right(effect.change, change_width + spare, change_role),
             ]
         )
     return lines
@@ -137,19 +144,31 @@ def unit_row(count: int, text: str, parts: str | None, is_changed: bool, width: 
     unit = [(text, role)]
     if parts is None:
         return [*line, *unit]
-    unit = fit(unit, max(_unit_width(width), min(width_of(unit), width // 2)))
-    return [*line, *unit, (" → ", "dim"), (parts, role)]
+    becomes = [(" → ", "dim"), (parts, role)]
+    column = min(_unit_width(width), width - width_of([*line, *becomes]))
+    return [*line, *fit(unit, max(column, min(width_of(unit), width // 2))), *becomes]
+
+
+def examples_text(examples: Sequence[str], width: int) -> str:
+    """As many whole example words as fit in a border."""
+    shown = list(map(visible_symbol, examples))
+    while len(shown) > 1 and text_width(f"in {', '.join(shown)}") > width:
+        shown.pop()
+    return f"in {', '.join(shown)}"
 
 
 # ---- Notices ----
 
 
-def notice_lines(state: TuneState, width: int) -> list[Line]:
-    """The warnings, and then what else may mislead."""
+def notice_lines(state: TuneState, lengths: Lengths | None, most: int, width: int) -> list[Line]:
+    """The lengths of lines, the warnings, and within `most` lines what else may mislead."""
     warnings, notes = state.notices()
     names = enumerate(state.workspace.language_names)
     if left_out := [name for index, name in names if index not in state.members]:
         warnings = [f"No figures for {tuning.listed(left_out)}: choose it to see why.", *warnings]
-    lines = [line for text in warnings for line in paragraph(f"! {text}", width - 2, "warn")]
-    lines += [line for text in notes for line in paragraph(text, width - 2, "dim")]
-    return [[(" ", ""), *line] for line in lines]
+    lines = paragraph(lengths_text(lengths), width - 2, "second") if lengths else []
+    lines += [line for text in warnings for line in paragraph(f"! {text}", width - 2, "warn")]
+    for text in notes:
+        if len(lines) + len(note := paragraph(text, width - 2, "dim")) <= most:
+            lines += note
+    return [[(" ", ""), *line] for line in lines[: most * _WARNINGS_OVERRUN]]

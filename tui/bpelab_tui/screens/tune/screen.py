@@ -13,21 +13,20 @@ from typing_extensions import override
 from bpelab.errors import BpeError, Cancelled
 from bpelab.support.display import plural
 from bpelab.workbench.shell_command import NoCommand
-from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import Pin
 from bpelab.workspace.places import SliderName, TunePlace, TuneView
 from bpelab_tui.flows.rereading import POLL_SECONDS, reread_changed
 from bpelab_tui.keys import Key, bindings
-from bpelab_tui.screens.base import WorkbenchScreen
-from bpelab_tui.screens.tune import id_actions, keys, size_search, sliders
+from bpelab_tui.screens.place_keeping import PlaceKeepingScreen
+from bpelab_tui.screens.tune import id_actions, keeping, keys, size_search, sliders
 from bpelab_tui.screens.tune.command_rows import no_command_text
 from bpelab_tui.screens.tune.extras import Extras
-from bpelab_tui.screens.tune.id_lists import tokens_named
 from bpelab_tui.screens.tune.line_measure import LineMeasure
 from bpelab_tui.screens.tune.model import TuneModel
+from bpelab_tui.screens.tune.moving import SliderMover
 from bpelab_tui.screens.tune.panes import Panes, shows_all, view_of
 from bpelab_tui.screens.tune.preparation import Preparation
-from bpelab_tui.screens.tune.state import NEEDS_IDS, TuneState, listing_of, listings
+from bpelab_tui.screens.tune.state import TuneState, listing_of, listings
 from bpelab_tui.state.session import EngineState, learning_obstacle
 from bpelab_tui.tasks import Latest
 from bpelab_tui.widgets.inputs import whole_number
@@ -37,19 +36,13 @@ from bpelab_tui.widgets.sliders import Sliders
 from bpelab_tui.widgets.word_box import WordBox
 from bpelab_tui.wording import workspaces as wording
 from bpelab_tui.wording.charts import FREQUENCIES
-from bpelab_tui.wording.scales import Scale
 
 _VIEWS: tuple[TuneView, ...] = ("overview", "details", "pins")
 _ROWS_PER_NOTICE_LINE = 8  # of the screen's height
 _ROWS_PER_COMMAND_LINE = 6
 
 
-def _has_same_table(one: Workspace, other: Workspace) -> bool:
-    """Whether both tune the same tokeniser by the same rule, and so have the same sliders."""
-    return one.tokenizer.codes is other.tokenizer.codes and one.id_rule == other.id_rule
-
-
-class TuneScreen(WorkbenchScreen):
+class TuneScreen(PlaceKeepingScreen):
     """Where the merge count and the thresholds are chosen."""
 
     CSS_PATH = "screen.tcss"
@@ -69,7 +62,8 @@ class TuneScreen(WorkbenchScreen):
         self._hidden: set[Widget] = set()
         self._line_measure = LineMeasure(self)
         self._preparation = Preparation(self)
-        self._size_search = size_search.SizeSearch(self, self.model, self._set)
+        self._mover = SliderMover(self, lambda: self.now)
+        self._size_search = size_search.SizeSearch(self, self.model, self._mover.set)
 
     @property
     def place(self) -> TunePlace:
@@ -91,6 +85,10 @@ class TuneScreen(WorkbenchScreen):
     @override
     def hidden_parts(self) -> set[Widget]:
         return self._hidden
+
+    @override
+    def kept_lists(self) -> list[Rows]:
+        return [rows for rows in super().kept_lists() if rows is not self.parts.languages]
 
     @override
     def panes(self) -> list[Widget]:
@@ -153,15 +151,18 @@ class TuneScreen(WorkbenchScreen):
         workspace = self.workspace
         self._lay_out()
         if reason := self._reason_to_wait():
+            self._mover.expect_no_figures()
             self._show_nothing(reason)
             return
-        if self.now is None or not _has_same_table(self.now.workspace, workspace):
+        self._mover.expect_figures()
+        if self.now is None or not sliders.has_same_table(self.now.workspace, workspace):
             self._show_nothing(f"Working out the {'tokens' if workspace.id_rule else 'units'}…")
         try:
             now = await self._preparation.run(self.model.state, workspace)
         except Cancelled:  # for a newer workspace, whose turn it is now
             return
         except BpeError as error:
+            self._mover.expect_no_figures()
             hint = " (] goes to the next language.)" if len(workspace.languages) > 1 else ""
             self._show_nothing(f"{error.reason[:1].upper()}{error.reason[1:]}{hint}")
             return
@@ -170,6 +171,7 @@ class TuneScreen(WorkbenchScreen):
         self.now = now
         self.show_alone(None)
         self._show(now)
+        self._mover.catch_up()
 
     def _show_nothing(self, reason: str) -> None:
         self.now = None
@@ -190,11 +192,11 @@ class TuneScreen(WorkbenchScreen):
         parts.show_languages(now, self.size)
         parts.languages.select(self._language_row(now))
         parts.show_pins(now)
-        parts.show_effect(now, self._line_measure.result)
+        parts.show_effect(now)
         if self.test_box.rows in self.panes():
             self.test_box.show_steps(now.test_steps())
         self._extras.show(now)
-        parts.show_notice(now, self._lines_for(_ROWS_PER_NOTICE_LINE))
+        parts.show_notice(now, self._line_measure.result, self._lines_for(_ROWS_PER_NOTICE_LINE))
         parts.show_command(now.command, self._lines_for(_ROWS_PER_COMMAND_LINE))
 
     async def _check_command(self) -> None:
@@ -211,40 +213,13 @@ class TuneScreen(WorkbenchScreen):
 
     # ---- Moving the sliders ----
 
-    def _now_in_view(self) -> TuneState | None:
-        """The state that is shown, unless a key has just turned to another table or rule."""
-        now = self.now
-        return now if now and _has_same_table(now.workspace, self.workspace) else None
-
-    def _set(self, slider: SliderName, value: int | None) -> None:
-        """Choose a slider, and move it. A threshold of None or 0 is off."""
-        self._move(replace(self.place, slider=slider))
-        now = self._now_in_view()
-        if now and self.workspace.id_rule and slider != "threshold":
-            is_whole = value is None or value >= now.sliders()[slider].scale.high
-            value = None if is_whole else value
-        if self.workspace.languages and not self.session.is_learning:
-            self.session.change(sliders.moved(self.workspace, slider, value))
-
-    def _chosen_slider(self) -> tuple[SliderName, Scale, int] | None:
-        """The chosen slider with its range and its value, if it is in view."""
-        now, workspace = self._now_in_view(), self.workspace
-        name = sliders.chosen(workspace)
-        if now is None or not workspace.languages or name not in now.sliders():
-            return None
-        return name, now.sliders()[name].scale, now.slider_value(workspace, name)
-
     def action_move(self, steps: int) -> None:
         """Move the chosen slider by so many steps."""
-        if chosen := self._chosen_slider():
-            name, scale, value = chosen
-            self._set(name, int(max(scale.low, min(value + steps, scale.high))))
+        self._mover.step(steps)
 
     def action_leap(self, direction: int) -> None:
         """Move the chosen slider by a large step."""
-        if chosen := self._chosen_slider():
-            _, scale, value = chosen
-            self.action_move(sliders.leap(scale, value, direction))
+        self._mover.leap(direction)
 
     def on_sliders_set(self, event: Sliders.Set) -> None:
         """Follow the mouse on a slider."""
@@ -253,16 +228,16 @@ class TuneScreen(WorkbenchScreen):
         if event.value is None:
             self._move(replace(self.place, slider=slider))
         else:
-            self._set(slider, event.value)
+            self._mover.set(slider, event.value)
 
     def on_plot_pointed(self, event: Plot.Pointed) -> None:
         """Follow the mouse on a plot. Among the units, it picks the rarest that stays whole."""
         names = sliders.names(self.workspace)
         if slider := next((name for name in names if name == event.chart.x.label), None):
-            self._set(slider, event.value)
+            self._mover.set(slider, event.value)
         elif event.chart.name == FREQUENCIES:
             _, count = min(event.chart.points, key=lambda point: abs(point[0] - event.value))
-            self._set("threshold", int(count))
+            self._mover.set("threshold", int(count))
 
     def action_swap(self) -> None:
         """Choose the slider above, or from the top the lowest."""
@@ -274,7 +249,9 @@ class TuneScreen(WorkbenchScreen):
         """Ask for a threshold."""
 
         def submitted(text: str) -> None:
-            self._set("threshold", None if text.strip().lower() == "off" else whole_number(text))
+            self._mover.set(
+                "threshold", None if text.strip().lower() == "off" else whole_number(text)
+            )
 
         language = self.workspace.language
         self.ask("threshold", wording.threshold(language.threshold) if language else "", submitted)
@@ -283,7 +260,7 @@ class TuneScreen(WorkbenchScreen):
         """Ask for a merge count."""
         workspace = self.workspace
         merges = workspace.active.pruning.merges if workspace.id_rule else workspace.active.cursor
-        self.ask_number("merges", merges, partial(self._set, "merges"))
+        self.ask_number("merges", merges, partial(self._mover.set, "merges"))
 
     # ---- A size to meet ----
 
@@ -310,7 +287,7 @@ class TuneScreen(WorkbenchScreen):
     @property
     @override
     def holds_keys(self) -> bool:
-        return self._size_search.holds_keys
+        return self._size_search.holds_keys or self._mover.holds_keys
 
     # ---- Languages and pins ----
 
@@ -427,41 +404,20 @@ class TuneScreen(WorkbenchScreen):
         else:
             self.app.tell(id_actions.RULE_NOTES[self.workspace.id_rule])
 
-    def _has_ids(self) -> bool:
-        """Whether the tokeniser is tuned by its ids. If it isn't, the user is told."""
-        if self.workspace.id_rule is None:
-            self.app.tell(NEEDS_IDS, True)
-        return self.workspace.id_rule is not None
-
-    def _toggle_keeping(self, spellings: list[str]) -> None:
-        self.session.change(id_actions.with_keeping_toggled(self.workspace, spellings))
-        self.app.tell(id_actions.keeping_note(self.workspace, spellings[0]))
-
     def action_keep_selected(self) -> None:
         """Keep the token that is selected in the list, or let it go again."""
-        now, units = self._now_in_view(), self.parts.units
-        if not self._has_ids() or now is None:
+        now, units = self._mover.state_in_view(), self.parts.units
+        if not keeping.requires_ids(self) or now is None:
             return
         if units not in self.panes():
             self._bring_details_into_view()
         elif units.index < units.count:
-            self._toggle_keeping([now.token_at(units.index)])
+            keeping.toggle(self, [now.token_at(units.index)])
 
     def action_keep_typed(self) -> None:
         """Ask for a token, and keep it or let it go again."""
-
-        async def toggle(name: str) -> None:
-            workspace = self.workspace
-            if (pipeline := workspace.tokenizer.pipeline) is None:
-                return
-            with self.session.holding_keys():  # or an export could come first, and lack it
-                spellings = await self.app.tasks.in_thread(partial(tokens_named, pipeline, name))
-                if _has_same_table(workspace, self.workspace):
-                    self._toggle_keeping(spellings)
-
-        if self._has_ids():
-            label = "keep the token (a space before it counts)"
-            self.ask(label, "", lambda name: self.app.tasks.spawn(toggle(name)))
+        if keeping.requires_ids(self):
+            keeping.ask_for_token(self)
 
     def action_type_width(self) -> None:
         """Ask for the width of the model's embedding."""
@@ -469,7 +425,7 @@ class TuneScreen(WorkbenchScreen):
         def submitted(width: int) -> None:
             self.session.change(replace(self.workspace, embedding_width=width or None))
 
-        if self._has_ids():
+        if keeping.requires_ids(self):
             self.ask_number("embedding width", self.workspace.embedding_width, submitted)
 
     # ---- Other actions ----

@@ -55,7 +55,7 @@ class SizeSearch:
     def start(self, size: int, slider: SliderName) -> None:
         """Begin a search."""
         self._keys_wait_until = time.monotonic() + _PATIENCE_SECONDS
-        self.activity = f"searching for {size:,} types"
+        self.activity = f"searching for a size of {size:,}"
         self._screen.redraw_header()
         self._screen.app.tasks.spawn(self._meet(size, slider))
 

@@ -75,6 +75,11 @@ def moved(workspace: Workspace, slider: SliderName, value: int | None) -> Worksp
     return workspace.with_threshold(positive)
 
 
+def has_same_table(one: Workspace, other: Workspace) -> bool:
+    """Whether both tune the same tokeniser by the same rule, and so have the same sliders."""
+    return one.tokenizer.codes is other.tokenizer.codes and one.id_rule == other.id_rule
+
+
 def has_same_figures(one: Workspace, other: Workspace) -> bool:
     """Whether a search that was made in one workspace holds in the other."""
 

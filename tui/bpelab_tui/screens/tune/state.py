@@ -134,8 +134,8 @@ class TuneState(ABC):
         """A row for each member and, if there are several, one for all of them."""
 
     @abstractmethod
-    def effects(self, length_rows: Sequence[Effect]) -> list[Effect]:
-        """The headings and the chosen language's figures, with those on line lengths among them."""
+    def effects(self) -> list[Effect]:
+        """The headings and the chosen language's figures."""
 
     @abstractmethod
     def effect_footing(self) -> str:
