@@ -5,11 +5,12 @@ A *document* is what a tokeniser with ids takes at once: a line, a record, or a 
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from bpelab.corpus.line_blocks import Lines, line_blocks
 from bpelab.errors import warn
-from bpelab.formats.records.fields import Record
+from bpelab.formats.records.fields import Records
 from bpelab.formats.records.reading import placed_records
 from bpelab.io.encodings import refuse_binary
 from bpelab.io.inputs import placed_in_file, suffix_of
@@ -72,7 +73,7 @@ class Batch(NamedTuple):
     content: Lines | list[str] | Part
     document: int  # the number of documents before it
     more_ready: bool  # the next batch can be read without waiting
-    records: Sequence[Record] = ()  # that a list of documents came from
+    records: Sequence[Records] = ()  # that a list of documents came from
 
 
 class DocumentReader:
@@ -112,7 +113,7 @@ class DocumentReader:
         contents = self._plain_text(stream) if records is None else _grouped(records, stream)
         for content in contents:
             if isinstance(content, list):
-                texts = [record.text for record in content]
+                texts = list(chain.from_iterable(run.texts for run in content))
                 batch = Batch(texts, self._documents, stream.more_ready(), content)
             else:
                 batch = Batch(content, self._documents, stream.more_ready())
@@ -173,13 +174,13 @@ def _refuse_unless_text(stream: Stream) -> None:
         refuse_binary(head, stream.name)
 
 
-def _grouped(records: Iterator[Record], stream: Stream) -> Iterator[list[Record]]:
+def _grouped(runs: Iterator[Records], stream: Stream) -> Iterator[list[Records]]:
     """Gather records into lists. None is held back while a pipe is waited for."""
-    group: list[Record] = []
+    group: list[Records] = []
     size = 0
-    for record in records:
-        group.append(record)
-        size += len(record.text) + 1
+    for run in runs:
+        group.append(run)
+        size += sum(map(len, run.texts)) + len(run.texts)
         if size >= BATCH_CHARACTERS or (stream.size is None and not stream.more_ready()):
             yield group
             group = []

@@ -223,7 +223,7 @@ class TextCountingJob:
     def _place_of_long_word(self, batch: Batch, file: str) -> tuple[str, int | None]:
         """Find the first record or line that is refused by itself, or else the batch's start."""
         content = batch.content
-        places = list(batch.records)
+        places = [record for run in batch.records for record in run.each()]
         if not isinstance(content, list):
             text = content.text if isinstance(content, Part) else content.text(file)
             lines = enumerate(split_lines(text, self.reading.kept_end), content.line)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bpelab.errors import BpeError, warn
 from bpelab.formats.records import safe_xml
-from bpelab.formats.records.fields import Field, Record, field_needed
+from bpelab.formats.records.fields import Field, Record, Records, field_needed
 from bpelab.formats.records.lines import MAX_RECORD_BYTES, too_long
 from bpelab.io.stream import Stream
 from bpelab.support.display import plural
@@ -141,7 +141,7 @@ class AlignedReader:
             yield self._units.popleft()
             self._parse_until(1)
 
-    def records(self, field: str) -> Iterator[Record]:
+    def records(self, field: str) -> Iterator[Records]:
         """Yield the segments of one version. Units that lack it are left out, with a warning."""
         file = self._stream.name
         fields = self.fields()
@@ -158,7 +158,7 @@ class AlignedReader:
             elif len(versions) > 1:
                 repeating += 1
             for version in versions:
-                yield from version.segments
+                yield from (Records.one(*segment) for segment in version.segments)
         if lacking and lacking == units:
             raise field_needed(f"there is no text in '{field}'", fields, file)
         all_units = plural(units, f"<{self._elements.unit}> element")

@@ -26,6 +26,24 @@ class Record(NamedTuple):
     line: int | None
 
 
+class Records(NamedTuple):
+    """Neighbouring records of one file. An object for each would slow the reading."""
+
+    texts: list[str]
+    file: str
+    lines: Sequence[int | None]
+
+    @classmethod
+    def one(cls, text: str, file: str, line: int | None) -> "Records":
+        """Make it of one record."""
+        return cls([text], file, (line,))
+
+    def each(self) -> Iterator[Record]:
+        """Yield the records one by one."""
+        for text, line in zip(self.texts, self.lines, strict=True):
+            yield Record(text, self.file, line)
+
+
 class Field(NamedTuple):
     """A field that holds text, with the start of one of its values."""
 
@@ -48,8 +66,8 @@ class Reader(Protocol):
     def fields(self) -> list[Field]:
         """Return the fields that hold text in the first records, and leave those unread."""
 
-    def records(self, field: str) -> Iterator[Record]:
-        """Yield each record's text. A record that is garbled raises BpeError."""
+    def records(self, field: str) -> Iterator[Records]:
+        """Yield the records' text. A record that is garbled raises BpeError."""
 
 
 class FieldNeeded(BpeError):

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bpelab.errors import BpeError
-from bpelab.formats.records.fields import Field, Record, field_needed
-from bpelab.formats.records.lines import read_lines, sample_lines
+from bpelab.formats.records.fields import Field, Records, field_needed
+from bpelab.formats.records.lines import read_line_lists, sample_lines
 from bpelab.io.inputs import PLAIN
 from bpelab.io.json_text import load_any_json
 from bpelab.io.stream import Stream
@@ -103,6 +103,7 @@ class JsonLinesReader:
 
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
+        self._is_first = stream.is_file_start  # whether no record of the file has been read
 
     def fields(self) -> list[Field]:
         """Return the fields that hold text in the first records, and leave those unread."""
@@ -120,23 +121,50 @@ class JsonLinesReader:
         except BpeError as error:
             raise BpeError(error.reason + advice, error.file, number) from error
 
-    def records(self, field: str) -> Iterator[Record]:
-        """Yield each record's text. Blank lines are not records."""
+    def records(self, field: str) -> Iterator[Records]:
+        """Yield the records' text. Blank lines are not records."""
+        first = 1
+        for lines in read_line_lists(self._stream):
+            numbers = range(first, first + len(lines))
+            first = numbers.stop
+            if texts := _plain_texts(lines, field):
+                self._is_first = False
+                yield Records(texts, self._stream.name, numbers)
+            else:
+                yield from self._checked_records(zip(numbers, lines, strict=True), field)
+
+    def _checked_records(self, lines: Iterable[tuple[int, str]], field: str) -> Iterator[Records]:
+        """Read numbered lines one by one, and refuse the first that is at fault."""
         file = self._stream.name
-        is_first = self._stream.is_file_start
-        for number, line in enumerate(read_lines(self._stream), 1):
+        for number, line in lines:
             if not line or line.isspace():
                 continue
             record = self._load(line, number)
             for text in values_at(record, field):
                 if not isinstance(text, str):
-                    if is_first and (fields := fields_of([record])):
+                    if self._is_first and (fields := fields_of([record])):
                         raise field_needed(fault_of(text, field), fields, file, number)
                     raise BpeError(fault_of(text, field), file, number)
                 if not text.isascii():
                     _refuse_surrogates(text, file, number)
-                is_first = False
-                yield Record(text, file, number)
+                self._is_first = False
+                yield Records.one(text, file, number)
+
+
+def _plain_texts(lines: list[str], key: str) -> list[str] | None:
+    """Return each line's text, quickly; None unless each is an object with valid text at `key`."""
+    decode = json.JSONDecoder().raw_decode
+    texts = []
+    try:
+        for line in lines:
+            record, end = decode(line)
+            if end < len(line) and line[end:] != "\r":
+                return None
+            texts.append(record[key])
+        "".join(texts).encode()  # only strings can be joined, and a surrogate can't be encoded
+    except (ValueError, RecursionError, KeyError, TypeError):
+        return None
+    return texts
 
 
 def _refuse_surrogates(text: str, file: str, line: int) -> None:

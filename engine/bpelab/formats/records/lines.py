@@ -1,6 +1,7 @@
 """The lines of a file of records, within a limit on their length."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from bpelab.errors import BpeError
 from bpelab.io.encodings import decode_utf8
@@ -17,6 +18,13 @@ def too_long(file: str, line: int) -> BpeError:
 
 def read_lines(stream: Stream, end: str = "\n", keeps_ends: bool = False) -> Iterator[str]:
     """Yield the stream's lines, each without `end` unless `keeps_ends`."""
+    return chain.from_iterable(read_line_lists(stream, end, keeps_ends))
+
+
+def read_line_lists(
+    stream: Stream, end: str = "\n", keeps_ends: bool = False
+) -> Iterator[list[str]]:
+    """Yield the same lines in lists, one for each read that ends any."""
     line = 1
     unfinished = bytearray()
     while chunk := stream.read():
@@ -25,13 +33,13 @@ def read_lines(stream: Stream, end: str = "\n", keeps_ends: bool = False) -> Ite
             unfinished += finished
             lines = decode_utf8(bytes(unfinished), stream.name, line, is_corpus=True).split(end)
             unfinished.clear()
-            yield from [text + end for text in lines] if keeps_ends else lines
+            yield [text + end for text in lines] if keeps_ends else lines
             line += len(lines)
         unfinished += rest
         if len(unfinished) > MAX_RECORD_BYTES:
             raise too_long(stream.name, line)
     if unfinished:
-        yield decode_utf8(bytes(unfinished), stream.name, line, is_corpus=True)
+        yield [decode_utf8(bytes(unfinished), stream.name, line, is_corpus=True)]
 
 
 def first_line(stream: Stream, limit: int = SAMPLE_BYTES) -> bytes:

@@ -1,11 +1,12 @@
 """Parquet, which pyarrow reads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import IO, Any
 
 from bpelab.errors import BpeError
-from bpelab.formats.records.fields import Field, Record, field_needed
+from bpelab.formats.records.fields import Field, Records, field_needed
 from bpelab.formats.records.jsonl import MISSING, fault_of, fields_of, values_at
 from bpelab.io.stream import CHUNK
 
@@ -57,8 +58,8 @@ class ParquetReader:
         schema = self._file.schema_arrow
         return [column.name for column in schema if "string" in str(column.type)]
 
-    def _values(self, column: str, batch_rows: int) -> Iterator[Any]:
-        """Yield the column's value in each row."""
+    def _batches(self, column: str, batch_rows: int) -> Iterator[list[Any]]:
+        """Yield the column's value in each row, some rows at a time."""
         with self._library_errors():
             # A reader of all the groups holds on to memory for those that it has passed.
             for group in range(self._file.num_row_groups):
@@ -68,14 +69,14 @@ class ParquetReader:
                     array = batch.column(column)
                     values = array.to_pylist()
                     has_maps = "map<" in str(array.type)
-                    yield from map(_with_maps_as_dicts, values) if has_maps else values
+                    yield list(map(_with_maps_as_dicts, values)) if has_maps else values
 
     def fields(self) -> list[Field]:
         """Return the fields that hold text in the first rows."""
         rows = []
         for column in self._columns_with_text():
-            values = zip(range(_SAMPLE_ROWS), self._values(column, _SAMPLE_ROWS), strict=False)
-            rows += [{column: value} for _, value in values if value is not None] or [{column: ""}]
+            values = islice(chain.from_iterable(self._batches(column, _SAMPLE_ROWS)), _SAMPLE_ROWS)
+            rows += [{column: value} for value in values if value is not None] or [{column: ""}]
         return fields_of(rows)
 
     def _batch_rows(self) -> int:
@@ -85,8 +86,8 @@ class ParquetReader:
         row_bytes = max((g.total_byte_size // max(g.num_rows, 1) for g in groups), default=0)
         return max(1, min(_MOST_BATCH_ROWS, _BATCH_BYTES // max(row_bytes, 1)))
 
-    def records(self, field: str) -> Iterator[Record]:
-        """Yield each row's text."""
+    def records(self, field: str) -> Iterator[Records]:
+        """Yield the rows' text."""
         names = self._file.schema_arrow.names
         columns = [name for name in names if f"{field}.".startswith(f"{name}.")]
         if not columns:
@@ -94,13 +95,25 @@ class ParquetReader:
         column = max(columns, key=len)
         if names.count(column) > 1:
             raise BpeError(f"several columns are named '{column}'", self._name)
-        for row, value in enumerate(self._values(column, self._batch_rows()), 1):
+        first = 1
+        for values in self._batches(column, self._batch_rows()):
+            if column == field and set(map(type, values)) == {str}:
+                yield Records(values, self._name, [None] * len(values))
+            else:
+                yield from self._checked_records(enumerate(values, first), column, field)
+            first += len(values)
+
+    def _checked_records(
+        self, rows: Iterable[tuple[int, Any]], column: str, field: str
+    ) -> Iterator[Records]:
+        """Read numbered rows one by one, and refuse the first that has no text."""
+        for row, value in rows:
             for found in [value] if column == field else values_at({column: value}, field):
                 # Older writers don't mark their strings as such.
                 text = self._decoded(found, field, row) if isinstance(found, bytes) else found
                 if not isinstance(text, str):
                     raise self._not_text(text, field, row)
-                yield Record(text, self._name, None)
+                yield Records.one(text, self._name, None)
 
     def _decoded(self, data: bytes, field: str, row: int) -> str:
         try:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bpelab.errors import BpeError, warn
 from bpelab.formats.records.archives import members
 from bpelab.formats.records.detection import OneJsonValue, reader_for
-from bpelab.formats.records.fields import Reader, Record, field_needed, obvious_field
+from bpelab.formats.records.fields import Reader, Records, field_needed, obvious_field
 from bpelab.formats.records.jsonl import JsonLinesReader
 from bpelab.formats.records.lines import SAMPLE_BYTES, read_lines
 from bpelab.formats.records.parquet import ParquetReader
@@ -34,7 +34,7 @@ class RecordSource:
         self._files_read = 0  # of the present archive
         self._plain_files: list[str] = []  # those of them that are not records
 
-    def parts(self, stream: Stream, guess: bool) -> Iterator[Record | Stream] | None:
+    def parts(self, stream: Stream, guess: bool) -> Iterator[Records | Stream] | None:
         """Return the input's records, or None if it is plain text, which is then left unread.
 
         A plain file in an archive comes as a stream, to be read before the next part.
@@ -77,12 +77,12 @@ class RecordSource:
             warn(f"{file} is {reader.format}: reading its field '{field}'; --field picks another")
         return field
 
-    def _parquet_records(self, stream: Stream) -> Iterator[Record]:
+    def _parquet_records(self, stream: Stream) -> Iterator[Records]:
         with seekable(stream) as file:
             reader = ParquetReader(file, stream.name)
             yield from reader.records(self._field_for(reader, stream.name))
 
-    def _span_records(self, stream: Stream, span: Span) -> Iterator[Record] | None:
+    def _span_records(self, stream: Stream, span: Span) -> Iterator[Records] | None:
         """Return the records of a part of a file, whose format is told from the file's start.
 
         Only JSON Lines can be cut at any line. Of other formats, the first part has all records.
@@ -96,12 +96,12 @@ class RecordSource:
             return _json_lines_of_span(stream, field)
         return self._file_records(span.path, field) if stream.is_file_start else iter(())
 
-    def _file_records(self, path: str, field: str) -> Iterator[Record]:
+    def _file_records(self, path: str, field: str) -> Iterator[Records]:
         with open_stream(path, "utf-8") as stream:
             if reader := self._reader_of(stream):
                 yield from reader.records(field)
 
-    def _archive_parts(self, archive: Stream) -> Iterator[Record | Stream]:
+    def _archive_parts(self, archive: Stream) -> Iterator[Records | Stream]:
         self._left_out = {}
         self._files_read = 0
         self._plain_files = []
@@ -115,7 +115,7 @@ class RecordSource:
             wanted = "text" if self.field in (None, PLAIN) else f"a field '{self.field}'"
             raise BpeError(f"no file in this archive has {wanted}", archive.name)
 
-    def _parts_of_members(self, archive: Stream, depth: int) -> Iterator[Record | Stream]:
+    def _parts_of_members(self, archive: Stream, depth: int) -> Iterator[Records | Stream]:
         if depth > _DEEPEST_ARCHIVE:
             raise BpeError("the archives are nested too deeply: unpack them first", archive.name)
         for member in members(archive):
@@ -130,7 +130,7 @@ class RecordSource:
             else:
                 yield from self._parts_of_text(member)
 
-    def _parts_of_text(self, member: Stream) -> Iterator[Record | Stream]:
+    def _parts_of_text(self, member: Stream) -> Iterator[Records | Stream]:
         try:
             reader = None if self.field == PLAIN else reader_for(member, self.field)
         except OneJsonValue as error:  # such as a data set's description
@@ -164,7 +164,7 @@ def _fault_of(name: str, head: bytes) -> str | None:
     return None
 
 
-def _json_lines_of_span(stream: Stream, field: str) -> Iterator[Record]:
+def _json_lines_of_span(stream: Stream, field: str) -> Iterator[Records]:
     with placed_in_file(stream.span):
         yield from JsonLinesReader(stream).records(field)
 
@@ -184,16 +184,16 @@ def _lines_of(member: Stream, kept_end: KeptEnd) -> Iterator[str]:
 
 
 def _records_of(
-    parts: Iterator[Record | Stream], whole: bool, kept_end: KeptEnd
-) -> Iterator[Record]:
+    parts: Iterator[Records | Stream], whole: bool, kept_end: KeptEnd
+) -> Iterator[Records]:
     for part in parts:
-        if isinstance(part, Record):
+        if isinstance(part, Records):
             yield part
         elif whole:
-            yield Record(decode_utf8(part.read_all(), part.name, is_corpus=True), part.name, 1)
+            yield Records.one(decode_utf8(part.read_all(), part.name, is_corpus=True), part.name, 1)
         else:
             for number, line in enumerate(_lines_of(part, kept_end), 1):
-                yield Record(line, part.name, number)
+                yield Records.one(line, part.name, number)
 
 
 def placed_records(
@@ -204,7 +204,7 @@ def placed_records(
     whole: bool = False,
     guesses: list[str] | None = None,
     kept_end: KeptEnd = "",
-) -> Iterator[Record] | None:
+) -> Iterator[Records] | None:
     """Return what `read_records` does, with where each record starts in its stream.
 
     `kept_end` is for the lines of a plain file in an archive.
@@ -235,4 +235,4 @@ def read_records(
     Calls that share one list of `guesses` announce each obvious field only once.
     """
     records = placed_records(stream, field, guess=guess, whole=whole, guesses=guesses)
-    return None if records is None else (record.text for record in records)
+    return None if records is None else (text for run in records for text in run.texts)

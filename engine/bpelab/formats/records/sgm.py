@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from bpelab.errors import BpeError, warn
-from bpelab.formats.records.fields import Field, Record, field_needed
+from bpelab.formats.records.fields import Field, Records, field_needed
 from bpelab.formats.records.lines import MAX_RECORD_BYTES, SAMPLE_BYTES, read_lines, too_long
 from bpelab.io.stream import Stream
 
@@ -68,7 +68,7 @@ class SgmReader:
         if is_in_set and not is_in_segment:
             warn(f"{file} may be cut off: it ends before its set of documents is closed")
 
-    def records(self, field: str) -> Iterator[Record]:
+    def records(self, field: str) -> Iterator[Records]:
         """Yield each segment's text."""
         file = self._stream.name
         languages = re.findall(_LANGUAGE, self._head)[:1]
@@ -87,12 +87,12 @@ class SgmReader:
                 if start is None:
                     raise BpeError("this </seg> has no <seg> before it", file, number)
                 text = "".join(parts).strip("\n")
-                yield Record(_ENTITY.sub(_character_of, text), file, start)
+                yield Records.one(_ENTITY.sub(_character_of, text), file, start)
                 start = None
             elif start is not None:
                 raise BpeError("this <seg> is not closed", file, start)
             elif piece.endswith("/>"):
-                yield Record("", file, number)
+                yield Records.one("", file, number)
             else:
                 start, parts, size = number, [], 0
         if start is not None:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from bpelab.errors import BpeError, warn
 from bpelab.formats.records import table_layout as layout
-from bpelab.formats.records.fields import Field, Record, field_needed
+from bpelab.formats.records.fields import Field, Records, field_needed
 from bpelab.formats.records.lines import SAMPLE_BYTES, read_lines, sample_lines, too_long
 from bpelab.formats.records.table_layout import TAB, Quoting, Row
 from bpelab.io.stream import Stream
@@ -131,7 +131,7 @@ class TableReader:
             warn(f"{file}: the first row is read as text; if it is a header, name the column")
         return int(field) - 1, has_header
 
-    def records(self, field: str) -> Iterator[Record]:
+    def records(self, field: str) -> Iterator[Records]:
         """Yield each row's text. Blank lines are not rows."""
         file = self._stream.name
         rows = self._rows()
@@ -152,7 +152,7 @@ class TableReader:
                     continue
                 reason = f"the row has {plural(len(row), 'column')}"
                 raise BpeError(f"{reason}, but the first has {len(first_row)}", file, line)
-            yield Record(row[index], file, line)
+            yield Records.one(row[index], file, line)
 
     def _rows(self) -> NumberedRows:
         lines = islice(read_lines(self._stream, self._line_end), self._skipped_lines, None)

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import cast
 
 from bpelab.errors import BpeError
-from bpelab.formats.records.fields import Record
+from bpelab.formats.records.fields import Record, Records
 from bpelab.formats.records.reading import RecordSource
 from bpelab.io.derived import ExtractedStream, InnerStream
 from bpelab.io.stream import CHUNK, Stream
@@ -14,18 +14,21 @@ from bpelab.kernels.rules import MAX_WORD_BYTES, word_pattern
 
 def _refuse_long_words(record: Record) -> None:
     """Refuse a word that a kernel would, while the record's place is still known."""
+    if len(record.text.encode()) <= MAX_WORD_BYTES:
+        return
     words = word_pattern().finditer(record.text)
     if any(len(word[0].encode()) > MAX_WORD_BYTES for word in words):
         raise BpeError("a word in this record is longer than 1 MiB", record.file, record.line)
 
 
-def _chunks_of(records: Iterator[Record], outer: Stream) -> Iterator[bytes]:
+def _chunks_of(runs: Iterator[Records], outer: Stream) -> Iterator[bytes]:
     """Yield the records' text with a line feed after each. What a pipe has sent isn't held back."""
     chunk = bytearray()
-    for record in records:
-        data = record.text.encode()
+    for run in runs:
+        data = "\n".join(run.texts).encode()
         if len(data) > MAX_WORD_BYTES:
-            _refuse_long_words(record)
+            for record in run.each():
+                _refuse_long_words(record)
         chunk += data
         chunk += b"\n"
         if len(chunk) >= CHUNK or (outer.size is None and not outer.more_ready()):
@@ -35,10 +38,10 @@ def _chunks_of(records: Iterator[Record], outer: Stream) -> Iterator[bytes]:
         yield bytes(chunk)
 
 
-def _inner_streams(parts: Iterator[Record | Stream], outer: Stream) -> Iterator[InnerStream]:
-    for are_records, run in groupby(parts, lambda part: isinstance(part, Record)):
+def _inner_streams(parts: Iterator[Records | Stream], outer: Stream) -> Iterator[InnerStream]:
+    for are_records, run in groupby(parts, lambda part: isinstance(part, Records)):
         if are_records:
-            yield ExtractedStream(_chunks_of(cast("Iterator[Record]", run), outer), outer)
+            yield ExtractedStream(_chunks_of(cast("Iterator[Records]", run), outer), outer)
         else:
             yield from cast("Iterator[InnerStream]", run)
 
