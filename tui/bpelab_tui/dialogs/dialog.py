@@ -11,12 +11,13 @@ from textual.widget import Widget
 
 from bpelab_tui.terminal.textual_private import ScreenBase
 from bpelab_tui.widgets.notices import Notices
-from bpelab_tui.widgets.spans import Line, title, wrap
+from bpelab_tui.widgets.spans import Line, paragraph, title, wrap
 from bpelab_tui.widgets.text_block import TextBlock
 
 T = TypeVar("T")
 
 _BORDERS = 2
+_HEADING_WIDTH = 70  # cells of the top border; a longer heading goes on below it
 _SHARE_ABOVE = 6  # one row in this many is above the frame
 _FEWEST_STRETCHED_ROWS = 3
 
@@ -34,7 +35,9 @@ class Dialog(ScreenBase[T | None], ModalScreen[T | None]):
     def __init__(self, heading: str) -> None:
         super().__init__()
         self._frame = VerticalScroll(id="frame", can_focus=False)
-        self._frame.border_title = title(heading)
+        first, *others = paragraph(heading, _HEADING_WIDTH)
+        self._frame.border_title = title("".join(text for text, _ in first))
+        self._heading_rest = " ".join("".join(text for text, _ in line) for line in others)
         self._notices = Notices()
         self._stretched: tuple[Widget, Callable[[], int]] | None = None
 
@@ -46,6 +49,10 @@ class Dialog(ScreenBase[T | None], ModalScreen[T | None]):
         """Frame the body and the buttons."""
         buttons = TextBlock(id="buttons", grows=True)
         with self._frame:
+            if self._heading_rest:
+                rest = TextBlock(grows=True)
+                yield rest
+                rest.show(lambda width: paragraph(self._heading_rest, width, "accent bold"))
             yield from self.body()
             yield buttons
         yield self._notices

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     from bpelab_tui.dialogs.open_form import Opened
 
 _PATIENCE_SECONDS = 0.25  # an opening that takes longer shows its progress
+_MOST_DESCRIBED = 2  # files; of more, the message gives only the kinds
+_MOST_NAMED = 4  # files of one kind; more are only counted
 
 
 def _work_in(workspace: Workspace) -> tuple[object, ...]:
@@ -56,6 +59,22 @@ def _is_only_inspected(workspace: Workspace) -> bool:
         return False
     tokenizers = (Tokenizer.of(opened.codes) for opened in workspace.tokenizers)
     return all(each.pipeline and not each.can(Task.TUNE) for each in tokenizers)
+
+
+def _kinds_found(workspace: Workspace) -> str:
+    """Say briefly what each of the languages' files was taken for."""
+    kinds: dict[str, list[str]] = defaultdict(list)
+    for name, language in zip(workspace.language_names, workspace.languages, strict=True):
+        if language.training:
+            kinds["Word counts" if language.training.is_word_list else "Text"].append(name)
+        if language.vocabulary:
+            kinds["Vocabulary"].append(language.vocabulary.name)
+        for text in language.held_out.texts:
+            kinds["Held out"].append(text.name)
+    return " ".join(
+        f"{kind}: {enumerated(names) if len(names) <= _MOST_NAMED else f'{len(names)} files'}."
+        for kind, names in kinds.items()
+    )
 
 
 class Opener:
@@ -140,7 +159,8 @@ class Opener:
         if workspace.place.screen == "compare" and not _fields_in(workspace):
             return  # its table names them all
         if sources and any(role == "auto" for role, _ in request.items):
-            self._app.tell("; ".join(sources))
+            is_long = len(sources) > _MOST_DESCRIBED and not _fields_in(workspace)
+            self._app.tell(_kinds_found(workspace) if is_long else "; ".join(sources))
 
     def _say_who_holds_out(self, base: Workspace, workspace: Workspace) -> None:
         """Of several languages, name the one that a new held-out text has gone to."""

@@ -16,7 +16,7 @@ from bpelab.errors import BpeError
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.places import Place, ScreenName
 from bpelab_tui.keys import Key, bindings
-from bpelab_tui.screens import SCREENS
+from bpelab_tui.screens import header
 from bpelab_tui.screens.common_keys import EVERYWHERE, PALETTE
 from bpelab_tui.state.app import SessionApp
 from bpelab_tui.state.session import Session, learning_obstacle
@@ -25,24 +25,12 @@ from bpelab_tui.terminal.textual_private import ScreenBase
 from bpelab_tui.widgets.hints import Hints
 from bpelab_tui.widgets.inputs import Prompt, one_row, whole_number
 from bpelab_tui.widgets.notices import Notices
-from bpelab_tui.widgets.spans import Line, apart, width_of
+from bpelab_tui.widgets.spans import Line
 from bpelab_tui.widgets.text_block import TextBlock
 from bpelab_tui.widgets.word_box import WordBox
 
-_TABS = {name: f" {number} {name.title()} " for number, (name, _) in enumerate(SCREENS, 1)}
-_SHORT_TABS = {name: f" {number} " for number, (name, _) in enumerate(SCREENS, 1)}
-_MENU = " ≡ "  # the palette's button
 _SMALL_WIDTH = 60  # below either of these, one pane shows at a time
 _SMALL_HEIGHT = 16
-_TITLE_MARGIN = 3  # the cells around the workspace's title in the header
-_SHORTEST_TITLE = 8  # characters; a title that would have to be shorter is left out
-
-
-def _shortened(title: str, width: int) -> str:
-    """Cut a title's start until it fits in `width` cells."""
-    while title and width_of([(title, "")]) > width:
-        title = f"…{title[2:]}" if len(title) > _SHORTEST_TITLE else ""
-    return title
 
 
 class WorkbenchScreen(ScreenBase[None]):
@@ -69,6 +57,7 @@ class WorkbenchScreen(ScreenBase[None]):
         self._hints = Hints(id="hints")
         self.updater = Latest(self.app.tasks, self.update)
         self.pane: Widget = test_box.rows  # the one in use
+        self._has_hints = False
         self._was_covered = False
         self._is_zoomed = False
         self._alone: Widget | None = None  # the pane that `show_alone` was given
@@ -164,7 +153,9 @@ class WorkbenchScreen(ScreenBase[None]):
 
     def show_hints(self) -> None:
         """Bring the hints on the last line up to date."""
-        self._hints.show_keys(self.all_keys, f"{kernels.active_name()} kernels")
+        self._has_hints = bool(self.workspace.title)  # no key means anything until then
+        keys = self.all_keys if self._has_hints else ()
+        self._hints.show_keys(keys, f"{kernels.active_name()} kernels")
 
     def on_screen_suspend(self) -> None:
         """Note that styles may now change unseen."""
@@ -183,33 +174,20 @@ class WorkbenchScreen(ScreenBase[None]):
 
     def redraw_header(self) -> None:
         """Bring the header up to date."""
-        actions = {
-            text: f"app.show('{name}')" for name, text in (*_TABS.items(), *_SHORT_TABS.items())
-        }
-        self._header.show(self._header_line, {**actions, _MENU: PALETTE})
+        self._header.show(self._header_line, header.ACTIONS)
 
     def redraw(self) -> None:
         """Bring the header up to date now, and the panes soon."""
         self.redraw_header()
+        if not self._has_hints:
+            self.show_hints()
         self.test_box.show_text(self.workspace.place.test_text)
         if self.workspace.place.screen == self.NAME:
             self.updater.request()
 
     def _header_line(self, width: int) -> list[Line]:
-        """Lay out the tabs, the title and the state. The other tabs shrink for a long state."""
-        state = [(f" {self.app.export_status or self.app.reread_status or self.state()} ", "bold")]
-        for others in (_TABS, _SHORT_TABS, {}):
-            labels = {**others, self.NAME: _TABS[self.NAME]}
-            tabs: Line = [
-                (text, "accent bold reverse" if name == self.NAME else "dim")
-                for name, text in labels.items()
-            ]
-            tabs.append((_MENU, "accent bold"))
-            if width_of(tabs) + width_of(state) <= width:
-                break
-        room = width - width_of(tabs) - width_of(state) - _TITLE_MARGIN
-        title = _shortened(self.workspace.title, room)
-        return [apart(tabs, [(f"{title} ·" if title else "", "dim"), *state], width)]
+        state = self.app.export_status or self.app.reread_status or self.state()
+        return [header.header_line(self.NAME, self.workspace, state, width)]
 
     # ---- Panes ----
 
