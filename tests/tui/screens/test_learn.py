@@ -154,7 +154,7 @@ async def test_markup_and_escapes_are_text_in_every_pane():
 
 
 async def test_the_help_and_the_palette_list_every_action_and_reach_the_lesson():
-    async with using(size=(100, 70)) as user:
+    async with using(size=(100, 90)) as user:
         titles = [key.title for key in user.app.screen.all_keys]
         await user.press("question_mark")
         assert all(title[:40] in user.text for title in titles)

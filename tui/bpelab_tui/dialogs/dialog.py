@@ -86,7 +86,19 @@ class Dialog(ScreenBase[T | None], ModalScreen[T | None]):
             rows = max(1, min(wanted_rows(), max(_FEWEST_STRETCHED_ROWS, room)))
             widget.styles.height = rows
             room -= rows
-        self._frame.styles.offset = 0, max(0, min(self.size.height // _SHARE_ABOVE, room))
+        top = max(0, min(self.size.height // _SHARE_ABOVE, room))
+        self._frame.styles.offset = 0, self.size.height if self.has_class("-covered") else top
+
+    def on_screen_suspend(self) -> None:
+        """Move out of sight while another dialog is on top. Hiding would lose the focus."""
+        self.set_class(self in self.app.screen_stack[:-1], "-covered")
+        self.fit()
+
+    def on_screen_resume(self) -> None:
+        """Come back into sight."""
+        self.remove_class("-covered")
+        if self.size:
+            self.fit()
 
     def close(self, answer: T | None) -> None:
         """Close with an answer, unless the dialog is closed already or lies under another."""

@@ -137,7 +137,10 @@ class Help(Dialog[str]):
 
     def __init__(self, about: str, sections: Mapping[str, Sequence[Key]]) -> None:
         super().__init__("Help")
-        self._entries: list[Entry] = [(about, "")]
+        self._entries: list[Entry] = [
+            (about, ""),
+            ("A click on a row below does what its key does.", "dim"),
+        ]
         for heading, keys in {**sections, "In any list": _MOVING}.items():
             self._entries += [("", ""), (heading, "bold"), *keys]
 

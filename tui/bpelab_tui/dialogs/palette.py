@@ -11,6 +11,7 @@ from bpelab_tui.dialogs.dialog import Dialog
 from bpelab_tui.dialogs.key_list import KeyList
 from bpelab_tui.keys import Key
 from bpelab_tui.widgets.inputs import Field
+from bpelab_tui.widgets.text_block import TextBlock
 
 
 def _has_letters_in_order(text: str, letters: str) -> bool:
@@ -54,13 +55,15 @@ class Palette(Dialog[str]):
     @override
     def body(self) -> ComposeResult:
         yield self._field
+        yield TextBlock()  # a gap, since the selected row has the field's colour
         yield self._list
         self._list.show_keys(self._keys)
-        self.stretch(self._list, lambda: len(self._keys))
+        self.stretch(self._list, lambda: min(self._list.count, self.app.size.height // 2))
 
     def on_input_changed(self) -> None:
         """List the actions that match."""
         self._list.show_keys(matching(self._keys, self._field.value), "No action matches.")
+        self.fit()
 
     def on_click(self, event: events.Click) -> None:
         """Close at a click outside the frame."""
