@@ -120,7 +120,7 @@ async def test_a_bad_file_gets_one_message_and_the_work_stays(content, reason):
     async with using() as user:
         await user.press("right", "o")
         await user.type("file" if content is None else put("file", content))
-        assert reason in user.messages
+        assert reason in user.pane("#note")
         assert "merge 1 · paused" in user.text
 
 
