@@ -48,7 +48,9 @@ def take(name, arguments, size, *steps):
     with Terminal([BPELAB, *arguments], size, XDG_STATE_HOME=state) as terminal:
         for keys, text in steps:
             terminal.type(keys, text)
-        terminal.idle(8)  # until the messages have gone
+        terminal.idle(8)  # until the messages have gone; the one about opened files stays longer
+        terminal.until(lambda: " distinct" not in terminal.text)
+        terminal.idle(1)
         picture(terminal.screen).save(IMAGES / f"{name}.png", optimize=True)
 
 
