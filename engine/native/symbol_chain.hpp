@@ -3,10 +3,9 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <vector>
 
-#include "text.hpp"
+#include "join_queue.hpp"
 
 namespace bpelab {
 
@@ -63,7 +62,7 @@ public:
     void merge(Find find, Dropout& dropout) {
         for (uint32_t start = 0; start < size(); ++start) update_join(start, find);
         if (size() <= kShortWord && !dropout.is_on()) merge_by_search(find);
-        else merge_by_heap(find, dropout);
+        else merge_by_queue(find, dropout);
     }
 
     // Splits each merged symbol whose token is unwanted into its two parts, and those likewise.
@@ -81,7 +80,7 @@ public:
     }
 
 private:
-    static constexpr uint32_t kShortWord = 48;  // letters; up to here, a search is quicker than a heap
+    static constexpr uint32_t kShortWord = 48;  // letters; up to here, a search is quicker than a queue
 
     struct Symbol {
         uint32_t token, previous, end;  // the first symbol's `previous` is kNone
@@ -90,11 +89,6 @@ private:
     };
     struct MadeJoin {
         uint32_t start, middle, left_token;
-    };
-    struct Candidate {
-        uint32_t rank, start, end;
-        uint64_t order() const { return uint64_t{rank} << 32 | start; }
-        bool operator>(const Candidate& other) const { return order() > other.order(); }
     };
 
     template <class Find>
@@ -130,14 +124,12 @@ private:
 
     // A pair that dropout has skipped gets a new chance after each join.
     template <class Find>
-    void merge_by_heap(Find& find, Dropout& dropout) {
-        heap_.clear();
+    void merge_by_queue(Find& find, Dropout& dropout) {
+        queue_.clear();
         skipped_.clear();
         for (uint32_t start = 0; start < size(); ++start) offer(start);
-        while (!heap_.empty()) {
-            std::pop_heap(heap_.begin(), heap_.end(), std::greater<>());
-            const Candidate best = heap_.back();
-            heap_.pop_back();
+        while (!queue_.is_empty()) {
+            const JoinCandidate best = queue_.pop();
             if (is_outdated(best)) continue;
             if (dropout.is_on() && dropout.skips()) {
                 skipped_.push_back(best);
@@ -146,28 +138,25 @@ private:
             join_at(best.start, find);
             offer(symbols_[best.start].previous);
             offer(best.start);
-            for (const Candidate& candidate : skipped_) push(candidate);
+            for (const JoinCandidate& candidate : skipped_) queue_.push(candidate);
             skipped_.clear();
         }
     }
 
     // Whether an earlier join took one of its symbols.
-    bool is_outdated(const Candidate& candidate) const {
+    bool is_outdated(const JoinCandidate& candidate) const {
         const Symbol& left = symbols_[candidate.start];
         return left.join.rank == kNone || end_of(left.end) != candidate.end;
     }
     void offer(uint32_t start) {
         if (start == kNone || symbols_[start].join.rank == kNone) return;
-        push({symbols_[start].join.rank, start, end_of(end_of(start))});
-    }
-    void push(Candidate candidate) {
-        heap_.push_back(candidate);
-        std::push_heap(heap_.begin(), heap_.end(), std::greater<>());
+        queue_.push({symbols_[start].join.rank, start, end_of(end_of(start))});
     }
 
     std::vector<Symbol> symbols_;
     std::vector<MadeJoin> history_;
-    std::vector<Candidate> heap_, skipped_;
+    JoinQueue queue_;
+    std::vector<JoinCandidate> skipped_;
 };
 
 }  // namespace bpelab

@@ -70,6 +70,18 @@ def test_cutting_at_seams_changes_no_id(native):
             assert outcome(encoder.encode_words, [word], 0.0, 0) == expected, (rules, word)
 
 
+def test_long_words_that_repeat_themselves_are_merged_in_the_same_order(native):
+    rng = random.Random(5)
+    for _ in range(ROUNDS // 3):
+        units = ["".join(rng.choices("aab中", k=rng.randint(1, 3))) for _ in range(3)]
+        rules = rules_learned_from(rng, [unit * 8 for unit in units])
+        word = "".join(rng.choice(units) * rng.randint(1, 60) for _ in range(4))
+        arguments = [word], rng.choice([0.0, 0.0, 0.3, 0.9]), 7
+        expected = outcome(python.IdEncoder(rules).encode_words, *arguments)
+        found = outcome(kernels.active().IdEncoder(rules).encode_words, *arguments)
+        assert found == expected, (rules, arguments)
+
+
 @pytest.mark.parametrize("words", [["abc", "abc中"], ["abc中", "abc"]])
 def test_a_token_that_no_merge_makes_is_found_only_as_a_whole_word(each_kernel, words):
     ids = {"a": 0, "b": 1, "c": 2, "中": 3, "abc": 4}
