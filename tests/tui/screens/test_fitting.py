@@ -4,8 +4,6 @@ import asyncio
 import pkgutil
 from importlib import import_module
 
-import pytest
-
 from bpelab.formats.records import Field
 from bpelab_tui import dialogs
 from bpelab_tui.dialogs.dialog import Dialog
