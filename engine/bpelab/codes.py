@@ -143,6 +143,17 @@ def with_pipeline(codes: Codes, pipeline: object, refusal: str = "") -> Codes:
     return relabelled(codes, codes.convention, codes.format, dialect)
 
 
+def inherit_ranks(codes: Codes, earlier: Codes) -> None:
+    """Spare `ranks_of` the merges that it has ranked for `earlier`, if `codes` begin with them."""
+    known = vars(earlier).get("_ranks")
+    if known is None or "_ranks" in vars(codes) or codes.merges[: len(earlier)] != earlier.merges:
+        return
+    ranks = known.copy()
+    for rank in range(len(earlier), len(codes)):
+        ranks.setdefault(codes.merges[rank], rank)
+    vars(codes)["_ranks"] = ranks
+
+
 def ranks_of(codes: Codes) -> dict[Pair, int]:
     """Return each pair's rank, from 0. A pair that is listed twice has its first."""
     return codes._ranks

@@ -3,7 +3,7 @@
 import random
 import re
 
-from bpelab.codes import Codes, Convention
+from bpelab.codes import Codes, Convention, inherit_ranks, ranks_of
 from bpelab.support.display import text_width
 from bpelab.tokenizer import Tokenizer
 from bpelab_tui.screens.trace_rows import trace_steps, traces_of
@@ -100,5 +100,37 @@ async def test_tune_names_a_pruned_tokenisers_merges_by_their_ids():
         await user.press("w")
         await user.type(" cats")
         ids = user.workspace.tokenizer.pipeline.ids
-        *_, last, _, tokens, total = user.rows("#test")
-        assert f"id {ids['Ġcat']} " in last and (tokens, total) == ("␣cat│s", "2 tokens")
+        *_, last, result = user.rows("#test")
+        assert f"id {ids['Ġcat']} " in last and result == "␣cat│s 2 tokens"
+
+
+async def test_each_language_has_its_own_test_word_on_learn():
+    async with using(put("en", "lower low\n"), put("de", "tiefer tief\n")) as user:
+        assert user.rows("#test")[0] == "lower"
+        await user.press("right_square_bracket")
+        assert "Test word · de" in user.text and user.rows("#test")[0] == "tiefer"
+        await user.press("w")
+        await user.type("x" * 90 + "yz")
+        await user.press("left_square_bracket")
+        assert user.rows("#test")[0] == "lower"
+        await user.press("right_square_bracket", "w", "end")
+        await user.type("end", None)
+        assert user.rows("#test")[0].endswith("xyzend")
+
+
+async def test_a_few_words_on_a_large_terminal_leave_room_for_a_guide():
+    async with using(size=(140, 40)) as user:
+        assert "w types one." in user.text
+        await user.press("z")
+        assert "w types one." not in user.text
+
+
+def test_ranks_are_inherited_only_from_the_start_of_the_same_table():
+    first, other = table("a b", "b c").codes, table("b c", "a b", "c d").codes
+    longer = table("a b", "b c", "a b", "c d").codes
+    ranks_of(first)
+    inherit_ranks(longer, first)
+    inherit_ranks(other, first)
+    assert ranks_of(first) == {("a", "b"): 0, ("b", "c"): 1}
+    assert ranks_of(longer) == {("a", "b"): 0, ("b", "c"): 1, ("c", "d"): 3}
+    assert ranks_of(other) == {("b", "c"): 0, ("a", "b"): 1, ("c", "d"): 2}

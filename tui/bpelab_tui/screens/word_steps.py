@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bpelab.codes import Pair
-from bpelab_tui.widgets.spans import Line, fit, paragraph, right, width_of
+from bpelab_tui.widgets.spans import Line, fit, right, width_of, wrap
 from bpelab_tui.widgets.word_box import StepRow, Steps
 
 DrawSymbol = Callable[[str], Line]
@@ -244,7 +244,8 @@ class _Layout:
         """Say in the notes' column why a merge didn't fire, if there is room."""
         number = [("  ", ""), right(self._number(late.rank), self._number_width, "dim")]
         pair = _text(late.pair, self._draw)
-        for text in (_too_late(pair, late), f"{pair}: too late"):
+        reason = f"{pair} comes too late: merge {late.winner + 1:,} was first"
+        for text in (reason, f"{pair}: too late"):
             note = [*number, (f"  {text}", "dim")]
             if self._left_width + width_of(note) <= self._width:
                 return note
@@ -260,8 +261,14 @@ class _Layout:
             if note := self._late_note(late):
                 rows.append(StepRow(self._beside([], note), late.rank))
             else:
-                text = _too_late(f"merge {late.rank + 1:,} ({_text(late.pair, self._draw)})", late)
-                rows += [StepRow(line, late.rank) for line in paragraph(text, self._width, "dim")]
+                parts = [
+                    f"merge {late.rank + 1:,}",
+                    f"({_text(late.pair, self._draw)})",
+                    "comes too late:",
+                ]
+                parts += [f"merge {late.winner + 1:,}", "was first"]
+                lines = wrap(([(part, "dim")] for part in parts), self._width - MARGIN)
+                rows += [StepRow([(" " * MARGIN, ""), *line], late.rank) for line in lines]
         return rows
 
     def word_rows(self, place: int) -> tuple[list[StepRow], Sequence[LateMerge]]:
@@ -280,10 +287,6 @@ class _Layout:
         return [*rows, StepRow(last, None)], word.late
 
 
-def _too_late(what: str, late: LateMerge) -> str:
-    return f"{what} comes too late: merge {late.winner + 1:,} was first"
-
-
 def count_wording(is_balanced: bool) -> str:
     """Return how a merge's count is put. A weighted one is not how often the pair was seen."""
     return "count {}" if is_balanced else "seen {}×"
@@ -296,10 +299,12 @@ def lay_out(
     width: int,
     counted_as: str = "count {}",
     splits: Sequence[Line] = (),
+    shows_end: bool = True,
 ) -> Steps:
     """Lay out one word's merges and then the result, or the result and then several words'.
 
     `splits` say what becomes of the merged symbols, and so stand between the merges and the result.
+    Without `shows_end`, a single word goes from its last merge straight to those.
     """
     results = [StepRow([(" " * MARGIN, ""), *line], None) for line in result]
     between = [StepRow([(" " * MARGIN, ""), *line], None) for line in splits]
@@ -310,7 +315,7 @@ def lay_out(
     if len(words) == 1 and results:
         rows, late = layout.word_rows(0)
         joins = words[0].joins
-        if joins and len(joins[-1].symbols) == 1 and rows[-1].rank is None:
+        if joins and rows[-1].rank is None and (len(joins[-1].symbols) == 1 or not shows_end):
             rows.pop()  # the result says the same
         rows += between
         return Steps([*rows, *results, *layout.late_rows(late)], len(rows) + len(results) - 1)

@@ -66,6 +66,7 @@ _BLOCKS = range(0x2580, 0x25A0)
 _BRAILLE = range(0x2800, 0x2900)
 _ARROWS_TO_SHAPES = range(0x2190, 0x25FD)
 _LATIN = range(0x300)
+_FIRST_SPACING_MARK = "\u0903"
 _LEFT_TO_RIGHT_MARK = "\u200e"
 _REORDERED_CLASSES = ("R", "AL", "AN")  # of Unicode's: right-to-left letters, and Arabic digits
 _ASCII: dict[int, str | int] = {
@@ -81,6 +82,7 @@ def move_to(x: int, y: int) -> str:
     return f"\x1b[{y + 1};{x + 1}H"
 
 
+@lru_cache(4096)
 def _is_doubtful(text: str) -> bool:
     """Say whether terminals disagree on the width of a cell's text, as for emoji and marks."""
     text = text.removesuffix(_LEFT_TO_RIGHT_MARK)
@@ -98,7 +100,9 @@ def _continues(cell: Cell) -> bool:
     That is so for the right half of a wide character, and for a spacing mark, which some terminals
     store with its base.
     """
-    return not cell.text or unicodedata.category(cell.text[0]) == "Mc"
+    return not cell.text or (
+        cell.text >= _FIRST_SPACING_MARK and unicodedata.category(cell.text[0]) == "Mc"
+    )
 
 
 def _add_marks(cells: list[Cell], marks: str) -> None:

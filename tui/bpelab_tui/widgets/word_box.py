@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.geometry import Size
+from textual.reactive import Reactive
 from textual.widgets import Input
 
 from bpelab_tui.widgets.inputs import Field, one_row
 from bpelab_tui.widgets.rows import Rows
-from bpelab_tui.widgets.spans import Line
+from bpelab_tui.widgets.spans import Line, title
 
 
 class StepRow(NamedTuple):
@@ -31,13 +33,22 @@ StepsForWidth = Callable[[int], Steps]
 NO_STEPS = Steps((), 0)
 
 
+class _TestField(Field):
+    """A field that doesn't have the whole screen laid out again at each key."""
+
+    virtual_size = Reactive(Size(0, 0), layout=False)
+
+
 class WordBox(Vertical):
     """A field for a text, above a list that shows how it is segmented."""
 
     def __init__(self, selects: bool = False) -> None:
         super().__init__(id="test", classes="pane")
-        self.border_title = "Test word"
-        self.field = Field(placeholder="press w, and type a word or a sentence", id="test-text")
+        self._labels = ("", "")
+        self.label("Test word")
+        self.field: Field = _TestField(
+            placeholder="press w, and type a word or a sentence", id="test-text"
+        )
         self.rows = Rows(id="trace", classes="", selects=selects)
         self.rows.styles.height = "1fr"
         self._steps = NO_STEPS
@@ -47,6 +58,13 @@ class WordBox(Vertical):
         """Set the field above the list."""
         yield self.field
         yield self.rows
+
+    def label(self, heading: str, footing: str = "") -> None:
+        """Set the texts in the top and bottom borders."""
+        if (heading, footing) != self._labels:
+            self._labels = heading, footing
+            self.border_title = title(heading)
+            self.border_subtitle = title(footing)
 
     def show_text(self, text: str) -> None:
         """Put a text in the field, unless someone is typing there and so is ahead of it."""

@@ -1,7 +1,7 @@
 """The Learn screen's three upper panes, and what goes into each."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from bpelab.analysis.subwords import find_merges, find_subwords, subword_count
 from bpelab.codes import Codes
@@ -112,11 +112,17 @@ class Panes:
                 moment.selected, moment.words, tokenizer, rows.size.width - _FOOTING_MARGINS
             )
         rows.label(learn_rows.heading("Pairs", place.pairs_search, note), spelled)
+
+        @lru_cache(1)
+        def widest(top: int, page: int) -> int:
+            return learn_rows.widest_pair(pairs[top : top + page], tokenizer)
+
+        def row(at: int, width: int) -> Line:
+            return learn_rows.pair_row(pairs, tokenizer, widest(rows.top, rows.page), at, width)
+
         rows.show(
             len(pairs),
-            lambda at, width: learn_rows.pair_row(
-                pairs, tokenizer, slice(rows.top, rows.top + rows.page), at, width
-            ),
+            row,
             empty="No pair holds that." if place.pairs_search else empty,
         )
         if has_moved:

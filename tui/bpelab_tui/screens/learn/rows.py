@@ -98,14 +98,18 @@ def word_row(
     return [right(f"{count:,}", count_width, "dim"), ("  …" if start else "  ", "dim"), *shown]
 
 
+def widest_pair(pairs: Sequence[CountedPair], tokenizer: Tokenizer) -> int:
+    """Return the cells that the widest of these pairs takes."""
+    return max((width_of(symbol_line(pair[:2], tokenizer)) for pair in pairs), default=0)
+
+
 def pair_row(
-    pairs: Sequence[CountedPair], tokenizer: Tokenizer, in_view: slice, at: int, width: int
+    pairs: Sequence[CountedPair], tokenizer: Tokenizer, widest: int, at: int, width: int
 ) -> Line:
-    """Draw a pair with its count and a bar. The columns fit the rows in view."""
+    """Draw a pair with its count and a bar. The pairs' column is `widest` cells, if they fit."""
     _, _, highest = pairs[0]
     first, second, count = pairs[at]
     count_width = len(f"{highest:,}")
-    widest = max(width_of(symbol_line(shown[:2], tokenizer)) for shown in pairs[in_view])
     pair_width = min(widest, max(width - count_width - 1, width // 2))
     line = fit(symbol_line([first, second], tokenizer), pair_width)
     line.append(right(f"{count:,}", count_width + 1))

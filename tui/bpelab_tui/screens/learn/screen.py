@@ -19,8 +19,9 @@ from bpelab.workbench.course import Course
 from bpelab.workspace import history
 from bpelab.workspace.model import Workspace
 from bpelab.workspace.open_tokenizer import OpenTokenizer
-from bpelab.workspace.places import LearnPlace
+from bpelab.workspace.places import LearnPlace, PanesPlace
 from bpelab_tui.keys import Key, bindings
+from bpelab_tui.screens.learn import guide
 from bpelab_tui.screens.learn import rows as learn_rows
 from bpelab_tui.screens.learn.languages import LanguageRows
 from bpelab_tui.screens.learn.model import Viewport, query_for, showing
@@ -93,6 +94,8 @@ class LearnScreen(PlaceKeepingScreen):
         Key("U", "U", "redo", "Redo what was undone"),
         Key("r", "r", "toggle_text", "Show the running text, or the distinct words"),
         Key("v", "v", "toggle_subwords", "Show the subword vocabulary, or the merges"),
+        Key("right_square_bracket", "]", "language(1)", "Go to the next language's word and text"),
+        Key("left_square_bracket", "[", "language(-1)", "Go to the previous language's"),
         Key("s", "s", "settings", "Set the scheme, its size and options, and the balance", "setup"),
         Key("c", "c", "copy_command", "Show and copy the learn-bpe command that gives the same"),
     )
@@ -103,12 +106,14 @@ class LearnScreen(PlaceKeepingScreen):
         super().__init__(WordBox(selects=True))
         self._tester = WordTester(self, self._steps_shown)
         self._tested: str | None = None  # the text whose merges the box shows
+        self._marked: frozenset[int] = frozenset()  # the ranks that stand out in the table
         self._upper = Panes(self, self._tester)
         self.corpus = self._upper.corpus
         self.pairs = self._upper.pairs
         self.merges = self._upper.merges
         self.languages = Rows(id="languages", selects=False)
         self._below = Horizontal(self.test_box, self.languages, id="below", classes="part")
+        self._guide = TextBlock(id="guide")
         self._status = TextBlock()
         self._command = TextBlock(id="command")
         self._command.display = self.languages.display = False
@@ -126,8 +131,9 @@ class LearnScreen(PlaceKeepingScreen):
 
     @override
     def body(self) -> ComposeResult:
-        yield Horizontal(self.corpus, self.pairs, self.merges, classes="part")
+        yield Horizontal(self.corpus, self.pairs, self.merges, id="upper", classes="part")
         yield self._below
+        yield self._guide
         yield self._status
         yield self._command
 
@@ -172,6 +178,10 @@ class LearnScreen(PlaceKeepingScreen):
             return
         self._fit_panes()
         self._tester.update()
+        name = workspace.language_names[workspace.place.language] if self._has_languages else ""
+        self.test_box.label(
+            f"Test word · {name}" if name else "Test word", "[ ] language" if name else ""
+        )
         if obstacle := learning_obstacle(workspace):
             self._show_nothing(obstacle if workspace.title else "")
             return
@@ -216,8 +226,14 @@ class LearnScreen(PlaceKeepingScreen):
         rows = min(max(self._tester.most_rows, _FEWEST_STEP_ROWS) + _BOX_FRAME, most)
         if self._has_languages:
             note_rows = 1 if self.workspace.balance_of_trained.parity else 0
-            rows = max(rows, self._language_count + note_rows + _BORDERS)
+            language_rows = self._language_count + note_rows + _BORDERS
+            set_height(self.languages, language_rows)
+            rows = max(rows, language_rows)
         set_height(self._below, rows)
+        is_guided = guide.has_room(self.workspace, self.app.size.height - rows)
+        if is_guided != self.has_class("-guided"):
+            self.set_class(is_guided, "-guided")
+            self._guide.show(guide.lines)
 
     def on_descendant_blur(self) -> None:
         """Fit the box to a text that has been typed."""
@@ -226,7 +242,7 @@ class LearnScreen(PlaceKeepingScreen):
     def _view(self) -> _View:
         workspace = self.workspace
         return _View(
-            place=self.place,
+            place=replace(self.place, panes=PanesPlace()),
             selected_pair=self.pairs.index,
             top_word=self.corpus.top,
             corpus_size=self.corpus.size,
@@ -285,7 +301,9 @@ class LearnScreen(PlaceKeepingScreen):
         if is_new and ranks and not self.session.is_learning:
             self._follow(max(ranks))
         self._fit_box()
-        self.merges.refresh()
+        if ranks != self._marked:
+            self._marked = ranks
+            self.merges.refresh()
 
     def _follow(self, rank: int | None) -> None:
         """Select a merge in the table, if that lists it."""
@@ -403,6 +421,14 @@ class LearnScreen(PlaceKeepingScreen):
             return history.redo(workspace)
 
         self.session.edit(redo)
+
+    def action_language(self, steps: int) -> None:
+        """Choose the next or the previous language, for its test word and its running text."""
+        workspace = self.workspace
+        if len(workspace.languages) > 1:
+            language = (workspace.place.language + steps) % len(workspace.languages)
+            self.session.change(workspace.with_language(language))
+            self.corpus.select(0)
 
     def action_toggle_text(self) -> None:
         """Show the running text, or the distinct words."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from bpelab.codes import Codes, inherit_ranks
 from bpelab.encoding.trace import Trace
 from bpelab.support.memo import are_same
 from bpelab.training.balance import NO_BALANCE
@@ -27,6 +28,7 @@ class WordTester:
         self.most_rows = 0  # that the text's merges and result take, however many are learned
         self._screen = screen
         self._shown = shown
+        self._codes = Codes()
         self._traced: tuple[object, ...] = ()
 
     def _traces(self) -> list[Trace]:
@@ -49,6 +51,8 @@ class WordTester:
         if are_same(inputs, self._traced):
             return
         self._traced = inputs
+        inherit_ranks(tokenizer.codes, self._codes)  # as learning goes on, each table is new
+        self._codes = tokenizer.codes
         traces = self._traces()
         layout = partial(trace_rows.trace_steps, traces, tokenizer, is_balanced=is_balanced)
         self._show([trace_rows.word_steps(found) for found in traces], layout)

@@ -64,6 +64,7 @@ class CodesState(TuneState):
     """
 
     advice_heading = "The curve, and the published rules"
+    advice_rows = 6
 
     def __init__(
         self, workspace: Workspace, tuners: Tuners, sizes: TextSizes, previous: Filter | None

@@ -60,6 +60,7 @@ class IdState(TuneState):
     """The figures of a setting. `previous` is what the language lost before the last move."""
 
     advice_heading = "What some thresholds give, with all the merges"
+    advice_rows = len(_READ_THRESHOLDS)
 
     def __init__(
         self, workspace: Workspace, tuning: IdTuning, tokens: Tokens, previous: Lost | None

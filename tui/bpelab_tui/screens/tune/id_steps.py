@@ -52,17 +52,19 @@ def tried(words: Sequence[CutWord], tokens: Tokens, is_cut_short: bool, width: i
     for word in words:
         cut += groups(word.now, "accent bold" if word.now == word.whole else "second bold")
         if word.now != word.whole:
-            change = [*groups(word.whole, ""), [(" → ", "dim")], *groups(word.now, "second")]
-            changes += wrap(change, room, gap="")
+            change = [*groups(word.whole, ""), [(" → ", "dim")], *groups(word.now, "second bold")]
+            changes.append(change)
     now = sum(len(word.now) for word in words)
     whole = sum(len(word.whole) for word in words)
     total = plural(now, "token") if now == whole else f"{plural(now, 'token')}, from {whole:,}"
     if is_cut_short:
         total += " in the text's start"
-    result = [*wrap(cut, room, gap=""), *paragraph(total, room, "dim")]
-    return lay_out(
-        [_word_steps(word, tokens) for word in words], result, draw, width, splits=changes
-    )
+    if len(words) == 1 and changes:
+        cut = changes.pop()  # which holds the tokens too
+    result = wrap([*cut, [(f"  {total}", "dim")]], room, gap="")
+    splits = [line for change in changes for line in wrap(change, room, gap="")]
+    steps = [_word_steps(word, tokens) for word in words]
+    return lay_out(steps, result, draw, width, splits=splits, shows_end=False)
 
 
 def failure(message: str, width: int) -> Steps:

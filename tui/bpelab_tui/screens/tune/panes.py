@@ -28,7 +28,8 @@ from bpelab_tui.wording.charts import Chart
 _ROOM_FOR_ALL = Size(132, 36)  # from here on, every pane shows at once
 _ROOM_FOR_FOUR_PLOTS = 30  # rows, on the overview
 _TABLE_FRAME = 3  # rows: the borders and the headings
-_ADVICE_ROWS = 8
+_BORDERS = 2
+_ROW_FRAME = 4  # cells: the borders, the marker and the scroll bar
 _FOOTING_MARGINS = 4  # cells of a pane's bottom border that its text can't use
 _ROWS_PER_LANGUAGE = 4  # of the screen's height, for each row that the table of languages shows
 
@@ -49,6 +50,7 @@ class Panes:
 
     def __init__(self, test_box: WordBox) -> None:
         self.test_box = test_box
+        self.in_use: set[Widget] = set()  # the others are filled when they come into view
         self.languages = Rows(id="languages")
         self.advice = Rows(id="advice", selects=False)
         self.effect = Rows(id="effect", selects=False)
@@ -111,12 +113,15 @@ class Panes:
         self.languages.show(len(table.rows), lines.row, lines.header)
         height = min(len(table.rows), size.height // _ROWS_PER_LANGUAGE + 1) + _TABLE_FRAME
         if shows_all(size) or view_of(state.workspace) == "pins":
-            height = max(height, _ADVICE_ROWS)
+            height = max(height, state.advice_rows + _BORDERS)
         set_height(self._top, height)
 
     def show_pins(self, state: TuneState) -> None:
         """The table of pins, with the setting in force under them."""
         lines = tune_rows.TableLines(state.pins)
+        least_width = lines.least_width + _ROW_FRAME if shows_all(self.pins.app.size) else 0
+        if self.pins.styles.min_width is None or self.pins.styles.min_width.value != least_width:
+            self.pins.styles.min_width = least_width
         count = len(state.pins.rows) if state.workspace.pins else 0
         self.pins.label("Pins", "b or Enter goes back" if count else "")
         self.pins.show(count, lines.row, lines.header, "No pins yet. Press p to pin this setting.")
@@ -129,6 +134,8 @@ class Panes:
 
     def show_advice(self, state: TuneState, advice: LinesForWidth | None) -> None:
         """The plain reading and the rules, or with None that they are on their way."""
+        if self.advice not in self.in_use:
+            return
         self.advice.label(state.advice_heading)
         self.advice.show_lines(advice or (lambda width: []), "…")
 
@@ -143,7 +150,7 @@ class Panes:
         """The chosen language's counts."""
         self.label_effect(state)
         self.effect.show_lines(partial(tune_rows.effect_lines, state.effects()))
-        set_height(self.effect, self.effect.count + 2)
+        set_height(self.effect, self.effect.count + _BORDERS)
 
     def show_units(self, state: TuneState, examples: list[str]) -> None:
         """The chosen language's units, with example words for the selected one."""
@@ -175,7 +182,10 @@ class Panes:
         frequencies = charts.frequencies if is_current else None
         shown.append((frequencies, charts.frequencies_subject, passing))
         for number, plot in enumerate(self.plots, workspace.place.tune.first_plot):
-            plot.show(*shown[number % len(shown)])
+            if plot in self.in_use:
+                plot.show(*shown[number % len(shown)])
+            else:
+                plot.show(None, "", None)
 
     def show_notice(self, state: TuneState, lengths: Lengths | None, most_lines: int) -> None:
         """The lengths of lines, if they were measured at this setting, and the warnings."""

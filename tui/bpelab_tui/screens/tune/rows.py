@@ -35,6 +35,11 @@ class TableLines:
             max(width_of([(cell, "")]) for cell in column) for column in zip(*rows, strict=True)
         ]
 
+    @property
+    def least_width(self) -> int:
+        """The cells that a row needs, with one between the columns and one for a mark."""
+        return sum(self._widths) + len(self._widths)
+
     def _line(self, cells: Sequence[str], roles: Sequence[str], width: int) -> Line:
         name_width, *widths = self._widths
         needed = min(name_width, _ENOUGH_FOR_A_NAME) + sum(widths) + len(widths) + 1

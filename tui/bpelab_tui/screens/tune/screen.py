@@ -88,7 +88,8 @@ class TuneScreen(PlaceKeepingScreen):
 
     @override
     def kept_lists(self) -> list[Rows]:
-        return [rows for rows in super().kept_lists() if rows is not self.parts.languages]
+        parts = self.parts  # the table of languages follows the setting instead
+        return [parts.units, parts.pins, parts.effect, parts.advice, self.test_box.rows]
 
     @override
     def panes(self) -> list[Widget]:
@@ -191,9 +192,10 @@ class TuneScreen(PlaceKeepingScreen):
         self.sliders.show(list(shown.values()), list(shown).index(sliders.chosen(now.workspace)))
         parts.show_languages(now, self.size)
         parts.languages.select(self._language_row(now))
+        parts.in_use = set(self.panes())
         parts.show_pins(now)
         parts.show_effect(now)
-        if self.test_box.rows in self.panes():
+        if self.test_box.rows in parts.in_use:
             self.test_box.show_steps(now.test_steps())
         self._extras.show(now)
         parts.show_notice(now, self._line_measure.result, self._lines_for(_ROWS_PER_NOTICE_LINE))

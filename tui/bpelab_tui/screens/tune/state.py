@@ -104,6 +104,7 @@ class TuneState(ABC):
     pins: TextTable
     command: ShellCommand | NoCommand
     advice_heading: str
+    advice_rows: int  # that the advice usually takes
     lacks_measures = False  # until `measure_texts` has run
 
     @property
