@@ -22,6 +22,7 @@ from bpelab_tui.widgets.spans import (
 DrawRow = Callable[[int, int], Line]  # from a row's index and the width
 
 _WHEEL_ROWS = 3
+_LABEL_MARGINS = 4  # cells of the border that stay beside a text in it
 _ALL_THE_WAY = 1_000_000_000  # rows
 
 
@@ -86,6 +87,11 @@ class Rows(Widget, can_focus=True):
     def row_width(self) -> int:
         """The cells that a row may use."""
         return max(1, self.size.width - 2)  # less the marker and the scroll bar
+
+    @property
+    def label_width(self) -> int:
+        """The cells that a text in the border may use."""
+        return (self.size.width or self.screen.size.width) - _LABEL_MARGINS
 
     @property
     def _header_height(self) -> int:

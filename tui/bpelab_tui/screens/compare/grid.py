@@ -6,13 +6,13 @@ from typing import NamedTuple
 from textual import events
 from typing_extensions import override
 
-from bpelab.support.display import cut_to_width, text_width, visible
+from bpelab_tui.screens.compare.names import shortened, widest
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.spans import Line, bar, fit, right
 
 _LONGEST_NAME = 28  # cells
 _NARROW_NAME = 17  # to which a name is cut, if that brings more columns into view
-_WIDEST_COLUMN = 32
+_WIDEST_COLUMN = 48
 _SHORTEST_BAR = 4
 _MARK_WIDTH = 1  # of a figure's mark, of the gap after a name, and of an arrow in the header
 
@@ -43,17 +43,8 @@ class _Layout(NamedTuple):
     in_view: range
 
 
-def _widest(texts: Sequence[str]) -> int:
-    return max((text_width(visible(text)) for text in texts), default=0)
-
-
 def _fitted_name(name: str, role: str, width: int) -> Line:
-    """A name that is too long loses its middle, since either end may tell it from another."""
-    shown = visible(name)
-    if text_width(shown) <= width:
-        return fit([(name, role)], width)
-    end = cut_to_width(name[::-1], (width - 1) // 2)[::-1]
-    return fit([(f"{cut_to_width(name, width // 2)}…{end}", role)], width)
+    return fit([(shortened(name, width), role)], width)
 
 
 class Grid(Rows):
@@ -75,9 +66,9 @@ class Grid(Rows):
         self._names = names
         self._rows = rows
         self._column = column
-        self._name_width = min(_widest(names), _LONGEST_NAME)
-        self._label_width = min(_widest([each.label for each in rows]), _LONGEST_NAME)
-        self._figure_width = _widest([cell.text for each in rows for cell in each.cells])
+        self._name_width = min(widest(names), _LONGEST_NAME)
+        self._label_width = min(widest([each.label for each in rows]), _LONGEST_NAME)
+        self._figure_width = widest([cell.text for each in rows for cell in each.cells])
         self.index = row
         self.show(len(rows), self._row, self._heading, empty)
 

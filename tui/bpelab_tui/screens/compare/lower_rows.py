@@ -4,21 +4,28 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from bpelab.analysis.compare.cutters import Token, is_partial
-from bpelab.support.display import text_width, visible, visible_token
+from bpelab.support.display import visible_token
 from bpelab_tui.screens.compare.findings import Cuts, CutWord, Overlap, Words
-from bpelab_tui.widgets.spans import Line, bar, fit, right
+from bpelab_tui.screens.compare.names import shortened, widest
+from bpelab_tui.widgets.spans import Line, bar, fit, right, width_of
 from bpelab_tui.wording import measures
 from bpelab_tui.wording.lined_up import BOUNDARY, Cell, shown_token
 
-_EXTRA_WIDTH = 7
-_COUNT_WIDTH = 8
+_LONGEST_RIVAL = 18  # cells of its name
+_COUNT_WIDTH = 8  # of a number of tokens in a vocabulary
 _SHARE_WIDTH = 8
 _TOKEN_WIDTH = 18  # of a column in the list of tokens
 _LONGEST_BAR = 30
+_CUT = "  tokens"
+_BEST = "  at best"
 
 
 def _name_width(names: Sequence[str], width: int) -> int:
-    return min(max((text_width(visible(name)) for name in names), default=0), width // 3)
+    return min(widest(names), width // 3)
+
+
+def _name_role(is_chosen: bool) -> str:
+    return "accent bold" if is_chosen else "dim"
 
 
 def _role_of(cell: Cell) -> str:
@@ -35,7 +42,7 @@ def cut_lines(cuts: Cuts, chosen: str, width: int) -> list[Line]:
     length_width = len(f"{max(cuts.lengths.values()):,}") + 1
     labels = [
         [
-            *fit([(name, "accent bold" if name == chosen else "dim")], name_width),
+            *fit([(shortened(name, name_width), _name_role(name == chosen))], name_width),
             right(f"{length:,}", length_width, "bold"),
             ("*" if name in cuts.lossy else " ", "warn"),
         ]
@@ -56,19 +63,6 @@ def _between_bars(tokens: Sequence[Token]) -> Line:
     return spans[1:]
 
 
-def word_heading(words: Words, width: int) -> Line:
-    """The heading of the costly words."""
-    line = [right("extra", _EXTRA_WIDTH, "dim"), right("count", _COUNT_WIDTH, "dim")]
-    if len(words.names) == 1:
-        return [*line, ("  tokens", "dim")]
-    return [*fit([*line, ("  tokens", "dim")], _best_column(width)), ("  at best", "dim")]
-
-
-def _best_column(width: int) -> int:
-    """Where the best rival's tokens start."""
-    return (width + _EXTRA_WIDTH + _COUNT_WIDTH) // 2
-
-
 def _cut_word(word: str, tokens: Sequence[Token]) -> Line:
     """The number of tokens, and the tokens; after the word itself, if they don't show it."""
     line = [(f" {len(tokens):>2} ", "bold")]
@@ -78,18 +72,53 @@ def _cut_word(word: str, tokens: Sequence[Token]) -> Line:
     return line + _between_bars(tokens)
 
 
-def word_line(word: CutWord, width: int) -> Line:
-    """A costly word's tokens, beside those of the best rival."""
-    cost = word.cost
-    line = [
-        right(f"{cost.extra:,}", _EXTRA_WIDTH, "bold"),
-        right(f" {cost.occurrences:,}", _COUNT_WIDTH),
-        *_cut_word(cost.word, word.tokens),
-    ]
-    if not word.rival:
-        return line
-    best = [(f" {len(word.rival_tokens):>2} ", "bold"), *_between_bars(word.rival_tokens)]
-    return [*fit(line, _best_column(width)), *best, (f" {word.rival}", "dim")]
+def _best_cut(word: CutWord) -> Line:
+    return [(f" {len(word.rival_tokens):>2} ", "bold"), *_between_bars(word.rival_tokens)]
+
+
+class WordLines:
+    """The costly words' tokens, each beside those of the best rival.
+
+    Numbers and the rivals' names keep their width. The two cuts share the rest by their needs.
+    """
+
+    def __init__(self, found: Words) -> None:
+        self._words = words = found.words
+        self._has_rivals = len(found.names) > 1
+        self._extra_width = widest(["extra", *(f"{word.cost.extra:,}" for word in words)])
+        self._count_width = 2 + widest(["count", *(f"{word.cost.occurrences:,}" for word in words)])
+        self._rival_width = min(widest(word.rival for word in words), _LONGEST_RIVAL)
+        self._cuts = [_cut_word(word.cost.word, word.tokens) for word in words]
+        self._best_cuts = list(map(_best_cut, words))
+        self._cut_width = max(map(width_of, [[(_CUT, "")], *self._cuts])) + 1
+        self._best_width = max(map(width_of, [[(_BEST, "")], *self._best_cuts]))
+
+    def _lay_out(self, numbers: Line, cut: Line, best: Line, rival: str, width: int) -> Line:
+        if not self._has_rivals:
+            return [*numbers, *cut]
+        rival_width = min(self._rival_width, width // 5)
+        room = max(0, width - self._extra_width - self._count_width - rival_width - 1)
+        cut_width = min(self._cut_width, max(room - self._best_width, room * 3 // 5))
+        best_width = min(self._best_width, room - cut_width)
+        name = f" {shortened(rival, rival_width)}"
+        return [*numbers, *fit(cut, cut_width), *fit(best, best_width), (name, "dim")]
+
+    def header(self, width: int) -> Line:
+        """Draw the columns' names."""
+        numbers = [
+            right("extra", self._extra_width, "dim"),
+            right("count", self._count_width, "dim"),
+        ]
+        return self._lay_out(numbers, [(_CUT, "dim")], [(_BEST, "dim")], "", width)
+
+    def line(self, index: int, width: int) -> Line:
+        """Draw one word."""
+        word = self._words[index]
+        numbers = [
+            right(f"{word.cost.extra:,}", self._extra_width, "bold"),
+            right(f"{word.cost.occurrences:,}", self._count_width),
+        ]
+        return self._lay_out(numbers, self._cuts[index], self._best_cuts[index], word.rival, width)
 
 
 class OverlapLines:
@@ -107,7 +136,7 @@ class OverlapLines:
             share = count / max(1, shared.pairs[chosen][chosen])
             self._head.append(
                 [
-                    *fit([(label, "")], label_width),
+                    *fit([(shortened(label, label_width), "")], label_width),
                     right(f"{count:,}", _COUNT_WIDTH),
                     right(measures.share(share), _SHARE_WIDTH, "dim"),
                     (f" {bar(share, room)}" if count and room > 0 else "", "second"),

@@ -5,11 +5,14 @@ from functools import partial
 
 from textual.widget import Widget
 
+from bpelab.analysis.queries import MeasureName
 from bpelab.support.display import plural
+from bpelab.support.memo import Memo
 from bpelab.workspace.places import ComparePlace, Place
 from bpelab_tui.screens.compare import lower_rows, rows
 from bpelab_tui.screens.compare.background import Finding
 from bpelab_tui.screens.compare.findings import Choice, Cuts, Lists, Overlap, Words, cuts_of
+from bpelab_tui.screens.compare.names import fitted_title
 from bpelab_tui.state.app import SessionApp
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.spans import title
@@ -38,12 +41,13 @@ class LowerPanes:
         self.cuts: Finding[Cuts] = Finding(app, changed)
         self.costly: Finding[Words] = Finding(app, changed)
         self._overlap: Finding[Overlap] = Finding(app, changed)
+        self._word_lines = Memo(lower_rows.WordLines)
         self._shown: dict[Rows, object] = {}  # what each list was last drawn from
 
     def show(self, choice: Choice, row: int, place: Place) -> None:
         """Bring the panes up to date with the chosen cell, which is in this row of the table."""
         self._show_text(choice, place)
-        self._show_figures(choice, row)
+        self._show_figures(choice, row, place.compare.measure)
         self._show_words(choice, place.compare.search)
         self._show_shared(choice, place.compare)
 
@@ -75,7 +79,7 @@ class LowerPanes:
             partial(lower_rows.cut_lines, cuts, name), "It has no tokens." if cuts.line else ""
         )
 
-    def _show_figures(self, choice: Choice, row: int) -> None:
+    def _show_figures(self, choice: Choice, row: int, measure: MeasureName) -> None:
         table = choice.table
         name = table.columns[choice.column].name
         if not table.rows:
@@ -83,8 +87,8 @@ class LowerPanes:
             self.figures.show_lines(lambda width: [], _sentence("figures need a corpus"))
         elif _is_in_view(self.figures):
             corpus = table.rows[row].name if row < len(table.rows) else "all corpora"
-            self.figures.label(f"{name} on {corpus}")
-            lines = partial(rows.figure_lines, table, choice.column, row)
+            self.figures.label(fitted_title("{} on {}", self.figures.label_width, name, corpus))
+            lines = partial(rows.figure_lines, table, choice.column, row, measure)
             self.figures.show_lines(lines, "Counting…")
 
     def _show_words(self, choice: Choice, search: str) -> None:
@@ -93,18 +97,22 @@ class LowerPanes:
         self.costly.want(key, partial(self.lists.words, choice, search) if is_due else None)
         found = self.costly.value if self.costly.is_current else None
         name = choice.table.columns[choice.column].name
-        where = f" in {choice.row.name}" if choice.row else ""
-        pane.label(f"Words that cost {name} most{where}", f"with '{search}'" if search else "")
+        heading = "Words that cost {} most in {}" if choice.row else "Words that cost {} most"
+        names = [name, choice.row.name] if choice.row else [name]
+        pane.label(
+            fitted_title(heading, pane.label_width, *names), f"with '{search}'" if search else ""
+        )
         if found is None:
             waiting = "Measuring the words…" if is_due else _AFTER_THE_TABLE
             empty = _sentence(self.costly.problem) if self.costly.is_current else waiting
             pane.show_lines(lambda width: [], empty)
             return
         self._start_at_top(pane, found)
+        lines = self._word_lines(found)
         pane.show(
             len(found.words),
-            lambda index, width: lower_rows.word_line(found.words[index], width),
-            partial(lower_rows.word_heading, found),
+            lines.line,
+            lines.header,
             "No such word costs it extra tokens." if search else "No word costs it extra tokens.",
         )
 
@@ -124,7 +132,7 @@ class LowerPanes:
         size = plural(found.shared.pairs[found.chosen][found.chosen], "ordinary token")
         is_by_language = any(each.has_own_filters for each in choice.table.columns)
         filters = f"filtered as for {choice.row.name}" if choice.row and is_by_language else ""
-        pane.label(f"{column.name}: {size}", filters)
+        pane.label(fitted_title(f"{{}}: {size}", pane.label_width, column.name), filters)
         which = "in all" if place.lists_common else "in no other"
         holding = f" with '{place.search}'" if place.search else ""
         heading = f"{len(found.listed):,} {which}{holding} (v turns):"

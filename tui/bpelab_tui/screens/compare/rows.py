@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from bpelab.analysis.queries import MeasureName
-from bpelab.support.display import plural
 from bpelab_tui.screens.compare import notes
 from bpelab_tui.screens.compare.grid import Cell, GridRow
 from bpelab_tui.screens.compare.model import CellKey, Table
+from bpelab_tui.screens.compare.names import widest
 from bpelab_tui.widgets.spans import Line, apart, paragraph, wrap
 from bpelab_tui.wording import measures
 from bpelab_tui.wording.measures import MEASURES, MeasureRow
@@ -17,6 +17,7 @@ _MOST_LOST_SHARE = 0.01
 _FLATTERED = "*"
 _FIGURE_WIDTH = 34  # cells, of a figure with its name
 _FIGURE_GAP = 3
+_MORE = " … d says more"
 
 
 def _mark(table: Table, column: int, rows: range) -> str:
@@ -99,24 +100,28 @@ def cell_notes(table: Table, column: int, row: int) -> list[str]:
     return [*notes.doubts(cell), *measures.flattery_notes(cell.comparison), *notes.fits(cell)]
 
 
-def footing(table: Table, column: int, row: int, name: MeasureName) -> str:
-    """The one note that matters most for the chosen cell."""
+def footing(table: Table, column: int, row: int, name: MeasureName, width: int) -> str:
+    """The one note that matters most for the chosen cell; of a long one, its first words."""
     if not table.columns:
         return ""
     comparison = table.comparison
     of_measure = [measures.parallel_note(comparison)] if name == "relative-cost" else []
     of_cell = cell_notes(table, column, row)
     found = of_cell + of_measure if comparison.may_be_parallel else of_measure + of_cell
-    return found[0] if found else ""
+    if not found or widest(found[:1]) <= width:
+        return found[0] if found else ""
+    first_line = paragraph(found[0], width - len(_MORE))[0]
+    return "".join(text for text, _ in first_line) + _MORE
 
 
-def figure_lines(table: Table, column: int, row: int, width: int) -> list[Line]:
+def figure_lines(table: Table, column: int, row: int, name: MeasureName, width: int) -> list[Line]:
     """The notes on a cell, and every measure of it."""
     comparison = table.comparison
     is_summary = row >= len(table.rows)
-    lines = [
-        line for note in cell_notes(table, column, row) for line in paragraph(note, width, "warn")
-    ]
+    said = cell_notes(table, column, row)
+    if name == "relative-cost":
+        said.append(measures.parallel_note(comparison))
+    lines = [line for note in said if note for line in paragraph(note, width, "warn")]
     tally = comparison.totals[column] if is_summary else comparison.tallies[column][row]
     if tally is None:
         return lines
@@ -132,7 +137,8 @@ def figure_lines(table: Table, column: int, row: int, width: int) -> list[Line]:
             figures.append((label, summary.texts[column]))
     figures += [
         ("types", f"{len(tally.types):,} of {tally.vocab_size:,}"),
-        (plural(tally.size.documents, "document"), plural(tally.size.bytes, "byte")),
+        ("documents", f"{tally.size.documents:,}"),
+        ("bytes", f"{tally.size.bytes:,}"),
     ]
     room = min(width, _FIGURE_WIDTH)
     named = (apart([(label, "dim")], [(text, "")], room) for label, text in figures)

@@ -35,6 +35,7 @@ from bpelab_tui.wording.measures import MEASURES
 
 _TALL = 34  # rows, from which the text has a pane beside the lists
 _WIDE = 132  # cells, from which the three lists stand side by side
+_VERY_TALL = 52  # rows, from which the figures stand above the shared tokens
 _BORDER_ROWS = 2
 _NO_TOKENIZER = "There is no tokeniser yet. Press space to learn one, or a to add one."
 _NO_CORPUS = "There is no corpus to count. Press a to add one, or w to try a text."
@@ -65,10 +66,11 @@ class CompareScreen(PlaceKeepingScreen):
         self._counting = Counting(self.app, self._counted)
         self._count_taker = Latest(self.app.tasks, self._take_counts)
         self._lists = Horizontal(classes="part")
+        self._side = Horizontal(self._lower.figures, self._lower.shared, id="side", classes="part")
         self._views: dict[CompareView, Widget] = {
             "text": self.test_box.rows,
-            "figures": self._lower.figures,
             "words": self._lower.words,
+            "figures": self._lower.figures,
             "shared": self._lower.shared,
         }
 
@@ -77,7 +79,7 @@ class CompareScreen(PlaceKeepingScreen):
         yield self.grid
         yield self.test_box
         with self._lists:
-            yield from (self._lower.figures, self._lower.words, self._lower.shared)
+            yield from (self._lower.words, self._side)
 
     @override
     def panes(self) -> list[Widget]:
@@ -131,15 +133,34 @@ class CompareScreen(PlaceKeepingScreen):
     def _is_tall(self) -> bool:
         return self.app.size.height >= _TALL
 
+    @property
+    def _shows_all(self) -> bool:
+        return self._is_tall and self.app.size.width >= _WIDE
+
+    def _views_in_sight(self) -> set[CompareView]:
+        """The chosen view, and those beside it that have room and something to show."""
+        view = self.place.view
+        if not self._is_tall:
+            return {view}
+        filled: list[CompareView] = ["words", "figures"] if self.table.rows else []
+        if len(self.table.columns) > 1:
+            filled.append("shared")
+        if not self._shows_all:
+            filled = filled[:1] if view == "text" else []
+        return {"text", view, *filled}
+
     @override
     def hidden_parts(self) -> set[Widget]:
-        view = self.place.view
-        lists: set[Widget] = {self._lower.figures, self._lower.words, self._lower.shared}
-        if self._is_tall and self.app.size.width >= _WIDE:
-            return set()
-        if self._is_tall:
-            return lists - {self._views["words" if view == "text" else view]}
-        return {self._lists} if view == "text" else {self.test_box, *lists} - {self._views[view]}
+        holds: dict[Widget, set[CompareView]] = {
+            self.test_box: {"text"},
+            self._lists: {"words", "figures", "shared"},
+            self._side: {"figures", "shared"},
+            self._lower.words: {"words"},
+            self._lower.figures: {"figures"},
+            self._lower.shared: {"shared"},
+        }
+        in_sight = self._views_in_sight()
+        return {part for part, views in holds.items() if views.isdisjoint(in_sight)}
 
     @override
     def go_to(self, pane: Widget) -> None:
@@ -216,19 +237,27 @@ class CompareScreen(PlaceKeepingScreen):
             heading += " · held-out text"
         if names and (column := table.columns[self._column]).setting:
             heading += f" · {column.name}: {column.setting}"
-        self.grid.label(heading, rows.footing(table, self._column, self.grid.index, place.measure))
+        grid = self.grid
+        footing = rows.footing(table, self._column, grid.index, place.measure, grid.label_width)
+        grid.label(heading, footing)
 
     def _fit_heights(self) -> None:
         """Give the table the rows that it needs, and the text too where lists stand below it."""
         box = self.test_box
         field_rows = 1 if box.field.display else 0
         text_rows = _BORDER_ROWS + field_rows + max(box.rows.count, len(self.table.columns))
-        self.set_class(self._is_tall, "-tall")
-        self.set_class(not self.hidden_parts(), "-all")
+        self.set_class(self._is_tall and self._lists.display, "-tall")
+        self.set_class(self._shows_all, "-all")
+        is_stacked = self._shows_all and self.app.size.height >= _VERY_TALL
+        self.set_class(is_stacked, "-stacked")
+        figures = self._lower.figures
+        is_above = is_stacked and self._lower.shared.display
+        figures.styles.height = _BORDER_ROWS + max(1, figures.count) if is_above else "1fr"
+        self.set_class(self._shows_all and not self._lower.shared.display, "-no-shared")
         self.grid.styles.height = _BORDER_ROWS + 1 + max(1, self.grid.count)  # with its heading
-        box.styles.height = text_rows if self._is_tall else "1fr"
+        box.styles.height = text_rows if self._is_tall and self._lists.display else "1fr"
 
-    @on(Rows.Moved, "#shared, #trace")
+    @on(Rows.Moved, "#shared, #trace, #words, #figures")
     def _resized(self) -> None:
         self.updater.request()
 
