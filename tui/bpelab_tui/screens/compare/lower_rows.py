@@ -11,6 +11,7 @@ from bpelab_tui.widgets.spans import Line, bar, fit, right, width_of
 from bpelab_tui.wording import measures
 from bpelab_tui.wording.lined_up import BOUNDARY, Cell, shown_token
 
+_LONGEST_NAME = 32  # cells
 _LONGEST_RIVAL = 18  # cells of its name
 _COUNT_WIDTH = 8  # of a number of tokens in a vocabulary
 _SHARE_WIDTH = 8
@@ -21,7 +22,7 @@ _BEST = "  at best"
 
 
 def _name_width(names: Sequence[str], width: int) -> int:
-    return min(widest(names), width // 3)
+    return min(widest(names), width // 3, _LONGEST_NAME)
 
 
 def _name_role(is_chosen: bool) -> str:
@@ -59,8 +60,8 @@ def cut_lines(cuts: Cuts, chosen: str, width: int) -> list[Line]:
 
 
 def _between_bars(tokens: Sequence[Token]) -> Line:
-    spans = [span for token in tokens for span in ((BOUNDARY, "accent"), (shown_token(token), ""))]
-    return spans[1:]
+    """The bars have no colour of their own, which would double what a page costs to send."""
+    return [(BOUNDARY.join(map(shown_token, tokens)), "")]
 
 
 def _cut_word(word: str, tokens: Sequence[Token]) -> Line:

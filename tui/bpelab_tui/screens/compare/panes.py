@@ -124,7 +124,7 @@ class LowerPanes:
         found = self._overlap.value if self._overlap.is_current else None
         column = choice.table.columns[choice.column]
         if found is None:
-            pane.label(f"Tokens of {column.name}")
+            pane.label(fitted_title("Tokens of {}", pane.label_width, column.name))
             waiting = "Matching the tokens…" if is_due else _AFTER_THE_TABLE
             empty = _sentence(self._overlap.problem) if self._overlap.is_current else waiting
             pane.show_lines(lambda width: [], empty)
