@@ -15,6 +15,7 @@ from bpelab.formats.vocabularies.vocabulary import parse_vocabulary
 from bpelab.io.stamps import stamps_of
 from bpelab.io.stream import open_stream
 from bpelab.schemes.base import Task
+from bpelab.tokenizer import Tokenizer
 from bpelab.training.balance import NO_BALANCE, check_balance
 from bpelab.training.log import UNSPACED_HINT
 from bpelab.words import WordCounts, looks_unspaced, ranked, slices
@@ -43,8 +44,8 @@ T = TypeVar("T")
 _TEXTBOOK_TEST_WORD = "best"
 _FIRST_TEST_TEXT = "In 2024, tokenisers weren't naïve."  # for a tokeniser with ids
 _LONGEST_TEST_WORD = 9  # characters
+_TEST_WORD_MERGES = 2000
 _TEST_WORD_CANDIDATES = 4000  # bytes of the commonest words
-# Under so many distinct words, so many merges a second: a small corpus can then be followed.
 
 
 class FieldQuestion(BpeError):
@@ -249,6 +250,14 @@ def _test_word(words: WordCounts) -> str:
     return max(candidates, key=lambda word: len(word.encode()), default="")
 
 
+def _word_of_table(tokenizer: Tokenizer) -> str:
+    """The same for codes without a corpus: one of the word ends that their first merges make."""
+    alphabet = tokenizer.alphabet
+    merges = tokenizer.codes.merges[:_TEST_WORD_MERGES] if tokenizer.can(Task.APPLY) else ()
+    ends = (alphabet.text(left + right) for left, right in merges if alphabet.ends_word(right))
+    return max((end for end in ends if len(end) <= _LONGEST_TEST_WORD), key=len, default="")
+
+
 def _with_test_words(workspace: Workspace) -> Workspace:
     """Give a test word of its own to each language that has words, and no test text yet."""
     place, languages = workspace.place, list(workspace.languages)
@@ -258,6 +267,8 @@ def _with_test_words(workspace: Workspace) -> Workspace:
     if not place.test_text and workspace.training_words:
         words = languages[place.language].words or workspace.training_words[0]
         place = replace(place, test_text=_test_word(words))
+    elif not place.test_text and workspace.tokenizer.pipeline is None:
+        place = replace(place, test_text=_word_of_table(workspace.tokenizer))
     return replace(workspace, languages=tuple(languages), place=place)
 
 

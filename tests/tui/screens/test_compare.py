@@ -69,7 +69,9 @@ async def test_tokenisers_with_a_corpus_open_on_their_table(files):
         await user.press("f")
         assert table(user)[1:3] == ["two 1.00 1.00* 1.00*", "one 0.44 0.44 0.80"]
         await user.press("d")
-        assert "pieces.json on two" in user.text and "unknown 22.22%" in user.rows("#figures")[3]
+        assert "pieces.json on two" in user.text and "unknown 22.22%" in " ".join(
+            user.rows("#figures")
+        )
 
 
 async def test_the_chosen_line_and_a_typed_or_pasted_text_are_cut_by_each(files):
@@ -336,3 +338,24 @@ async def test_a_tokeniser_that_changes_on_disk_is_marked(files):
         put("codes", "#version: 0.2\nc a\n")
         await user.press("right", "right")
         assert "codes has changed on disk" in user.text
+
+
+async def test_long_names_and_eight_digit_counts_are_told_apart_and_whole_at_80x24():
+    stem = "a-tokeniser-with-a-very-long-name-indeed-version"
+    files = put(f"{stem}-1", C), put(f"{stem}-2", BYTES)
+    async with using(*files, ("counts", put("words", "2024 12345678\ncat 1\n"))) as user:
+        for keys in ((), ("enter",), ("d",)):
+            await user.press(*keys)
+            assert "… ─" not in user.text and "…│" not in user.text
+            assert "on-1" in user.text and "on-2" in user.text
+        assert "61,728,394" in user.text  # the bytes
+        await user.press("shift+tab")
+        assert user.rows("#words")[1].startswith("12,345,678 12,345,678 4 2@@│0@@│2@@│4")
+
+
+async def test_a_large_terminal_leaves_out_the_panes_that_would_be_empty():
+    async with using(put("codes", C), size=(140, 40)) as user:
+        await user.press("4")
+        assert "Test text" in user.text and "Not available" not in user.text
+        await user.press("s")
+        assert "shared tokens need two tokenisers" in user.text

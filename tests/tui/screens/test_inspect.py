@@ -44,7 +44,8 @@ async def test_every_real_table_shows_its_format_and_traces_a_word(shared, name)
             assert user.rows("#token-test")[2].replace("▸", " ").split() == ids
             assert "approximate" not in user.text
         else:
-            assert user.rows("#test")[1].startswith(segmented_by_hand("there", codes))
+            result = segmented_by_hand("there", codes)
+            assert any(row.startswith(result) for row in user.rows("#test")[1:])
             is_approximate = not any(tool in TABLES[name][0] for tool in EXACT_TOOLS)
             assert ("approximate" in user.pane("#test")) == is_approximate
         await user.press("2", "1")
@@ -88,7 +89,7 @@ async def test_a_step_of_the_test_word_and_a_finding_lead_to_their_merges():
     async with using(put("codes", CODES)) as user:
         await user.press("w")
         await user.type("dog")
-        await user.press("tab", "tab", "end", "enter")
+        await user.press("tab", "tab", "up", "enter")
         assert "Merge 4" in user.text
         await user.press("tab", "down", "enter")
         assert listed(user) == [5]

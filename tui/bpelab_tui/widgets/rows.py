@@ -22,6 +22,7 @@ from bpelab_tui.widgets.spans import (
 DrawRow = Callable[[int, int], Line]  # from a row's index and the width
 
 _WHEEL_ROWS = 3
+_MARGINS = 2  # cells: the marker and the scroll bar
 _LABEL_MARGINS = 4  # cells of the border that stay beside a text in it
 _ALL_THE_WAY = 1_000_000_000  # rows
 
@@ -86,7 +87,7 @@ class Rows(Widget, can_focus=True):
     @property
     def row_width(self) -> int:
         """The cells that a row may use."""
-        return max(1, self.size.width - 2)  # less the marker and the scroll bar
+        return max(1, self.size.width - _MARGINS)
 
     @property
     def label_width(self) -> int:
@@ -218,18 +219,19 @@ class Rows(Widget, can_focus=True):
 
     @override
     def render_line(self, y: int) -> Strip:
-        width = self.size.width
+        width, height = self.size  # which takes Textual a while to look up
+        row_width = max(1, width - _MARGINS)
         theme = self.app.theme
         if not self.count:
-            lines = paragraph(self._empty, self.row_width, "dim")
+            lines = paragraph(self._empty, row_width, "dim")
             return to_strip([(" ", ""), *lines[y]] if y < len(lines) else [], width, theme)
         if self._header and y == 0:
-            return to_strip([(" ", ""), *self._header(self.row_width)], width, theme)
+            return to_strip([(" ", ""), *self._header(row_width)], width, theme)
         y -= self._header_height
         index = self.top + y
         is_current = self.selects and index == self.index
-        body = self._draw_row(index, self.row_width) if index < self.count else []
+        body = self._draw_row(index, row_width) if index < self.count else []
         marker = ("▸" if is_current else " ", "accent" if self.has_focus else "dim")
-        mark = scroll_mark(y, self.top, self.page, self.count)
-        line = [marker, *fit(body, self.row_width), (mark, "line")]
+        mark = scroll_mark(y, self.top, max(1, height - self._header_height), self.count)
+        line = [marker, *fit(body, row_width), (mark, "line")]
         return to_strip(line, width, theme, is_current and self.has_focus)

@@ -11,6 +11,7 @@ ABOUT = (
     "tab, and after Enter the arrows choose a token."
 )
 KEYS = (
+    Key("slash", "/", "find", "Find a text, an id, two symbols or a /regex", "find"),
     Key("f", "f", "filter", "Filter by word end, script, digits, length or finding", "filter"),
     Key("s", "s", "sort", "Sort by rank, result, length, frequency or use", "sort"),
     Key("g", "g", "go", "Go to a merge by its rank, or a token by its id", "rank"),

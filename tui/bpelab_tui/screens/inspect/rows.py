@@ -10,7 +10,6 @@ from bpelab.analysis.queries import Query
 from bpelab.support.display import plural, visible_symbol
 from bpelab.tokenizer import Tokenizer
 from bpelab.workspace.model import Workspace
-from bpelab_tui.screens import trace_rows
 from bpelab_tui.screens.inspect.links import Link, LinkedLine, unlinked
 from bpelab_tui.screens.inspect.model import Detail, has_own_merges
 from bpelab_tui.screens.trace_rows import symbol_line
@@ -29,7 +28,7 @@ from bpelab_tui.wording import phrases
 from bpelab_tui.wording.tokenizers import GROUPS, finding_detail, summary_rows
 
 _MOST_USERS = 500
-_MOST_UNSEEN = 60
+_MOST_UNSEEN = 30
 _MARK_WIDTH = 2  # the `! ` after a rank
 _OTHER_RANK_WIDTH = 8
 _ROOM_FOR_ALL_NUMBERS = 50  # a narrower table has only its first column of numbers
@@ -156,7 +155,7 @@ def _note_lines(
     if inspection is None:
         return lines
     if usage := inspection.usage:
-        text = f"fires {usage.fired[rank]:,} times, stays {usage.kept[rank]:,}"
+        text = f"fires {plural(usage.fired[rank], 'time')}, stays {usage.kept[rank]:,}"
         lines += paragraph(text, width, "dim")
     for finding in inspection.by_rank.get(rank, ()):
         text = f"! {finding.kind.replace('-', ' ')}"
@@ -229,8 +228,11 @@ def _health_rows(inspection: Inspection, has_ids: bool, width: int) -> list[Link
         count = plural(len(inspection.unseen), "unseen character")
         if has_ids:  # they may well have tokens
             count = f"{plural(len(inspection.unseen), 'character')} in no merge"
-        characters = " ".join(visible_symbol(char) for char, _ in inspection.unseen[:_MOST_UNSEEN])
-        rows.append(LinkedLine([(f"{count} ", ""), (characters, "dim")]))
+        characters = [visible_symbol(char) for char, _ in inspection.unseen[:_MOST_UNSEEN]]
+        if len(inspection.unseen) > _MOST_UNSEEN:
+            characters.append("…")
+        groups = [[(word, "")] for word in count.split()]
+        rows += unlinked(wrap([*groups, *([(char, "dim")] for char in characters)], width))
     return rows
 
 
@@ -247,25 +249,3 @@ def overview_rows(
     if not findings and has_own_merges(workspace.tokenizer):
         findings = [LinkedLine([("no findings", "good")])]
     return [*comparison, *unlinked(format), *findings, *unlinked([*chain(*others)])]
-
-
-def word_rows(workspace: Workspace, width: int) -> list[LinkedLine]:
-    """Lay out the test word's result, under both tables if two are compared, and its steps."""
-    text = workspace.place.test_text
-    tokenizer = workspace.tokenizer
-    traces = trace_rows.traces_of(text, tokenizer, len(tokenizer.codes))
-    if not traces:
-        return []
-    if other := workspace.compared_tokenizer:
-        results = []
-        for name, side in (("A", tokenizer), ("B", other)):
-            found = trace_rows.traces_of(text, side, len(side.codes))
-            segmented = trace_rows.segmented_text(found, side)
-            results += wrap([[(name, "dim")], [(segmented, "accent bold")]], width)
-            results += trace_rows.approximation_lines(side, width)
-    else:
-        results = trace_rows.result_lines(traces, tokenizer, width)
-    if tokenizer.refusal:
-        results += paragraph(f"It gives no ids here: {tokenizer.refusal}.", width, "warn")
-    steps = trace_rows.step_rows(traces, tokenizer, width)
-    return unlinked(results) + [LinkedLine(line, Link(rank)) for line, rank in steps]

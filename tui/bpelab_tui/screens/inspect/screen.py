@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, get_args
 
 from textual import events, on
@@ -18,9 +17,10 @@ from bpelab.workspace.model import Workspace
 from bpelab.workspace.places import InspectPlace, Stop
 from bpelab_tui.keys import Key, bindings
 from bpelab_tui.screens.inspect import keys, walking
-from bpelab_tui.screens.inspect import rows as inspect_rows
-from bpelab_tui.screens.inspect.links import LinkedLine, Links, Wanted
+from bpelab_tui.screens.inspect.links import Link, Links, Wanted
 from bpelab_tui.screens.inspect.merge_list import MergeList
+from bpelab_tui.screens.inspect.summary_pane import SummaryPane
+from bpelab_tui.screens.inspect.word_tester import WordTester
 from bpelab_tui.screens.place_keeping import PlaceKeepingScreen
 from bpelab_tui.tasks import Latest
 from bpelab_tui.widgets.inputs import one_row
@@ -51,11 +51,13 @@ class InspectScreen(PlaceKeepingScreen):
         self.token_box = TokenBox()
         self.detail = Rows(id="detail")
         self.summary = Rows(id="summary")
-        self._merges = MergeList(self, self.table, self._selected, self._checked)
+        self._merges = MergeList(self, self.table, self._selected, self.updater.request)
         self._tokens: TokenPanes | None = None  # if the tokeniser has ids
         self._shown_panes: list[Widget] = []
         self._shown_trail: tuple[Stop, ...] = ()
         self._links = Links()
+        self._summary = SummaryPane(self.summary, self._links)
+        self._word_tester = WordTester(self.test_box)
         self._detailer = Latest(self.app.tasks, self._show_detail)
 
     @override
@@ -125,27 +127,22 @@ class InspectScreen(PlaceKeepingScreen):
     @override
     async def update(self) -> None:
         if not self._merges.is_current:
-            self._merges = MergeList(self, self.table, self._selected, self._checked)
+            self._merges = MergeList(self, self.table, self._selected, self.updater.request)
             if self._place.trail is self._shown_trail:  # else it came with the new table
                 self._move(replace(self._place, trail=()))
         self._shown_trail = self._place.trail
         self._follow_pipeline()
         self._fit_panes()
         merges, tokens = self._merges, self._tokens
-        if merges.inspection is None:
-            self._show_summary()
+        self._show_summary()
         if tokens:
             tokens.update()
         else:
-            self._links.show(self.test_box.rows, partial(inspect_rows.word_rows, self.workspace))
+            self._word_tester.update(self.workspace)
         await merges.update()
         is_drawn = tokens is None or tokens.is_drawn
         if merges.inspection is None and is_drawn and not self.session.is_learning:
             self.call_after_refresh(merges.checker.request)  # the table is painted first
-
-    def _checked(self) -> None:
-        self._show_summary()
-        self.updater.request()
 
     def _follow_pipeline(self) -> None:
         """Have the panes for tokens, if the tokeniser has ids."""
@@ -177,20 +174,12 @@ class InspectScreen(PlaceKeepingScreen):
         self._detailer.request()
 
     def _show_summary(self) -> None:
-        workspace = self.workspace
-        inspection = self._merges.inspection
-        tokens = self._tokens
+        self._summary.show(self.workspace, self._merges, self._tokens)
 
-        def layout(width: int) -> list[LinkedLine]:
-            on_tokens = tokens.summary_rows(width) if tokens else []
-            if inspection is None:
-                return on_tokens
-            return inspect_rows.overview_rows(workspace, inspection, on_tokens, width)
-
-        is_comparison = inspection is not None and workspace.compared is not None
-        self.summary.label("Comparison and summary" if is_comparison else "Summary")
-        note = "Learning… Space stops it here." if self.session.is_learning else "Checking…"
-        self._links.show(self.summary, layout, self._merges.failure or note)
+    @on(Rows.Moved, "#summary, #trace")
+    def _resized(self) -> None:
+        self._summary.fit()
+        self._word_tester.fit()
 
     async def _show_detail(self) -> None:
         if self._tokens and (self._lists_tokens or self._place.opens_text):
@@ -219,6 +208,7 @@ class InspectScreen(PlaceKeepingScreen):
         """Have the details follow the list or the test text, whichever was in use last."""
         if event.widget is not self.focused:  # it has moved on since
             return
+        self._word_tester.fit()
         if event.widget is self._list:
             self._open_text(False)
         elif event.widget in (self.token_box.editor, self.token_box.flow):
@@ -308,6 +298,8 @@ class InspectScreen(PlaceKeepingScreen):
     @on(Rows.Chosen)
     def _follow(self, event: Rows.Chosen) -> None:
         link = self._links.at(event.rows, event.index)
+        if event.rows is self.test_box.rows:
+            link = Link(self.test_box.selected_rank)
         if event.rows is self._list:
             self.go_to(self.detail)
         elif link is None:

@@ -148,4 +148,4 @@ class TokenList:
         if not keeps_selection:
             self._rows.select(0)
         self._label()
-        self._changed()
+        self._screen.call_after_refresh(self._changed)  # the list is painted first

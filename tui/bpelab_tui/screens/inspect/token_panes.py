@@ -53,6 +53,11 @@ class TokenPanes:
         table = self.listing.table
         return plural(len(table.index.ids), "token") if table else "listing"
 
+    @property
+    def found(self) -> tuple[object, ...]:
+        """What `summary_rows` depends on, for `are_same`."""
+        return self.listing.table, self.listing.facts, self.listing.failure
+
     def summary_rows(self, width: int) -> list[LinkedLine]:
         """Lay out what is known of all the tokens so far."""
         listing = self.listing
