@@ -34,7 +34,7 @@ ALLOWED = {
     "bpelab.formats.vocabularies": "count_lists unit_guess vocabulary vocabulary_writer",
     "bpelab.encoding": "trace vocabulary_filter",
     "bpelab.analysis": "queries subwords",
-    "bpelab_tui.screens": "base common_keys header learn trace_rows word_steps",
+    "bpelab_tui.screens": "base common_keys header learn place_keeping trace_rows word_steps",
 }
 NEVER = (
     "numpy msgspec regex pyarrow distributed huggingface_hub tokenizers tiktoken sentencepiece "

@@ -23,6 +23,8 @@ class PlaceKeepingScreen(WorkbenchScreen):
     """
 
     _kept: PanesPlace | None = None  # what was last put back or written
+    _resumed = PanesPlace()  # what was last put back
+    _settled: PanesPlace | None = None  # how that was shown when the user first did something
     _held_focus = ""
     _is_keeping = False  # a write is on its way
 
@@ -44,7 +46,8 @@ class PlaceKeepingScreen(WorkbenchScreen):
         super().redraw()
 
     def _put_back(self, saved: PanesPlace) -> None:
-        self._kept = saved
+        self._kept = self._resumed = saved
+        self._settled = None
         places = {each.name: each for each in saved.lists}
         # Lists that grow as merges are learned must be free to follow them.
         holds = saved != PanesPlace() and not self.session.is_learning
@@ -76,8 +79,17 @@ class PlaceKeepingScreen(WorkbenchScreen):
         for rows in self.kept_lists():
             if rows.is_held and rows.count:
                 rows.release()
+        if self._settled is None:
+            self._settled = self._shown_panes_place()
 
     # ---- Keeping ----
+
+    def _shown_panes_place(self) -> PanesPlace:
+        focus = "" if self.pane is self.panes()[0] else _name_of(self.pane)
+        lists = tuple(
+            ListPlace(_name_of(rows), *rows.place) for rows in self.kept_lists() if any(rows.place)
+        )
+        return PanesPlace(focus, self._is_zoomed, lists)
 
     @override
     def action_zoom(self) -> None:
@@ -86,19 +98,17 @@ class PlaceKeepingScreen(WorkbenchScreen):
 
     @on(events.DescendantFocus)
     def _keep_soon(self) -> None:
-        if not self._is_keeping:
+        """What a screen selects by itself isn't written: a glance at the example is not work."""
+        if self._settled is not None and not self._is_keeping:
             self._is_keeping = self.call_later(self._keep)
 
     def _keep(self) -> None:
         self._is_keeping = False
         place = self.workspace.place
-        if self._saved is not self._kept or place.screen != self.NAME:
+        if self._settled is None or self._saved is not self._kept or place.screen != self.NAME:
             return
-        focus = "" if self.pane is self.panes()[0] else _name_of(self.pane)
-        lists = tuple(
-            ListPlace(_name_of(rows), *rows.place) for rows in self.kept_lists() if any(rows.place)
-        )
-        panes = PanesPlace(self._held_focus or focus, self._is_zoomed, lists)
+        shown = self._shown_panes_place()
+        panes = self._resumed if shown == self._settled else shown
         if panes != self._kept:
             self._kept = panes
             own = replace(getattr(place, self.NAME), panes=panes)
