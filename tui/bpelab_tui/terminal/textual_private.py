@@ -16,13 +16,14 @@ from typing import Any, TypeVar
 import rich.cells
 from rich.console import RenderableType
 from textual import events
-from textual._compositor import ChopsUpdate, LayoutUpdate
+from textual._compositor import ChopsUpdate, Compositor, LayoutUpdate
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.css.stylesheet import Stylesheet
 from textual.drivers import linux_driver
 from textual.drivers.linux_driver import LinuxDriver
-from textual.geometry import Offset, Size
+from textual.filter import ANSIToTruecolor, LineFilter
+from textual.geometry import Offset, Region, Size
 from textual.message import Message
 from textual.notifications import Notification
 from textual.screen import Screen
@@ -206,6 +207,45 @@ class DriverBase(LinuxDriver):
         return super()._get_terminal_size()
 
 
+def _outside(region: Region, hole: Region) -> list[Region]:
+    """Return the parts of a region that lie above, below, left and right of a hole."""
+    if not region.overlaps(hole):
+        return [region]
+    hole = hole.intersection(region)
+    parts = [
+        Region.from_corners(region.x, region.y, region.right, hole.y),
+        Region.from_corners(region.x, hole.bottom, region.right, region.bottom),
+        Region.from_corners(region.x, hole.y, hole.x, hole.bottom),
+        Region.from_corners(hole.right, hole.y, region.right, hole.bottom),
+    ]
+    return [part for part in parts if part.area]
+
+
+class _Compositor(Compositor):
+    """Draws only the widgets that are foremost in a changed cell. Textual's draws nearly all."""
+
+    _changed: list[Region] | None = None  # while a partial frame is being made
+
+    @override
+    def render_partial_update(self) -> ChopsUpdate | None:
+        self._changed = list(self._dirty_regions)
+        try:
+            return super().render_partial_update()
+        finally:
+            self._changed = None
+
+    @override
+    def _get_renders(
+        self, crop: Region | None = None
+    ) -> Iterable[tuple[Region, Region, list[Strip]]]:
+        uncovered = [crop or self.size.region] if self._changed is None else self._changed
+        for widget, (region, clip) in self.visible_widgets.items():  # from front to back
+            shown = region.intersection(clip)
+            if shown.area and any(map(shown.overlaps, uncovered)):
+                uncovered = [part for each in uncovered for part in _outside(each, shown)]
+                yield region, clip, widget.render_lines(shown.translate(-region.offset))
+
+
 class ScreenBase(Screen[T]):
     """Textual's screen, without its widgets for tooltips and toasts, and with a whole first frame.
 
@@ -215,6 +255,10 @@ class ScreenBase(Screen[T]):
     _has_been_drawn = False
     _first_frame_due: float | None = None
     _next_try: Timer | None = None
+
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self._compositor = _Compositor()
 
     @property
     def is_filling(self) -> bool:
@@ -313,6 +357,12 @@ class AppBase(App[str]):
     def has_pending_layout(self) -> bool:
         """Whether widgets on the top screen are about to move."""
         return self.screen._layout_required or self._resize_event is not None
+
+    @override
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """Leave out the filter for the 16 named colours, which the themes don't use."""
+        filters = super().get_line_filters()
+        return [each for each in filters if not isinstance(each, ANSIToTruecolor)]
 
     @override
     def get_default_screen(self) -> Screen[Any]:

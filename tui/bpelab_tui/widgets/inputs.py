@@ -8,7 +8,9 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
+from textual.geometry import Size
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input
@@ -62,6 +64,9 @@ def one_row(text: str) -> str:
 
 class Field(Input):
     """A one-row text input. Its cursor does not blink, since each blink would be traffic."""
+
+    # A field's size doesn't follow its text, so a key need not have the screen laid out again.
+    virtual_size = Reactive(Size(0, 0), layout=False)
 
     def __init__(self, value: str = "", placeholder: str = "", **settings: Any) -> None:
         super().__init__(value, placeholder, max_length=_LONGEST_INPUT, **settings)
