@@ -157,7 +157,7 @@ def _packed(row: Sequence[_Placed], room: int) -> Line:
         while first < pair_at and sum(p.width + 1 for p in row[first : pair_at + 2]) + 3 > room:
             first += 1
     line: Line = [("…", "dim")] if first else []
-    for placed in row[first : first + room]:
+    for placed in row[first : first + room // 2 + 2]:  # each takes two cells or more
         line += [*placed.line, (" ", "")]
     return line[:-1]
 
@@ -182,9 +182,11 @@ class _Layout:
         late = [merge for word in words for merge in word.late]
         ranks = [join.rank or 0 for join in self._joins] + [merge.rank for merge in late]
         self._digits = len(f"{max(ranks, default=0) + 1:,}")
+        most_letters = max(len(word.start) for word in words)
         for detail in _DETAILS:
             self._detail = detail
-            if self._measure():
+            may_fit = detail.gap is None or most_letters * (1 + detail.gap) <= width
+            if may_fit and self._measure():
                 break
 
     def _measure(self) -> bool:
