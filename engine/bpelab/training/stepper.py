@@ -133,11 +133,8 @@ class Stepper:
     def codes(self) -> Codes:
         """All the merges, those that lie ahead too."""
         if self._codes is None:
-            merges, frequencies = tuple(self.merges), tuple(self.frequencies)
-            if self.plan.start:
-                self._codes = with_merges(self._adopted, merges, frequencies)
-            else:
-                self._codes = Codes(merges, self.spelling.convention, frequencies)
+            kind = self._adopted if self.plan.start else Codes((), self.spelling.convention)
+            self._codes = with_merges(kind, tuple(self.merges), tuple(self.frequencies))
         return self._codes
 
     @property
