@@ -12,7 +12,7 @@ from bpelab.workspace.places import ComparePlace, Place
 from bpelab_tui.screens.compare import lower_rows, rows
 from bpelab_tui.screens.compare.background import Finding
 from bpelab_tui.screens.compare.findings import Choice, Cuts, Lists, Overlap, Words, cuts_of
-from bpelab_tui.screens.compare.names import fitted_title
+from bpelab_tui.screens.compare.names import fitted_title, widest
 from bpelab_tui.state.app import SessionApp
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.spans import title
@@ -132,7 +132,11 @@ class LowerPanes:
         size = plural(found.shared.pairs[found.chosen][found.chosen], "ordinary token")
         is_by_language = any(each.has_own_filters for each in choice.table.columns)
         filters = f"filtered as for {choice.row.name}" if choice.row and is_by_language else ""
-        pane.label(fitted_title(f"{{}}: {size}", pane.label_width, column.name), filters)
+        if widest([f"{column.name}: {size}"]) <= pane.label_width:
+            pane.label(f"{column.name}: {size}", filters)
+        else:
+            named = fitted_title("Tokens of {}", pane.label_width, column.name)
+            pane.label(named, " · ".join(filter(None, [size, filters])))
         which = "in all" if place.lists_common else "in no other"
         holding = f" with '{place.search}'" if place.search else ""
         heading = f"{len(found.listed):,} {which}{holding} (v turns):"
