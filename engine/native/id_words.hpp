@@ -38,7 +38,7 @@ public:
     // Says where the next words lie. All of that text may be read, and no word may be waiting.
     void read_from(Text text) { readable_end_ = text.data() + text.size(); }
     // The word must last until `flush` is called.
-    void add(Text word) {
+    [[gnu::always_inline]] void add(Text word) {
         if (words_.add(word, IdCache::key_of(word, false, readable_end_), *cache_)) flush();
     }
     // Outputs the words that wait.

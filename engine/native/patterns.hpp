@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "characters.hpp"
+#include "pattern_windows.hpp"
 
 namespace bpelab {
 
@@ -199,16 +200,41 @@ private:
     const Place end_;
 };
 
+// Gives on_word the words from `at` on that a window shows for certain, and moves `at` past them.
+// Returns how far the Matcher should go before another window is worth trying.
+template <Scanner scanner, class OnWord>
+const char* scan_window([[maybe_unused]] const char*& at, const char* end, [[maybe_unused]] OnWord& on_word) {
+#ifdef BPELAB_WINDOWS
+    if (scanner == Scanner::kClip || end - at < ByteWindow::kBytes) return end;
+    constexpr bool kIsCased = scanner == Scanner::kO200k || scanner == Scanner::kTekken;
+    constexpr bool kHasSingleDigits = scanner == Scanner::kQwen2 || scanner == Scanner::kTekken;
+    const char* const start = at;
+    const ByteWindow window = window_at(start);
+    const WordStarts found = scanner == Scanner::kGpt2 ? gpt2_starts(window) : prefixed_starts(window, kIsCased, kHasSingleDigits);
+    for (Bits rest = found.certain(window); rest != 0; rest &= rest - 1) {
+        const char* const next = start + __builtin_ctzll(rest);
+        on_word(std::string_view(at, static_cast<size_t>(next - at)));
+        at = next;
+    }
+    if (window.non_ascii) return start + ByteWindow::kBytes - __builtin_clzll(window.non_ascii);
+    return start + 1 + (found.doubtful ? __builtin_ctzll(found.doubtful) : 0);
+#else
+    return end;
+#endif
+}
+
 template <Scanner scanner, class OnWord>
 void scan_words_by(std::string_view valid_utf8, OnWord& on_word) {
     const Matcher matcher(valid_utf8);
     const char* const end = valid_utf8.data() + valid_utf8.size();
-    for (const char* at = valid_utf8.data();;) {
-        if constexpr (scanner == Scanner::kClip) at = matcher.run(at, kind::kSpace);
-        if (at == end) return;
-        const char* const word_end = matcher.word<scanner>(at);
-        on_word(std::string_view(at, static_cast<size_t>(word_end - at)));
-        at = word_end;
+    for (const char* at = valid_utf8.data(); at != end;) {
+        for (const char* const far_enough = scan_window<scanner>(at, end, on_word); at < far_enough;) {
+            if constexpr (scanner == Scanner::kClip) at = matcher.run(at, kind::kSpace);
+            if (at == end) return;
+            const char* const word_end = matcher.word<scanner>(at);
+            on_word(std::string_view(at, static_cast<size_t>(word_end - at)));
+            at = word_end;
+        }
     }
 }
 

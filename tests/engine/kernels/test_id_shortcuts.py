@@ -11,6 +11,7 @@ import pytest
 from bpelab import kernels
 from bpelab.kernels import python
 from bpelab.kernels.id_rules import CHAR_OF_BYTE, IdRules
+from bpelab.kernels.python.scan import PATTERNS
 from bpelab.schemes.pipeline.character_map import PieceNormalizer
 from tests.engine.kernels.test_fuzz import BROKEN, ROUNDS
 from tests.engine.kernels.test_id_encoder import outcome, random_rules, random_text
@@ -131,6 +132,17 @@ def test_threads_get_the_right_ids_while_the_cache_grows(native):
 
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(is_right, range(24)))
+
+
+@pytest.mark.parametrize("scanner", PATTERNS)
+def test_long_stretches_of_ascii_are_scanned_as_the_pattern_does(native, scanner):
+    rng = random.Random(6)
+    odd = [*"/\t\r\x0b\x1c@[`{:éÉ中\u0301\xa0\x85٣", "'s", "'LL", "'", " \n", "1234", " " * 70]
+    for _ in range(ROUNDS):
+        usual = [*rng.sample("aazAZ09 .(\n", 6), " ", "ab", chr(rng.randrange(128))]
+        oddness = rng.choice([0, 0.02, 0.1])
+        text = "".join(rng.choice(odd if rng.random() < oddness else usual) for _ in range(300))
+        assert kernels.active().scan_words(scanner, text) == python.scan_words(scanner, text), text
 
 
 def test_both_kernels_read_the_same_ranks(native):
