@@ -48,6 +48,19 @@ async def ask_until_done(
     return None
 
 
+async def ask_until_allowed(
+    app: SessionApp, form: "Form[T]", is_allowed: Callable[[T], Awaitable[bool]]
+) -> T | None:
+    """Show the form until it has an answer that is allowed, and return that; None if cancelled."""
+
+    async def check(answer: T) -> T:
+        if not await is_allowed(answer):
+            raise Cancelled
+        return answer
+
+    return await ask_until_done(app, form, check)
+
+
 async def confirm(app: SessionApp, title: str, question: str) -> bool:
     """Ask a question of yes or no."""
     from bpelab_tui.dialogs.messages import Confirm

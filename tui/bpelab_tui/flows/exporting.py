@@ -21,7 +21,7 @@ from bpelab.workspace.open_tokenizer import Exported
 from bpelab_tui.dialogs.export_form import ExportForm
 from bpelab_tui.dialogs.folder_form import FolderForm
 from bpelab_tui.dialogs.messages import ExportNotes
-from bpelab_tui.flows.asking import ask, confirm
+from bpelab_tui.flows.asking import ask, ask_until_allowed, confirm
 from bpelab_tui.flows.rereading import reread_changed
 from bpelab_tui.state.app import SessionApp
 
@@ -32,7 +32,8 @@ _CLEAN_UP_SECONDS = 30  # some steps on a large corpus can't be cut short
 _MOST_NAMES = 8  # in a question
 
 
-async def _may_overwrite(app: SessionApp, workspace: Workspace, plan: ExportPlan) -> bool:
+async def _may_overwrite(app: SessionApp, plan: ExportPlan) -> bool:
+    workspace = app.session.workspace
     existing = [path for path in export_paths(workspace, plan).all if os.path.isfile(path)]
     if not existing:
         return True
@@ -59,8 +60,7 @@ async def ask_and_export(app: SessionApp) -> None:
         await _ask_and_export_with_ids(app, as_folder=False)
         return
     workspace.tokenizer.require(Task.WRITE)
-    plan = await ask(app, ExportForm(workspace))
-    if plan and await _may_overwrite(app, app.session.workspace, plan):
+    if plan := await ask_until_allowed(app, ExportForm(workspace), partial(_may_overwrite, app)):
         await _export(app, plan)
 
 
@@ -100,8 +100,8 @@ async def ask_and_export_folder(app: SessionApp) -> None:
         await _ask_and_export_with_ids(app, as_folder=True)
         return
     require_exportable(workspace)
-    plan = await ask(app, FolderForm(workspace))
-    if plan and await _may_change_folder(app, plan):
+    form = FolderForm(workspace)
+    if plan := await ask_until_allowed(app, form, partial(_may_change_folder, app)):
         await _export_folder(app, plan)
 
 
@@ -200,7 +200,6 @@ async def _export_folder(app: SessionApp, plan: FolderPlan) -> None:
 
 
 async def _ask_and_export_with_ids(app: SessionApp, as_folder: bool) -> None:
-    from bpelab.workbench.id_export import paths_beside
     from bpelab.workbench.learn_command import learning_command
     from bpelab_tui.dialogs.id_export_form import IdExportForm
 
@@ -209,17 +208,21 @@ async def _ask_and_export_with_ids(app: SessionApp, as_folder: bool) -> None:
     if workspace.active.training and not workspace.is_tuned:
         with app.session.holding_keys():
             command = await app.tasks.in_thread(partial(learning_command, workspace))
-    plan = await ask(app, IdExportForm(workspace, as_folder, command))
-    if plan is None:
-        return
+    form = IdExportForm(workspace, as_folder, command)
+    if plan := await ask_until_allowed(app, form, partial(_may_overwrite_with_ids, app)):
+        await _export_with_ids(app, plan)
+
+
+async def _may_overwrite_with_ids(app: SessionApp, plan: ExportPlan) -> bool:
+    from bpelab.workbench.id_export import paths_beside
+
     paths = [plan.path, *paths_beside(app.session.workspace, plan)]
     question = None
     if existing := [short_path(path) for path in paths if os.path.isfile(path)]:
         question = f"Replace {', '.join(existing)}?"
     elif os.path.isdir(plan.path) and os.listdir(plan.path):
         question = f"{short_path(plan.path)} isn't empty. Replace any tokeniser's files in it?"
-    if question is None or await confirm(app, "Overwrite?", question):
-        await _export_with_ids(app, plan)
+    return question is None or await confirm(app, "Overwrite?", question)
 
 
 async def _export_with_ids(app: SessionApp, plan: ExportPlan) -> None:
