@@ -163,7 +163,7 @@ void construct_segmenter(Segmenter* self, const std::vector<std::pair<Text, Text
         table->add_resplit(symbol, final, nb::cast<std::vector<uint32_t>>(before));
     }
     new (self) Segmenter(table, std::move(separator), layout_named(layout), isolate_with(isolate),
-                         Segmenter::Cache(cache_words));
+                         Segmenter::new_caches(cache_words));
 }
 
 void bind_segmenter(nb::module_& module) {

@@ -12,7 +12,11 @@ static uint32_t first_code(Text symbol) {
 }
 
 MergeTable::MergeTable(const std::vector<std::pair<Text, Text>>& merges, std::string end, bool separate)
-    : end_(std::move(end)), separate_(separate), merge_count_(merges.size()), seams_(merges.size()) {
+    : end_(std::move(end)),
+      separate_(separate),
+      merge_count_(merges.size()),
+      by_text_(merges.size() + merges.size() / 2),
+      seams_(merges.size()) {
     std::vector<MergeIndex::Merge> numbered;
     numbered.reserve(merges.size());
     std::string result;

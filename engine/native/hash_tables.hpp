@@ -89,8 +89,15 @@ public:
         Value value;
     };
 
+    TextTable() = default;
+    // A table with room for this many texts, which is smaller and sooner filled than one that grows to it.
+    explicit TextTable(size_t texts) {
+        size_t slots = slots_.size();
+        while (slots < 2 * texts) slots *= 2;
+        slots_.resize(slots);
+    }
+
     size_t size() const { return entries_.size() - 1; }
-    size_t long_text_bytes() const { return long_texts_.size(); }
     const Entry* begin() const { return entries_.begin() + 1; }
     const Entry* end() const { return entries_.end(); }
 

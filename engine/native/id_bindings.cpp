@@ -192,14 +192,6 @@ nb::bytes format_id_lines(nb::handle id_array, nb::handle end_array) {
     return to_bytes({text.begin(), text.size()});
 }
 
-size_t count_line_feeds(nb::handle source) {
-    const Borrowed block(source);
-    const Text text = block.text();
-    size_t count = 0, at = 0;
-    for (; text.size() - at >= 64; at += 64) count += count_bits(classify(&text[at], kLines).line_feeds);
-    return count + static_cast<size_t>(std::count(text.begin() + at, text.end(), '\n'));
-}
-
 bool is_utf8(nb::handle source) {
     const Borrowed block(source);
     return without_gil_if_long(block.text().size(), [&] { return Utf8Check::accepts(block.text()); });
@@ -258,7 +250,7 @@ void bind_ids(nb::module_& module) {
     module.def("clean_ranks", &clean_ranks);
     module.def("format_ids", &format_id_lines);
     module.def("pack_ids", &packed_ids);
-    module.def("count_line_feeds", &count_line_feeds);
+    module.def("count_line_feeds", [](nb::handle block) { return count_line_feeds(Borrowed(block).text()); });
     module.def("is_utf8", &is_utf8);
     nb::class_<Recounter>(module, "Recounter")
         .def("__init__", &make_recounter)

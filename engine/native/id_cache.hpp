@@ -1,11 +1,9 @@
 // The ids of the words that were seen, for all threads at once.
 #pragma once
 
-#include <atomic>
-#include <memory>
 #include <vector>
 
-#include "hash_tables.hpp"
+#include "shared_cache.hpp"
 
 namespace bpelab {
 
@@ -15,10 +13,8 @@ struct IdSpan {
     size_t size;
 };
 
-// A cache of fixed size that takes no lock. Entries lie in order of arrival, which packs the frequent
-// words together. A slot holds an entry's number; entry 0 is a blank that marks a free slot.
-// An entry is written whole before its slot is set, and neither changes afterwards. Two threads may
-// add the same word, which only wastes an entry. At most half the slots are taken.
+// A cache as shared_cache.hpp describes it. A slot holds an entry's number; entry 0 is a blank, to which free
+// slots lead. Two threads may add the same word, which only wastes an entry. At most half the slots are taken.
 class IdCache {
 public:
     static constexpr size_t kLongestWord = 256;  // bytes; a longer one is never added
@@ -47,18 +43,18 @@ public:
 
     // A look-up has three steps, so that a batch can wait for memory once at each.
     size_t fetch_slot(Key key) const {
-        const size_t slot = home(key);
-        __builtin_prefetch(&slots_[slot]);
+        const size_t slot = slots_.home(key.hash());
+        slots_.prefetch(slot);
         return slot;
     }
     const Entry* fetch_entry(size_t slot) const {
-        const Entry* const entry = &entries_[number_in(slot)];
+        const Entry* const entry = &entries_[slots_[slot]];
         __builtin_prefetch(entry);
         return entry;
     }
     // Returns null if the word is not there.
     const Entry* find(Key key, Text word) const {
-        for (size_t slot = home(key); const uint32_t number = number_in(slot); slot = next(slot)) {
+        for (size_t slot = slots_.home(key.hash()); const uint32_t number = slots_[slot]; slot = slots_.next(slot)) {
             const Entry& entry = entries_[number];
             if (entry.key == key && (!key.is_long() || long_text_of(entry) == word)) return &entry;
         }
@@ -77,7 +73,7 @@ public:
         const size_t number = entry_count_.fetch_add(1, std::memory_order_relaxed);
         if (number >= entries_.size()) return;
         entries_[number] = entry;
-        for (size_t slot = home(key); !take(slot, u32(number));) slot = next(slot);
+        for (size_t slot = slots_.home(key.hash()); !slots_.take(slot, u32(number));) slot = slots_.next(slot);
     }
 
     bool is_full() const {
@@ -90,7 +86,7 @@ public:
         if (entries_.size() >= kMostCapacity) return std::make_shared<IdCache>(kMostCapacity);
         auto larger = std::make_shared<IdCache>(std::min(entries_.size() * kGrowth, kMostCapacity));
         std::vector<uint8_t> is_whole(entries_.size());  // other threads may still be writing some
-        for (size_t slot = 0; slot < slots_.size(); ++slot) is_whole[number_in(slot)] = true;
+        for (size_t slot = 0; slot < slots_.size(); ++slot) is_whole[slots_[slot]] = true;
         for (size_t number = 1; number < entries_.size(); ++number) {
             if (number + kFetchedAhead < entries_.size() && is_whole[number + kFetchedAhead])
                 larger->fetch_slot(entries_[number + kFetchedAhead].key);
@@ -103,15 +99,6 @@ public:
 private:
     static constexpr size_t kLeastCapacity = 1 << 7, kMostCapacity = 1 << 20, kGrowth = 4;
     static constexpr size_t kSpilledPerEntry = 8, kFetchedAhead = 16;
-
-    size_t home(Key key) const { return key.hash() & (slots_.size() - 1); }
-    size_t next(size_t slot) const { return (slot + 1) & (slots_.size() - 1); }
-    uint32_t number_in(size_t slot) const { return __atomic_load_n(&slots_[slot], __ATOMIC_ACQUIRE); }
-    bool take(size_t slot, uint32_t number) {
-        uint32_t free = 0;
-        return number_in(slot) == 0 &&
-               __atomic_compare_exchange_n(&slots_[slot], &free, number, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
-    }
 
     Text long_text_of(const Entry& entry) const {
         return {reinterpret_cast<const char*>(&spilled_[entry.ids[0] + entry.count]), (entry.key.high & ~Key::kLong) >> 1};
@@ -126,7 +113,7 @@ private:
         return true;
     }
 
-    Buffer<uint32_t> slots_;
+    SharedSlots slots_;
     Buffer<Entry> entries_;
     Buffer<uint32_t> spilled_;
     // These two go on past the room that there is. They change often, so they have a cache line of their own.

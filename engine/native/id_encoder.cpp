@@ -84,7 +84,7 @@ bool IdWorker::encode_lines(Text block, const DocumentOptions& options) {
 }
 
 void IdWorker::begin_input(Text input) {
-    if (!Utf8Check::accepts(input)) throw BadText("invalid UTF-8");
+    check_utf8(input);
     words_.begin();
     words_.read_from(input);
     ends_.clear();

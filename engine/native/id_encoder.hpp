@@ -33,7 +33,7 @@ struct FirstSteps {
 // Encodes documents on one thread at a time. If it throws, it is spoiled.
 class IdWorker {
 public:
-    IdWorker(const IdModel& model, const FirstSteps& steps, CurrentCache& caches)
+    IdWorker(const IdModel& model, const FirstSteps& steps, CurrentCache<IdCache>& caches)
         : model_(model), steps_(steps), normalizer_(steps.normalizer), words_(model, caches) {}
 
     void encode_words(const TextList& words, Dropout dropout);
@@ -82,7 +82,7 @@ public:
 private:
     const IdModel model_;
     const FirstSteps steps_;
-    CurrentCache caches_;
+    CurrentCache<IdCache> caches_;
     std::mutex mutex_;  // guards `idle_`
     std::vector<std::unique_ptr<IdWorker>> idle_;
 };

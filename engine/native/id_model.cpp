@@ -45,6 +45,7 @@ IdModel::IdModel(const IdRules& rules)
       whole_word_first_(rules.whole_word_first),
       fuse_unknown_(rules.fuse_unknown),
       ids_(rules.ids),
+      by_text_(rules.tokens.size()),
       text_filter_(rules.tokens.size()),
       merges_(rules.merges.size() / 2) {
     common_letters_.fill(kNone);

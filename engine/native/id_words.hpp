@@ -1,32 +1,16 @@
 // Turning a stream of words into ids, by way of the cache.
 #pragma once
 
-#include <mutex>
-
 #include "id_cache.hpp"
 #include "id_model.hpp"
 
 namespace bpelab {
 
-// The cache that an encoder's threads share. Each goes on with the one that it has until that is full.
-class CurrentCache {
-public:
-    std::shared_ptr<IdCache> get() {
-        const std::lock_guard<std::mutex> locked(mutex_);
-        if (cache_->is_full()) cache_ = cache_->successor();
-        return cache_;
-    }
-
-private:
-    std::mutex mutex_;
-    std::shared_ptr<IdCache> cache_ = std::make_shared<IdCache>();
-};
-
 // Collects the ids of words, for one thread. Words wait, so that many are fetched from the cache at once.
 // One that the cache lacks is cut at its seams into *parts*, which recur even if words don't.
 class WordStream {
 public:
-    WordStream(const IdModel& model, CurrentCache& caches) : model_(model), caches_(caches), merger_(model) {}
+    WordStream(const IdModel& model, CurrentCache<IdCache>& caches) : model_(model), caches_(caches), merger_(model) {}
 
     void begin() {
         ids_.resize(0);
@@ -86,7 +70,7 @@ private:
     bool was_seen_lately(Key key);
 
     const IdModel& model_;
-    CurrentCache& caches_;
+    CurrentCache<IdCache>& caches_;
     std::shared_ptr<IdCache> cache_;
     WordMerger merger_;
     const char* readable_end_ = nullptr;

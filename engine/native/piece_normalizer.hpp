@@ -5,6 +5,7 @@
 #include <array>
 
 #include "text_list.hpp"
+#include "utf8_check.hpp"
 
 namespace bpelab {
 

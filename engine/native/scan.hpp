@@ -76,6 +76,12 @@ inline size_t count_bits(uint64_t bits) {
     return ((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56;
 }
 
+inline size_t count_line_feeds(Text text) {
+    size_t count = 0, at = 0;
+    for (; text.size() - at >= 64; at += 64) count += count_bits(classify(&text[at], kLines).line_feeds);
+    return count + static_cast<size_t>(std::count(text.begin() + at, text.end(), '\n'));
+}
+
 constexpr size_t kBatchRuns = 128;  // the most runs in one batch
 
 // Appends the places of the set bits. Eight at a time, overshooting: a loop that stops exactly

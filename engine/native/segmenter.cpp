@@ -1,32 +1,18 @@
 #include "segmenter.hpp"
 
+#include "utf8_check.hpp"
+
 namespace bpelab {
 
-// Checks that the text is UTF-8, and counts its line feeds.
-static size_t check_text(Text text) {
-    size_t line_feeds = 0;
-    for (size_t at = 0; at < text.size();) {
-        const size_t end = std::min(at + 64, text.size());
-        unsigned char high = 0, feeds = 0;
-        for (size_t i = at; i < end; ++i) {
-            high |= static_cast<unsigned char>(text[i]);
-            feeds = static_cast<unsigned char>(feeds + (text[i] == '\n'));
-        }
-        line_feeds += feeds;
-        if (high < 0x80) at = end;
-        while (at < end) next_char(text, at);
-    }
-    return line_feeds;
-}
-
 Segmenter::Segmenter(std::shared_ptr<const MergeTable> table, std::string separator, Layout layout,
-                     Isolate isolate, const Cache& cache)
+                     Isolate isolate, Caches caches)
     : table_(std::move(table)),
       separator_(std::move(separator)),
       layout_(layout),
       isolate_(std::move(isolate)),
       encoder_(*table_),
-      cache_(cache) {}
+      caches_(std::move(caches)),
+      cache_(caches_->get()) {}
 
 void Segmenter::cut_word(Text word, uint32_t base, double dropout, const Draw& draw) {
     const std::vector<WordPart> parts = isolate_ ? isolate_(word) : std::vector<WordPart>();
@@ -76,7 +62,7 @@ bool Segmenter::collapses(Text before, Text gap) const {
 void Segmenter::find_changes(Text text, const uint32_t* edges, size_t runs, bool uses_cache) {
     const auto run_at = [&](size_t i) { return Text(text.data() + edges[2 * i], edges[2 * i + 1] - edges[2 * i]); };
     CutBits known[kBatchRuns];
-    if (uses_cache) cache_.table().find_all(runs, run_at, text.data() + text.size(), kUnknown, known);
+    if (uses_cache) cache_->find_all(runs, run_at, text.data() + text.size(), known);
     else std::fill_n(known, runs, kUnknown);
     uint32_t changed[kBatchRuns];
     size_t count = 0;
@@ -102,7 +88,7 @@ void Segmenter::cut_new_words(Text text) {
     for (size_t i = 0; i < change_count_; ++i) {
         Change& change = changes_[i];
         const Text run = change.run_in(text);
-        if (change.cuts != kUnknown || run.size() > kLongestCachedRun) continue;
+        if (change.cuts != kUnknown || run.size() > CutCache::kLongestWord) continue;
         uint8_t& recent = recent_words_[Key::of(run, text.size() - change.start).hash() % recent_words_.size()];
         if (recent < new_words_.size() && new_words_[recent]->run_in(text) == run) {
             repeats_.emplace_back(&change, new_words_[recent]);
@@ -124,10 +110,10 @@ void Segmenter::cut_new_words(Text text) {
 }
 
 // Puts the latest cuts into the cache as this run's, and returns them.
-Segmenter::CutBits Segmenter::remember(Text run) {
+CutBits Segmenter::remember(Text run) {
     CutBits bits = 0;
     for (const uint32_t cut : cuts_) bits |= CutBits{1} << cut;
-    cache_.table().add(run, bits);
+    cache_->add(run, bits);
     return bits;
 }
 
@@ -138,15 +124,17 @@ void Segmenter::make_changes(Text text, Rewriter& output, double dropout, const 
         const Text gap = text.substr(gap_start, start - gap_start);
         if (gap.size() > 1 && collapses(text.substr(0, gap_start), gap)) output.leave_out(gap_start + 1, start);
         if (cuts != kUnknown) {
-            for (CutBits bits = cuts; bits; bits &= bits - 1) output.cut_at(start + static_cast<size_t>(__builtin_ctzll(bits)));
+            for (CutBits bits = cuts; bits; bits &= bits - 1)
+                output.cut_at(start + static_cast<size_t>(__builtin_ctzll(bits)));
             continue;
         }
         const Text run = text.substr(start, end - start);
         cut_run(run, dropout, draw);
         for (const uint32_t cut : cuts_) output.cut_at(start + cut);
-        if (dropout == 0 && run.size() <= kLongestCachedRun) remember(run);
+        if (dropout == 0 && run.size() <= CutCache::kLongestWord) remember(run);
     }
     change_count_ = unknown_count_ = 0;
+    if (cache_->is_full()) cache_ = caches_->get();
 }
 
 Text Segmenter::segment(Text text, double dropout, const Draw& draw) {
@@ -173,7 +161,7 @@ Text Segmenter::segment(Text text, double dropout, const Draw& draw) {
 
 size_t restore(Text text, Text separator, Buffer<char>& output) {
     if (separator.empty()) throw std::logic_error("the separator is empty");
-    const size_t line_feeds = check_text(text);
+    check_utf8(text);
     size_t copied = 0;
     for (size_t at = text.find(separator); at != Text::npos; at = text.find(separator, at)) {
         const size_t after = at + separator.size();
@@ -186,7 +174,7 @@ size_t restore(Text text, Text separator, Buffer<char>& output) {
         at = copied = after + (next == ' ');
     }
     output.append(text.data() + copied, text.size() - copied);
-    return line_feeds;
+    return count_line_feeds(text);
 }
 
 std::vector<UnitTally> Segmenter::tally(WordList list) {

@@ -3,9 +3,9 @@
 
 #include <memory>
 
+#include "cut_cache.hpp"
 #include "encoder.hpp"
 #include "rewriter.hpp"
-#include "shared_cache.hpp"
 
 namespace bpelab {
 
@@ -30,13 +30,15 @@ struct UnitTally {
 // the set of places where it is cut, and the cache keeps that as one bit for each byte.
 class Segmenter {
 public:
-    using CutBits = uint64_t;
-    using Cache = SharedCache<CutBits>;
+    using Caches = std::shared_ptr<CurrentCache<CutCache>>;
+    static Caches new_caches(size_t words) { return std::make_shared<CurrentCache<CutCache>>(CutCache::first(words)); }
 
     Segmenter(std::shared_ptr<const MergeTable> table, std::string separator, Layout layout,
-              Isolate isolate, const Cache& cache);
-    Segmenter sibling(size_t cache_words) const { return {table_, separator_, layout_, isolate_, Cache(cache_words)}; }
-    Segmenter partner() const { return {table_, separator_, layout_, isolate_, cache_}; }
+              Isolate isolate, Caches caches);
+    Segmenter sibling(size_t cache_words) const {
+        return {table_, separator_, layout_, isolate_, new_caches(cache_words)};
+    }
+    Segmenter partner() const { return {table_, separator_, layout_, isolate_, caches_}; }
 
     // The result is valid until the next call.
     Text segment(Text text, double dropout, const Draw& draw);
@@ -47,8 +49,7 @@ public:
     bool saw_separator() const { return saw_separator_; }
 
 private:
-    static constexpr CutBits kUnknown = 1;  // no run is cut before its first byte
-    static constexpr size_t kLongestCachedRun = 8 * sizeof(CutBits);
+    static constexpr CutBits kUnknown = CutCache::kUnknown;
     static constexpr size_t kEnoughNewWords = 44;  // to be worth cutting side by side
 
     // A run that may come out differently: it is cut, or new, or the gap before it is wide.
@@ -74,7 +75,8 @@ private:
     Isolate isolate_;
 
     Encoder encoder_;
-    Cache cache_;
+    Caches caches_;
+    std::shared_ptr<CutCache> cache_;
     Cuts cuts_;
     Buffer<char> output_;
     std::array<Change, 8 * kBatchRuns> changes_;  // the first `change_count_` wait to be made

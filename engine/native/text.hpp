@@ -55,17 +55,6 @@ inline uint32_t next_char(Text text, size_t& at) {
     throw BadText("invalid UTF-8");
 }
 
-// Throws BadText unless the text is valid UTF-8.
-inline void check_utf8(Text text) {
-    constexpr uint64_t kHighBits = 0x8080808080808080;
-    for (size_t at = 0; at < text.size();) {
-        uint64_t eight = kHighBits;
-        if (text.size() - at >= 8) std::memcpy(&eight, &text[at], 8);
-        if ((eight & kHighBits) == 0) at += 8;
-        else next_char(text, at);
-    }
-}
-
 // Whether this is one of the line separators other than CR and LF, such as a form feed or U+2028.
 // Each ends its word, and stays in it as the last character.
 inline bool is_line_separator(uint32_t code) {

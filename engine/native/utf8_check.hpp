@@ -1,4 +1,4 @@
-// Checking a long text for valid UTF-8, with no branch for each character. It agrees with check_utf8 (text.hpp).
+// Checking a long text for valid UTF-8, with no branch for each character. It agrees with next_char (text.hpp).
 #pragma once
 
 #include <array>
@@ -62,6 +62,10 @@ inline bool Utf8Check::accepts(Text text) {
         if (state != kBetween || !is_ascii_stretch(text.data())) take({text.data(), kStretch});
     take(text);
     return state == kBetween;
+}
+
+inline void check_utf8(Text text) {
+    if (!Utf8Check::accepts(text)) throw BadText("invalid UTF-8");
 }
 
 }  // namespace bpelab
