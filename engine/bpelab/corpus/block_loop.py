@@ -71,28 +71,33 @@ def run_blocks(
     earlier_bytes = 0  # of the streams that are done, as they are stored
     for stream in streams:
         line_feeds = 0
-        is_line_open = False
+        open_line_bytes = 0  # of the last line, if it has not ended
         results = pool.map(partial(_process, handler), handler.start_stream(stream))
         try:
             for block, result, block_line_feeds in results:
                 handler.take(block, result)
                 line_feeds += block_line_feeds
-                is_line_open = not block.data.endswith(b"\n")
+                if b"\n" in block.data:
+                    open_line_bytes = 0
+                open_line_bytes += len(block.data) - (block.data.rfind(b"\n") + 1)
                 advance(earlier_bytes + stream.position)
         except _RefusedBlock as refused:
-            error = _explain(refused, stream.name, lines_before(stream.span) + line_feeds + 1)
+            line = lines_before(stream.span) + line_feeds + 1
+            error = _explain(refused, stream.name, line, open_line_bytes + 1)
             raise BpeError(error.reason, error.file) if stream.is_extracted else error from None
         lines += line_feeds
-        if is_line_open:
+        if open_line_bytes:
             lines += 1
         earlier_bytes += stream.position
     return lines
 
 
-def _explain(refused: _RefusedBlock, file: str, first_line: int) -> BpeError:
-    """Find what is wrong with a block that starts on `first_line`: a bad byte or a long word."""
+def _explain(refused: _RefusedBlock, file: str, first_line: int, first_column: int) -> BpeError:
+    """Find what is wrong with a block that starts at this place: a bad byte or a long word."""
     try:
-        text = decode_utf8(refused.block.data, file, first_line, is_corpus=True)
+        text = decode_utf8(
+            refused.block.data, file, first_line, is_corpus=True, first_column=first_column
+        )
     except BpeError as error:
         return error
     words = word_pattern().finditer(text)

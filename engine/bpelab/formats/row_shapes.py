@@ -17,6 +17,8 @@ _LEAST_REUSING_SHARE = 0.05  # of merges over larger atoms, that use an earlier 
 _REPEATING_SHARE = 0.1  # of pairs of ids, that start as another does
 _BYTE_IDS = 256  # the ids that bytes have, after which each merge takes the next
 _TIKTOKEN_ROWS = 4  # that must be single bytes
+_UNORDERED_TIKTOKEN_ROWS = 200
+_BASE64 = r"(?:[A-Za-z0-9+/]{4})*[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]{2}"
 _BASE64_BYTE = "[A-Za-z0-9+/]{2}=="
 _YOUTOKENTOME_SPECIALS = 4  # ids that come before the characters'
 _SENTENCEPIECE_SPECIALS = 3  # `<unk>`, `<s>` and `</s>` come first, with a score of 0
@@ -79,8 +81,20 @@ def are_scores(lines: list[str]) -> bool:
     return _are_most(len(scored), len(pieces))
 
 
+def _are_ranks_in_any_order(rows: list[list[str]]) -> bool:
+    """Whether many rows are all base64, some of it padded, and no two have the same number."""
+    if len(rows) < _UNORDERED_TIKTOKEN_ROWS or any(len(row) != 2 for row in rows):
+        return False
+    if not all(is_count(rank) and re.fullmatch(_BASE64, token) for token, rank in rows):
+        return False
+    is_padded = any(token.endswith("=") for token, _ in rows)
+    return is_padded and len({rank for _, rank in rows}) == len(rows)
+
+
 def is_tiktoken(rows: list[list[str]]) -> bool:
-    """Whether the first rows are single bytes in base64, with rising ranks: `IQ== 0`, `Ig== 1`."""
+    """Whether the rows are tokens in base64 with their ranks. Most files start `IQ== 0`."""
+    if _are_ranks_in_any_order(rows):
+        return True
     rows = rows[:_TIKTOKEN_ROWS]
     if not all(len(r) == 2 and is_count(r[1]) and re.fullmatch(_BASE64_BYTE, r[0]) for r in rows):
         return False

@@ -103,3 +103,8 @@ def test_native_threads_that_share_a_cache_agree_with_one_alone(native, cache_wo
     with ThreadPoolExecutor(4) as pool:
         results = pool.map(lambda block: first.partner().segment_block(block, 0, None), blocks)
         assert list(results) == expected
+
+
+def test_a_bad_byte_is_placed_in_a_line_of_many_blocks(tiny_blocks):
+    with pytest.raises(BpeError, match="line 2: byte 301 "):
+        count_words(put("in", b"x\n" + b"ab " * 100 + b"\xff\n"), workers=2)

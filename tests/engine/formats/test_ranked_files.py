@@ -168,3 +168,8 @@ def test_long_lists_of_special_tokens_are_numbered_as_by_their_makers(name, coun
     [known] = [known for known in known_ranks._KNOWN.values() if known.name == name]
     tokens = known.special_tokens()
     assert (len(tokens), tokens[token]) == (count, number)
+
+
+def test_ranks_in_any_order_are_read_as_if_they_rose():
+    backwards = "".join(reversed(RANKS.splitlines(keepends=True)))
+    assert encode(put("ranks", backwards), "2024 a", "gpt2") == [256, 257, 259]
