@@ -367,4 +367,6 @@ def open_workspace(
     if base is None and request.items == TEXTBOOK:
         place = replace(workspace.place, test_text=_TEXTBOOK_TEST_WORD)
         return replace(workspace, place=place, is_learning=False)
+    if base is None and all(role == "typed" for role, _ in request.items):
+        return replace(workspace, is_learning=False)  # a few words are for stepping through
     return workspace

@@ -175,3 +175,12 @@ def test_the_workbench_is_driven_by_the_mouse_alone():
             terminal.type(click(*terminal.place_of(target)), result)
         terminal.send(click(*terminal.place_of("q quit")))
         assert terminal.exit_status() == 0
+
+
+async def test_the_hints_under_the_merges_undo_and_redo():
+    async with using(size=WIDE) as user:
+        await user.press("down", "enter")
+        await click_on(user, "u undoes")
+        assert not user.workspace.active.chosen
+        await click_on(user, "U redoes")
+        assert user.workspace.active.chosen == {0}

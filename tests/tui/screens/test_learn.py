@@ -105,7 +105,7 @@ async def test_opening_typed_words_a_sample_and_a_file_without_leaving():
     async with using() as user:
         await user.press("o", *["down"] * 4)
         await user.type("ab ab")
-        assert user.rows("#corpus")[0].startswith("2 a")
+        assert user.rows("#corpus") == ["2 a b</w>"] and "merge 0 · paused" in user.text
         await user.press("o", "down", "down", "down", "left", "left", "enter")
         await user.until("turkish ·")
         await user.press("o")

@@ -137,3 +137,19 @@ async def test_declining_to_replace_a_saved_workspace_goes_back_to_its_name():
         await user.until("Overwrite?")
         await user.press("n", "end", "2", "enter")
     assert Path("workspace.bpelab").read_text() == "mine" and Path("workspace.bpelab2").exists()
+
+
+async def test_advice_on_an_encoding_names_the_forms_own_row():
+    async with using(size=(140, 40)) as user:
+        await user.press("o")
+        await user.type(put("latin", "café au lait\n".encode("cp1252")))
+        await user.until("cp1252")
+        assert "--encoding" not in user.text and "set encoding to" in user.text
+
+
+async def test_an_exports_form_stays_when_nothing_may_be_overwritten():
+    async with using() as user:
+        await user.press("right", "e", "enter", "e", "enter")
+        await user.until("Overwrite?")
+        await user.press("n")
+        assert type(user.app.screen).__name__ == "ExportForm"

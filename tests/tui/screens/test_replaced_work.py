@@ -80,12 +80,26 @@ async def test_the_untouched_example_neither_displaces_work_nor_gets_saved():
 
 async def test_work_is_kept_when_the_offer_to_resume_other_work_is_taken():
     async with using(put("text", TEXT), symbols=2) as user:
+        await user.press("g")  # which ends the paced learning that it opens with
+        await user.type("0")
         await user.press("down", "enter")
+        await user.until(lambda: user.workspace.active.chosen)
     async with using(put("codes", C)) as user:
         await user.press("o")
         await user.type("text")
         await user.until("Resume?")
         await user.press("y")
+        await user.until(lambda: user.workspace.title == "text")
         assert user.workspace.active.chosen and "Your work on codes is kept" in user.messages
         await user.press("R")
         assert user.workspace.title == "codes"
+
+
+async def test_only_the_work_that_r_would_bring_back_is_named():
+    async with using() as user:
+        await user.press("down", "enter")
+        await open_instead(user, put("codes", C))
+        await user.press("R")
+        assert [notice.message for notice in user.app.notices if "is kept" in notice.message] == [
+            "Your work on codes is kept. Press R to go back to it."
+        ]

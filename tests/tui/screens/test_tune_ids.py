@@ -277,3 +277,12 @@ async def test_languages_keep_their_names_in_a_crowded_table():
         await user.press("r")
         await enter(user, "t", "9999")
         assert [row.split()[0] for row in user.rows("#languages")[1:3]] == texts
+
+
+async def test_learning_on_says_that_the_setting_is_put_aside_and_u_brings_it_back():
+    async with using(model(), put("train", "low owl owl\n"), size=LARGE) as user:
+        await enter(user, "n", "11")
+        await user.press("1", "right")
+        await user.until(lambda: "Tune's setting and pins are put aside" in user.messages)
+        await user.press("u")
+        assert user.workspace.active.pruning.size == 11

@@ -134,3 +134,11 @@ def test_ranks_are_inherited_only_from_the_start_of_the_same_table():
     assert ranks_of(first) == {("a", "b"): 0, ("b", "c"): 1}
     assert ranks_of(longer) == {("a", "b"): 0, ("b", "c"): 1, ("c", "d"): 3}
     assert ranks_of(other) == {("b", "c"): 0, ("a", "b"): 1, ("c", "d"): 2}
+
+
+def test_every_merge_that_comes_too_late_stands_above_the_result():
+    assert rows_of("abcd", table("b c", "a b", "c d"), 70)[-3:] == [
+        " a  bc    d   merge 2  a b comes too late: merge 1 was first",
+        "              merge 3  c d comes too late: merge 1 was first",
+        " a@@ bc@@ d  restores to abcd",
+    ]

@@ -140,3 +140,10 @@ def test_clicks_stay_on_target_after_m_twice_where_the_terminal_reports_pixels(t
     assert is_in_pixels()
     x, y = terminal.place_of("3 Inspect")
     terminal.type(click(10 * x + 5, 20 * y + 10), "format")
+
+
+def test_escape_and_a_key_that_arrive_together_are_two_keys(terminal):
+    terminal.type("o", "or type words")
+    terminal.type("\x1b2", "Nothing is learned yet")
+    terminal.type("?", "Esc close")
+    terminal.type("\x1bo", "or type words")

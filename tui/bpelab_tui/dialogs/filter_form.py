@@ -25,6 +25,7 @@ class FilterForm(Form[Query]):
     ) -> None:
         self._query = query
         self._of_tokens = of_tokens
+        self._lacks_kinds = of_tokens and not findings
         self._final = Choice(_YES_OR_NO, query.final)
         self._digits = Choice(_YES_OR_NO, query.digits)
         self._script = Choice({"any": "", **{name: name for name in scripts}}, query.script)
@@ -47,6 +48,8 @@ class FilterForm(Form[Query]):
 
     @override
     def note(self) -> str:
+        if self._lacks_kinds:
+            return "The tokens are still being checked: open this again to choose a kind."
         whose = "token" if self._of_tokens else "result"
         return f"← → change a choice. Lengths count the {whose}'s characters."
 

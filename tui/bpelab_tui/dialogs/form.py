@@ -148,12 +148,18 @@ class Form(Dialog[T]):
         """Give each answer to `hand_over` and stay open, until `close` or `take_back`."""
         self._hand_over = hand_over
 
+    def _without_flags(self, problem: str) -> str:
+        """Name this form's row where advice names the flag for it, as `try --encoding` does."""
+        for label, _, _ in self._rows:
+            problem = problem.replace(f"try --{label} ", f"set {label} to ")
+        return problem
+
     def take_back(self, error: Exception | None = None) -> None:
         """Go on with the form as it was filled in, and show why its answer won't do."""
         self._handed_over_at = None
         if isinstance(error, BpeError) and error.file and os.path.isabs(error.file):
             error = BpeError(error.reason, short_path(error.file), error.line)
-        self._problem = "" if error is None else str(error)
+        self._problem = "" if error is None else self._without_flags(str(error))
         self._show_note()
 
     @property

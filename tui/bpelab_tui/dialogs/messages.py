@@ -7,6 +7,7 @@ from typing import Any
 from textual.app import ComposeResult
 from textual.binding import Binding
 
+from bpelab import kernels
 from bpelab_tui.dialogs.dialog import Dialog
 from bpelab_tui.dialogs.key_list import Entry, KeyList
 from bpelab_tui.keys import Key
@@ -138,11 +139,12 @@ class Help(Dialog[str]):
     def __init__(self, about: str, sections: Mapping[str, Sequence[Key]]) -> None:
         super().__init__("Help")
         self._entries: list[Entry] = [
-            (about, ""),
+            *(entry for part in about.split("\n") for entry in ((part, ""), ("", ""))),
             ("A click on a row below does what its key does.", "dim"),
         ]
         for heading, keys in {**sections, "In any list": _MOVING}.items():
             self._entries += [("", ""), (heading, "bold"), *keys]
+        self._entries += [("", ""), (f"The {kernels.active_name()} kernels are in use.", "dim")]
 
     def body(self) -> ComposeResult:
         """Yield the scrolling text."""

@@ -1,7 +1,7 @@
 """The form for opening something."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -97,6 +97,14 @@ class OpenForm(Form[Opened]):
         """Let the focus skip the field until there is a file. The base class is called too."""
         self._field.can_focus = bool(self._path.value)
 
+    @property
+    def _is_always_added(self) -> bool:
+        return self._role.value in ("vocabulary", "held-out")
+
+    @override
+    def hidden_controls(self) -> Collection[Control]:
+        return [self._adds] if self._is_always_added else []
+
     @override
     def note(self) -> str:
         if self.focused is self._path:
@@ -105,6 +113,10 @@ class OpenForm(Form[Opened]):
             return f"{self._sample.value}: {SAMPLES[self._sample.value].description}."
         if self.focused is self._field:
             return "The JSONL key, table column or TMX language that holds the text."
+        if self.focused is self._words:
+            return "They open before their first merge. </w> marks each word's end; s changes that."
+        if self.focused is self._role and self._is_always_added:
+            return "This kind of file is added to what is open."
         if self.focused is self._adds:
             return "Add a table to compare, another language, or a vocabulary."
         return "↑ ↓ move between the rows; ← → change a choice."

@@ -148,7 +148,8 @@ class Opener:
         self._app.adopt(workspace, save_path, is_example)
         if self._replaced_work:
             title = self._replaced_work.workspace.title
-            self._app.tell(f"Your work on {title} is kept. Press R to go back to it.", False)
+            message = f"Your work on {title} is kept. Press R to go back to it."
+            self._app.tell(message, False, topic="what R brings back")
         if workspace.unfinished_export:
             from bpelab_tui.flows.exporting import offer_again
 

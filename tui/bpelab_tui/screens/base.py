@@ -344,11 +344,10 @@ class WorkbenchScreen(ScreenBase[None]):
         """Open the help."""
         from bpelab_tui.dialogs.messages import Help
 
-        about = f"{self.about()} The {kernels.active_name()} kernels are in use."
         own = {key.action for key in self.KEYS}
         common = [key for key in self.all_keys if key.action not in own]
         sections = {self.NAME.title(): self.KEYS, "Everywhere": common}
-        self.app.push_screen(Help(about, sections), self._run_chosen)
+        self.app.push_screen(Help(self.about(), sections), self._run_chosen)
 
     def open_palette(self) -> None:
         """Open the palette of this screen's actions."""

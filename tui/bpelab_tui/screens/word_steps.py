@@ -247,7 +247,7 @@ class _Layout:
         number = [("  ", ""), right(self._number(late.rank), self._number_width, "dim")]
         pair = _text(late.pair, self._draw)
         reason = f"{pair} comes too late: merge {late.winner + 1:,} was first"
-        for text in (reason, f"{pair}: too late"):
+        for text in (reason, f"{pair}: too late, after {late.winner + 1:,}", f"{pair}: too late"):
             note = [*number, (f"  {text}", "dim")]
             if self._left_width + width_of(note) <= self._width:
                 return note
@@ -319,8 +319,8 @@ def lay_out(
         joins = words[0].joins
         if joins and rows[-1].rank is None and (len(joins[-1].symbols) == 1 or not shows_end):
             rows.pop()  # the result says the same
-        rows += between
-        return Steps([*rows, *results, *layout.late_rows(late)], len(rows) + len(results) - 1)
+        rows += [*layout.late_rows(late), *between, *results]
+        return Steps(rows, len(rows) - 1)
     rows = [*results, *between]
     for place in range(len(words)):
         own, late = layout.word_rows(place)

@@ -210,6 +210,12 @@ class Session:
                     "On Learn, u undoes that.",
                     False,
                 )
+            elif before.is_tuned or before.pins:
+                self._listener.tell(
+                    f"Learning extends the whole of {active.label}, so Tune's setting and pins "
+                    "are put aside. On Learn, u undoes that.",
+                    False,
+                )
         if len(learned.pins) < len(subject.pins):
             self._listener.tell("A pin went with the merges that were replaced; u undoes.", False)
         return workspace

@@ -90,14 +90,18 @@ class TerminalApp(AppBase):
         elif not self._key_queue.holds_back(event):
             await super().on_event(event)
 
-    def tell(self, message: str, is_error: bool | None = None) -> None:
-        """Show a message for a while: an error (True), a warning (False) or a confirmation."""
+    def tell(self, message: str, is_error: bool | None = None, topic: str = "") -> None:
+        """Show a message for a while: an error (True), a warning (False) or a confirmation.
+
+        It takes the place of any earlier one that has its `topic`.
+        """
         text = visible(message)
         if any(notice.message == text for notice in self.notices):
             return
         seconds = _CONFIRMATION_SECONDS if is_error is None else _PROBLEM_SECONDS
         seconds = max(seconds, min(len(text) // _CHARACTERS_A_SECOND, _LONGEST_SECONDS))
-        self.notify(text, severity=_SEVERITIES[is_error], timeout=seconds, markup=False)
+        severity = _SEVERITIES[is_error]
+        self.notify(text, title=topic, severity=severity, timeout=seconds, markup=False)
 
     def action_toggle_mouse(self) -> None:
         """Free the mouse for selecting text, or take it back."""

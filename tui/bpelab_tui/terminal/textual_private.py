@@ -45,6 +45,8 @@ T = TypeVar("T")
 _MOUSE_ON = "\x1b[?1000h\x1b[?1002h\x1b[?1006h"
 _MOUSE_IN_PIXELS = "\x1b[?1016h"
 _MOUSE_OFF = "\x1b[?1002l\x1b[?1000l\x1b[?1006l\x1b[?1016l"
+_ESC = "\x1b"
+_OTHER_KEYS_AFTER_ESC = "[Obf"  # two start longer sequences; two are how macOS moves by a word
 _CODE_POINTS = range(0x110000)
 _FIRST_FRAME_WAIT_SECONDS = 0.15  # at most, for a new screen to settle
 _RETRY_SECONDS = 0.002
@@ -99,10 +101,10 @@ def _lenient_decoder(encoding: str) -> Callable[[], codecs.IncrementalDecoder]:
 
 
 class _Parser(XTermParser):
-    """Textual's input parser, without two of its faults.
+    """Textual's input parser, without three of its faults.
 
-    It would take what follows an ESC in a paste for keys, and divide a click's place by a pixel
-    size of 0.
+    It would take what follows an ESC in a paste for keys, divide a click's place by a pixel size
+    of 0, and make one key of Esc and a character that a slow link delivers with it.
     """
 
     def __init__(self, debug: bool = False) -> None:
@@ -120,6 +122,14 @@ class _Parser(XTermParser):
             for message in super().feed(part):
                 if not isinstance(message, events.Paste):  # of the brackets, and so empty
                     yield message
+
+    @override
+    def _sequence_to_key_events(self, sequence: str, alt: bool = False) -> Iterable[events.Key]:
+        character = sequence.removeprefix(_ESC)
+        is_after_escape = len(sequence) == 2 and len(character) == 1
+        if is_after_escape and character.isprintable() and character not in _OTHER_KEYS_AFTER_ESC:
+            return [events.Key("escape", _ESC), *super()._sequence_to_key_events(character)]
+        return super()._sequence_to_key_events(sequence, alt)
 
     @override
     def parse_mouse_code(self, code: str) -> Message | None:
@@ -393,8 +403,13 @@ class AppBase(App[str]):
 
     @property
     def notices(self) -> list[Notification]:
-        """The messages that have not expired, the oldest first."""
-        return list(self._notifications)
+        """The messages that have not expired, the oldest first. A title has only its newest."""
+        newest = {notice.title: notice for notice in self._notifications}
+        return [
+            notice
+            for notice in self._notifications
+            if not notice.title or notice is newest[notice.title]
+        ]
 
     def show_notices(self) -> None:
         """Bring the messages on the screen up to date."""

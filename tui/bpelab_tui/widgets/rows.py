@@ -17,12 +17,14 @@ from bpelab_tui.widgets.spans import (
     scroll_mark,
     title,
     to_strip,
+    width_of,
 )
 
 DrawRow = Callable[[int, int], Line]  # from a row's index and the width
 
 _WHEEL_ROWS = 3
 _MARGINS = 2  # cells: the marker and the scroll bar
+_FOOTING_START = 3  # cells: the corner, a dash and a space
 _LABEL_MARGINS = 4  # cells of the border that stay beside a text in it
 _ALL_THE_WAY = 1_000_000_000  # rows
 
@@ -82,6 +84,7 @@ class Rows(Widget, can_focus=True):
         self._header: Callable[[int], Line] | None = None
         self._layout: LinesForWidth | None = None
         self._empty = ""
+        self.footing_actions: dict[str, str] = {}  # of the hints that the bottom border may show
         self._labels = ("", "")
 
     @property
@@ -205,9 +208,22 @@ class Rows(Widget, can_focus=True):
         """Follow the wheel up."""
         self.action_move(-_WHEEL_ROWS)
 
-    def on_click(self, event: events.Click) -> None:
-        """Jump along the scroll bar, or select a row; a double click chooses it."""
+    def _action_in_footing(self, x: int) -> str | None:
+        """The action of the hint at this cell of the bottom border, if there is one."""
+        footing = self._labels[1]
+        for hint, action in self.footing_actions.items():
+            before, found, _ = footing.partition(hint)
+            start = _FOOTING_START + width_of([(before, "")])
+            if found and start <= x < start + len(hint):
+                return action
+        return None
+
+    async def on_click(self, event: events.Click) -> None:
+        """Run a hint, jump along the scroll bar, or select a row; a double click chooses it."""
         if (at := event.get_content_offset(self)) is None:
+            is_on_footing = event.y == self.outer_size.height - 1
+            if is_on_footing and (action := self._action_in_footing(event.x)):
+                await self.app.run_action(action, self.screen)
             return
         y = at.y - self._header_height
         if at.x == self.size.width - 1 and self.count > self.page:

@@ -212,7 +212,7 @@ def _comparison_rows(workspace: Workspace, inspection: Inspection, width: int) -
     return [*rows, LinkedLine([])]
 
 
-def _health_rows(inspection: Inspection, has_ids: bool, width: int) -> list[LinkedLine]:
+def _health_rows(inspection: Inspection, width: int) -> list[LinkedLine]:
     faults = {finding.kind for finding in inspection.findings if finding.is_fault}
     rows = []
     for kind in KINDS:
@@ -225,9 +225,7 @@ def _health_rows(inspection: Inspection, has_ids: bool, width: int) -> list[Link
             lines = paragraph(f"! {text}", width, "bad" if kind in faults else "warn")
         rows += [LinkedLine(line, Link(group=kind)) for line in lines]
     if inspection.unseen:
-        count = plural(len(inspection.unseen), "unseen character")
-        if has_ids:  # they may well have tokens
-            count = f"{plural(len(inspection.unseen), 'character')} in no merge"
+        count = f"{plural(len(inspection.unseen), 'character')} in no merge:"
         characters = [visible_symbol(char) for char, _ in inspection.unseen[:_MOST_UNSEEN]]
         if len(inspection.unseen) > _MOST_UNSEEN:
             characters.append("…")
@@ -245,7 +243,7 @@ def overview_rows(
     """
     format, *others = labelled_rows(summary_rows(workspace.tokenizer, inspection.summary), width)
     comparison = _comparison_rows(workspace, inspection, width)
-    findings = on_tokens + _health_rows(inspection, workspace.tokenizer.pipeline is not None, width)
+    findings = on_tokens + _health_rows(inspection, width)
     if not findings and has_own_merges(workspace.tokenizer):
         findings = [LinkedLine([("no findings", "good")])]
     return [*comparison, *unlinked(format), *findings, *unlinked([*chain(*others)])]

@@ -29,6 +29,7 @@ class Panes:
         self.corpus = Rows(id="corpus", selects=False)
         self.pairs = Rows(id="pairs")
         self.merges = Rows(id="merges")
+        self.merges.footing_actions = {learn_rows.UNDO_HINT: "undo", learn_rows.REDO_HINT: "redo"}
         self.tokenizer = Tokenizer.of(Codes())  # the one that they are drawn with
         self._screen = screen
         self._tester = tester

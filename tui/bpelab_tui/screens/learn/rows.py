@@ -17,6 +17,9 @@ from bpelab_tui.screens.trace_rows import symbol_line
 from bpelab_tui.widgets.spans import Line, apart, bar, fit, right, width_of, wrap
 
 _LONGEST_WORD = 150
+UNDO_HINT = "u undoes"
+REDO_HINT = "U redoes"
+
 _MOST_WORDS_IN_A_LINE = 200
 _WORD_MARGINS = 4  # cells of a word's row that neither its count nor its symbols may take
 _NARROW = 34  # a list no wider than this leaves details out, unless it is short
@@ -42,9 +45,9 @@ def history_hint(now: Snapshot, workspace: Workspace, width: int) -> str:
     """The line under the merges, which names the key that undoes or redoes if there is room."""
     parts = ["* your choice"] if now.chosen and not workspace.redo_stack else []
     if workspace.undo_stack:
-        parts.append("u undoes")
+        parts.append(UNDO_HINT)
     if workspace.redo_stack:
-        parts.append("U redoes")
+        parts.append(REDO_HINT)
     while len(" · ".join(parts)) > width and parts:
         parts.pop()
     return " · ".join(parts)
@@ -123,16 +126,20 @@ def sum_text(pair: CountedPair, page: WordsPage, tokenizer: Tokenizer, width: in
     """Spell a pair's count out as a sum over words, as far as it fits: `s t: 4 + 3 + 1 = 8`."""
     first, second, count = pair
     if page.holders > 1:
-        for label in (f"{tokenizer.alphabet.show(first, second)}: ", ""):
-            for shown in range(len(page.terms), 0, -1):
-                terms = [f"{term:,}" for term in page.terms[:shown]]
-                if shown < page.holders:
-                    terms.append("…")
-                text = f"{label}{' + '.join(terms)} = {count:,}"
-                if width_of([(text, "")]) <= width:
-                    return text
+        label = f"{tokenizer.alphabet.show(first, second)}: "
+        most = len(page.terms)
+        # A whole sum without its label says more than a part of it with one.
+        forms = [(label, most), ("", most)] if most == page.holders else []
+        forms += [(start, shown) for start in (label, "") for shown in range(most, 0, -1)]
+        for start, shown in forms:
+            terms = [f"{term:,}" for term in page.terms[:shown]]
+            if shown < page.holders:
+                terms.append("…")
+            text = f"{start}{' + '.join(terms)} = {count:,}"
+            if width_of([(text, "")]) <= width:
+                return text
     holders = f"in {plural(page.holders, 'word')}"
-    text = f"{count:,} {holders}"
+    text = f"{count:,}× {holders}"
     return text if len(text) <= width else holders
 
 

@@ -76,18 +76,18 @@ class LearnScreen(PlaceKeepingScreen):
     NAME = "learn"
     ABOUT = (
         "Byte-pair encoding starts from single characters. Each step finds the commonest pair of "
-        "neighbours and merges it into a new symbol. Enter on a pair merges it out of turn (marked "
-        "*); Enter on a merge goes there. The test word shows its merges one to a row, with the "
-        "pair that joins in brackets. </w> marks a word's end, and @@ a unit that goes on. "
-        "s chooses the scheme, extends the open tokeniser, and balances languages. In a tokeniser "
-        "with ids ␣ is a space, and \\xe4 a byte that is only part of a character."
+        "neighbours and merges it into a new symbol.\n"
+        "Enter on a pair merges it out of turn (marked *); Enter on a merge goes there. The test "
+        "word shows its merges one to a row, with the pair that joins in brackets.\n"
+        "</w> marks a word's end, and @@ says that the word goes on. In a tokeniser with ids, ␣ is "
+        "a space, and \\xe4 is a byte that is only part of a character."
     )
     KEYS = (
         Key("space", "space", "play", "Play or pause", "play"),
         Key("right", "→", "step(1)", "Make one merge", "step", "←→"),
         Key("left", "←", "step(-1)", "Take one merge back"),
-        Key("plus,equals_sign", "+", "pace(1)", "Play faster"),
-        Key("minus", "-", "pace(-1)", "Play slower"),
+        Key("plus,equals_sign", "+", "pace(1)", "Speed up: play faster"),
+        Key("minus", "-", "pace(-1)", "Lower the speed: play slower"),
         Key("g", "g", "go", "Go to a merge by number"),
         Key("", "Enter", "choose", "Merge the selected pair now, out of turn"),
         Key("u", "u", "undo", "Undo a choice of pair or a change of settings", "undo"),
