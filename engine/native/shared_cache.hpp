@@ -5,6 +5,8 @@
 // so a reader needs nothing but the slot's value.
 #pragma once
 
+#include <pthread.h>
+
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -35,6 +37,14 @@ private:
     Buffer<uint32_t> slots_;
 };
 
+// The lock under which any cache is replaced. A fork waits for it, or the child would find it taken for good.
+inline std::mutex& replacing_lock() {
+    static std::mutex lock;
+    [[maybe_unused]] static const int registered =
+        pthread_atfork([] { lock.lock(); }, [] { lock.unlock(); }, [] { lock.unlock(); });
+    return lock;
+}
+
 // The cache that some threads share. Each goes on with the one that it has until that is full, and then asks again.
 template <class Cache>
 class CurrentCache {
@@ -42,13 +52,13 @@ public:
     explicit CurrentCache(std::shared_ptr<Cache> first = std::make_shared<Cache>()) : cache_(std::move(first)) {}
 
     std::shared_ptr<Cache> get() {
-        const std::lock_guard<std::mutex> locked(mutex_);
+        const std::lock_guard<std::mutex> locked(lock_);
         if (cache_->is_full()) cache_ = cache_->successor();
         return cache_;
     }
 
 private:
-    std::mutex mutex_;
+    std::mutex& lock_ = replacing_lock();
     std::shared_ptr<Cache> cache_;
 };
 

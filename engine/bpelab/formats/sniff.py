@@ -19,7 +19,8 @@ WORKSPACE_MARK = "bpelab-workspace"
 _LEAST_BUILDING_SHARE = 0.5  # of the rows of a list of merges, such as one with lines missing
 
 # Protobuf: the first piece (field 1), its text (field 1), its score (field 2), and what follows.
-_SENTENCEPIECE_START = rb"(?s)\n.\n.{2,60}\x15.{4}[\x18\n]"
+# A score of 0 may be left out. The piece's kind (field 3) and the next piece's start then tell.
+_SENTENCEPIECE_START = rb"(?s)\n.\n.{2,60}(\x15.{4}[\x18\n]|\x18[\x01-\x06]\n.\n)"
 _MINBPE_FIRST_TOKEN = r"\[\\u0000\] \[?0\]?"  # [\u0000] 0
 _JSON_START = r'\s*(\{\s*("[^\n]*?"\s*:|\}\s*\Z)|\[{20})'  # `{"key":`, `{}` or deeply nested lists
 _JSON_LINES = r"\s*\{[^\n]*\}\s*\n\{"

@@ -24,13 +24,15 @@ def normalizer_spec(character_map=b"", dummy_prefix=True, remove_extra=True, esc
     return b"".join(_field(number, value) for number, value in values.items())
 
 
+def _piece(text, score, kind):
+    stored_score = b"" if score is None else _field(2, float(score))
+    return _field(1, text) + stored_score + _field(3, kind)
+
+
 def piece_model(pieces, normalizer=b"", denormalizer=b"", as_suffix=False, surface=None):
     """A BPE model of pieces that are each (text, score, kind)."""
     trainer = _field(3, 2) + _field(24, as_suffix) + _field(35, BYTE_PIECES[0] in pieces)
     if surface is not None:
         trainer += _field(44, surface)
-    parts = [
-        _field(1, _field(1, text) + _field(2, float(score)) + _field(3, kind))
-        for text, score, kind in pieces
-    ]
+    parts = [_field(1, _piece(*piece)) for piece in pieces]
     return b"".join([*parts, _field(2, trainer), _field(3, normalizer), _field(5, denormalizer)])

@@ -43,3 +43,8 @@ def test_a_faulty_model_opens_as_codes_but_is_not_run(model, reason):
     assert reason in tokenizer.refusal
     with pytest.raises(BpeError, match=f"model: .*{reason}"):
         read_pipeline("model")
+
+
+def test_a_model_that_leaves_its_scores_of_zero_out_is_recognised():
+    pieces = [("<unk>", None, UNKNOWN), ("a", None, NORMAL), ("▁", None, NORMAL)]
+    assert Encoder(read_pipeline(put("model", piece_model(pieces)))).encode("a") == [2, 1]
