@@ -34,8 +34,23 @@ _TYPICAL_CHARACTERS = (
     ("euc_jp", "[ぁ-ヶ]", 0.3),
     ("euc_kr", "[가-힣]", 0.97),
 )
+# Code pages whose letters are all beyond ASCII: the script, and its ten commonest small letters.
+_CODE_PAGES = {
+    "cp1251": ("Cyrillic", "оеаинтсрвл"),
+    "koi8_r": ("Cyrillic", "оеаинтсрвл"),
+    "cp1256": ("Arabic", "اليمونرتبة"),
+    "cp1255": ("Hebrew", "יוהלמארתבש"),
+    "cp1253": ("Greek", "αοιετνσηυρ"),
+    "cp874": ("Thai", "านรอกเงมยว"),
+}
 _ACCENT_RUN_BYTES = 1.5  # accents come mostly one at a time, so their runs are shorter on average
 _ODD_RUN_SHARE = 1 / 4  # with two bytes to a character, fewer runs than this have an odd length
+
+
+def _common_letters(data: bytes, code_page: str) -> int:
+    """Count the letters that are common in the code page's script, if the data is read by it."""
+    _, letters = _CODE_PAGES[code_page]
+    return sum(map(data.count, letters.encode(code_page)))
 
 
 def likely_encoding(data: bytes) -> str:
@@ -50,7 +65,9 @@ def likely_encoding(data: bytes) -> str:
     if sum(run_lengths) < _ACCENT_RUN_BYTES * len(run_lengths):
         return "cp1252"
     odd_runs = sum(length % 2 for length in run_lengths)
-    return "cp1251" if odd_runs > _ODD_RUN_SHARE * len(run_lengths) else "gb18030"
+    if odd_runs <= _ODD_RUN_SHARE * len(run_lengths):
+        return "gb18030"
+    return max(_CODE_PAGES, key=lambda code_page: _common_letters(data, code_page))
 
 
 def bad_byte(
@@ -65,7 +82,11 @@ def bad_byte(
     if encoding == "utf-8":
         sample_start = error.start - min(column - 1, _SAMPLE_BYTES_BEFORE)
         sample = data[sample_start : error.start + _SAMPLE_BYTES_AFTER]
-        reason += f"; the file may be {likely_encoding(sample)}"
+        guess = likely_encoding(sample)
+        if guess in _CODE_PAGES:  # a wrong one would decode too, so the user must be able to tell
+            script, _ = _CODE_PAGES[guess]
+            guess = f"{script} text in {guess}"
+        reason += f"; the file may be {guess}"
     return BpeError(reason, file, first_line + before.count("\n"))
 
 

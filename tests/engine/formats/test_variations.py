@@ -112,6 +112,10 @@ def test_a_vocabulary_with_no_counts_filters_but_takes_no_threshold():
         ("非洲 统一 组织 是 一 个 国际 组织", "gb18030"),
         ("これ は ペン です", "shift_jis"),
         ("это наш новый дом у реки", "cp1251"),
+        ("это наш новый дом у реки", "koi8_r"),
+        ("هذا هو بيتنا الجديد على النهر", "cp1256"),
+        ("זהו הבית החדש שלנו ליד הנהר", "cp1255"),
+        ("αυτό είναι το νέο μας σπίτι στο ποτάμι", "cp1253"),
     ],
 )
 def test_another_encoding_is_named_and_then_read(text, encoding):
