@@ -22,8 +22,9 @@ from bpelab.io.stream import Progress
 from bpelab.schemes.pipeline.definition import Pipeline
 
 _OTHER_STEPS = (
-    "this form has other steps before the merges than the source has, and the lengths are those of "
-    "the source's words: `bpelab stats -c` counts a text with the new file"
+    "the lengths shown are for the source's way of cleaning up text, finding special tokens and "
+    "splitting words. The new file does that in other steps, so some text may get other tokens: "
+    "for its exact length, run `bpelab stats -c NEW_FILE TEXT`"
 )
 
 

@@ -1,6 +1,7 @@
 """The files that someone names, and the role of each: corpus, codes, vocabulary and so on."""
 
 import os
+import re
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -145,6 +146,13 @@ def _role_of_counts(file: OpenFile, separator: str) -> Role:
     return "counts"
 
 
+def _is_map_of_ids(file: OpenFile) -> bool:
+    """Whether a file is JSON from numbers to numbers, as a pruned tokeniser's `id_map.json` is."""
+    if file.kind is not Kind.JSON_IDS:
+        return False
+    return re.fullmatch(rb'[\s\d{}":,]+', file.stream.peek(HEAD_BYTES)) is not None
+
+
 def role_of(file: OpenFile, has_codes: bool, separator: str) -> Role:
     """Return the role that the file was given, or else the one that its kind suggests."""
     if file.role != "auto":
@@ -156,6 +164,9 @@ def role_of(file: OpenFile, has_codes: bool, separator: str) -> Role:
     if file.kind is Kind.ID_PAIRS:
         reason = f"this is {file.kind.value}. If it lists numerals with their counts"
         raise BpeError(f"{reason}, add --dict-input or --vocabulary", file.stream.name)
+    if not has_codes and _is_map_of_ids(file):
+        reason = "this is a pruned tokeniser's map from old ids to new ones, and holds no tokens"
+        raise BpeError(f"{reason}: open the tokeniser that was written with it", file.stream.name)
     if file.kind is Kind.JSON_IDS and not has_codes and merges_beside(file.stream.name):
         return "codes"
     if file.kind in (Kind.JSON_IDS, Kind.YAML_IDS) and not has_codes:

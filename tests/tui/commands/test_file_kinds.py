@@ -66,6 +66,15 @@ def test_a_toolkits_vocabulary_opened_alone_is_named(cli):
     assert "a fairseq dictionary" in cli(put("v", "cat 3\nmadeupword0000 0\n")).err
 
 
+def test_a_pruned_tokenisers_map_of_ids_is_named(cli):
+    assert cli(put("map", '{\n"0": 0,\n"7": 1\n}\n')).refused("map from old ids to new ones")
+
+
+def test_a_guessed_code_page_is_named_with_its_script(cli):
+    result = cli("get-vocab", stdin="هذا هو بيتنا الجديد على النهر".encode("cp1256"))
+    assert result.refused("may be Arabic text in cp1256: try --encoding cp1256")
+
+
 def test_units_that_end_in_a_colon_keep_their_counts():
     assert read_vocabulary(put("v", "note: 9\nto: 2\n")).counts == {"note:": 9, "to:": 2}
 

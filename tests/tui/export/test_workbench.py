@@ -7,8 +7,18 @@ from dataclasses import replace
 from bpelab.workspace.model import FolderPlan
 from bpelab_tui.report import files
 from tests.conftest import C, put
+from tests.engine.formats.piece_models import NORMAL, UNKNOWN, piece_model
 from tests.tui.export.folders import files_in, saved, text_of, two_languages
 from tests.tui.screens.pilot import using
+
+
+async def test_with_a_sentencepiece_model_the_form_says_where_the_translation_commands_are():
+    pieces = [("<unk>", 0, UNKNOWN), *((text, 0, NORMAL) for text in ("at", "▁", "a", "t"))]
+    async with using(put("joint.model", piece_model(pieces)), put("text", "at at\n")) as user:
+        await user.press("E")
+        assert "docs/translation.md" in user.text
+        await user.press("down", "right")
+        assert "SentencePiece model" in user.text and "docs/translation.md" not in user.text
 
 
 async def test_the_command_writes_what_the_workbench_wrote(cli):

@@ -11,6 +11,7 @@ from bpelab.formats.saving.destination import check_file
 from bpelab.formats.saving.forms import FOLDER_FORMS, Form, implied_form
 from bpelab.io.overwrite import refuse_overwriting
 from bpelab.io.shell import short_path
+from bpelab.schemes.pipeline.models import PieceModel
 from bpelab.workbench.current import current_label, has_own_filters
 from bpelab.workbench.id_export import (
     default_form,
@@ -29,6 +30,10 @@ from bpelab_tui.widgets.path_field import PathField
 from bpelab_tui.wording.learning import no_command
 
 _LONGEST_COMMAND = 500  # characters that the form has room for
+_FOR_TRANSLATION = (
+    'For fairseq, Marian or Sockeye, choose the form "SentencePiece model". The commands '
+    "that then write its pieces and its dictionary are in docs/translation.md."
+)
 _FORMS: dict[str, Form] = {
     "tokenizer.json": "huggingface",
     "a folder for transformers": "transformers",
@@ -85,7 +90,14 @@ class IdExportForm(form.Form[ExportPlan]):
         if self._path.value == self._suggested != suggested:
             self._path.value = self._suggested = suggested
         plan = self._plan()
-        return f"{self._files_note(plan)} {self._command_note(plan)}".strip()
+        notes = self._files_note(plan), self._translation_note(plan), self._command_note(plan)
+        return " ".join(filter(None, notes))
+
+    def _translation_note(self, plan: ExportPlan) -> str:
+        """With codes, a folder holds all that a translation run needs. Say that this one won't."""
+        pipeline = self._workspace.tokenizer.pipeline
+        has_pieces = pipeline is not None and isinstance(pipeline.model, PieceModel)
+        return _FOR_TRANSLATION if has_pieces and form_of(plan) in FOLDER_FORMS else ""
 
     def _command_note(self, plan: ExportPlan) -> str:
         if self._command is None:

@@ -10,8 +10,9 @@ from bpelab.schemes.pipeline.step import Sought
 from bpelab.schemes.sentencepiece import PIECE_SPACE
 
 CHARACTER_MAP_LOSS = (
-    "tokenizers applies the normalizer's character map by grapheme, and SentencePiece by longest "
-    "match: text with combining marks or CRLF can get other ids"
+    "text with combining marks (such as separate accents or vowel signs) or CRLF can get other "
+    "ids than from SentencePiece, because the tokenizers library applies the normalizer's "
+    "character map in another way. Where that matters, use a .model"
 )
 
 

@@ -130,9 +130,9 @@ def _from_pieces(source: Pipeline, pieces: PieceModel) -> _Draft:
         made = {*own, *map("".join, model.merges)}
         looked_up = {token for token in model.vocab if len(token) > 1 and token not in made}
         warn(
-            "user-defined pieces are looked up whole, so a piece such as "
-            f"{pieces.texts_of('unknown')[0]} is too, if it is all the text between two of them "
-            "or the text's ends"
+            f"text that just spells a piece such as {pieces.texts_of('unknown')[0]}, alone or "
+            "between user-defined pieces, becomes that one token, where SentencePiece would split "
+            "it up. That is the cost of keeping the user-defined pieces whole"
         )
         _warn_of_rewritten_pieces(own, normalizer)
 
@@ -162,7 +162,10 @@ def _with_fixed_ids(pipeline: Pipeline, marks_specials: bool) -> Pipeline:
     if unmatched := [token for token in added if not token.matches_text]:
         tokens = f"{plural(len(unmatched), 'special token')}, such as {unmatched[-1].content}"
         if marks_specials:
-            warn(f"tokenizers finds these in text, which the source's library never does: {tokens}")
+            warn(
+                "text that spells a special token now becomes that token, where the source's "
+                f"library reads it as plain text: this goes for {tokens}"
+            )
         else:
             warn(
                 f"these keep their ids, but aren't marked as special: {tokens}. With "
