@@ -16,6 +16,7 @@ encoding, decoding                 text to ids, and back
 token_counts, round_trips          how many tokens a corpus has, and which documents change
 text_counts, word_lists            a corpus's distinct words under a reading
 encoded_batches, counted_batches   encoding documents on threads, and counting their words
+piece_lines                        tokens between spaces, as SentencePiece writes them
 documents, line_blocks             cutting a stream into documents, and into whole lines
 
 Beside them:

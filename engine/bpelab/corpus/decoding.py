@@ -1,18 +1,22 @@
-"""Decoding files of ids to text, streaming in bounded memory."""
+"""Decoding files of ids or of pieces to text, as a stream."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from bpelab.corpus.line_blocks import Fragment, Lines, line_blocks
+from bpelab.corpus.piece_lines import PieceReader
 from bpelab.encoding.ids.encoder import Encoder
 from bpelab.encoding.ids.part_decoder import PartDecoder
 from bpelab.errors import BpeError
 from bpelab.formats import npy
 from bpelab.io.atomic import Write
+from bpelab.io.encodings import decode_utf8
 from bpelab.io.inputs import placed_in_file
 from bpelab.io.stream import Advance, Stream, open_stream
 from bpelab.schemes.pipeline.definition import Pipeline
+
+Form = Literal["ids", "pieces"]
 
 _DIGITS = b"0123456789"
 _LONGEST_ID = 20  # digits
@@ -24,7 +28,10 @@ class _IdReader(dict[bytes, int]):
     def __missing__(self, word: bytes) -> int:
         if not word.isdigit() or len(word) > _LONGEST_ID:
             shown = word.decode(errors="surrogateescape")[:_LONGEST_ID]
-            raise BpeError(f"'{shown}' is not a token id: a line must be numbers between spaces")
+            raise BpeError(
+                f"'{shown}' is not a token id: a line must be numbers between spaces, "
+                "unless you give --from pieces"
+            )
         self[word] = int(word)
         return self[word]
 
@@ -85,6 +92,27 @@ class _TextDecoder:
         reader.require_end()
 
 
+def _texts_of_pieces(reader: PieceReader, stream: Stream) -> Iterator[str]:
+    """Yield the text of a stream's lines of pieces. A long line is held whole."""
+    held = ""
+    with placed_in_file(stream.span):
+        for block in line_blocks(stream):
+            if isinstance(block, Lines):
+                lines = decode_utf8(block.data, stream.name, block.line).removesuffix("\n")
+            else:
+                held += decode_utf8(block.data, stream.name, block.line, first_column=block.column)
+                if not block.is_last:
+                    continue
+                lines, held = held, ""
+            texts = []
+            for number, line in enumerate(lines.split("\n"), block.line):
+                try:
+                    texts += [reader.text(line), "\n"]
+                except BpeError as error:
+                    raise BpeError(error.reason, stream.name, number) from error
+            yield "".join(texts)
+
+
 class DecodingJob:
     """Decoding as a `WritingPass`. It runs in Python, where a second thread would only wait."""
 
@@ -92,15 +120,25 @@ class DecodingJob:
     is_sequential = False
     writes_lines = True
 
-    def __init__(self, pipeline: Pipeline) -> None:
+    def __init__(self, pipeline: Pipeline, form: Form = "ids") -> None:
         self.pipeline = pipeline
+        self.form = form
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return DecodingJob, (self.pipeline,)
+        return DecodingJob, (self.pipeline, self.form)
 
     @cached_property
     def _encoder(self) -> Encoder:
         return Encoder(self.pipeline)
+
+    @cached_property
+    def _pieces(self) -> PieceReader:
+        return PieceReader(self._encoder)
+
+    def _texts(self, stream: Stream) -> Iterator[str]:
+        if self.form == "pieces":
+            return _texts_of_pieces(self._pieces, stream)
+        return _TextDecoder(self._encoder, stream).texts()
 
     def can_divide(self, file: str) -> bool:
         """Whether a file can be done in runs of lines, as any but an array can."""
@@ -114,10 +152,10 @@ class DecodingJob:
     def run(
         self, streams: Iterable[Stream], write: Write, workers: int | None, advance: Advance
     ) -> None:
-        """Write the text of each line of ids, or row of an array, with an LF after it."""
+        """Write the text of each line, or row of an array, with an LF after it."""
         earlier_bytes = 0  # of the streams that are done, as they are stored
         for stream in streams:
-            for text in _TextDecoder(self._encoder, stream).texts():
+            for text in self._texts(stream):
                 if text:
                     write(text.encode())
                 advance(earlier_bytes + stream.position)

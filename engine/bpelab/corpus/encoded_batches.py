@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from bpelab.corpus.documents import Batch, DocumentJob, DocumentOptions, DocumentReader, Part
 from bpelab.corpus.line_blocks import Lines
+from bpelab.corpus.piece_lines import with_unknown_bytes
 from bpelab.corpus.threads import ThreadPool, thread_count
 from bpelab.encoding.ids.encoder import Encoded, EncodeOptions, Encoder
 from bpelab.encoding.ids.options import mixed_seed
@@ -37,6 +38,11 @@ class BatchEncoder:
         return Encoder(self.pipeline)
 
     @cached_property
+    def for_pieces(self) -> "BatchEncoder":
+        """The one whose ids a `PieceWriter` takes."""
+        return BatchEncoder(with_unknown_bytes(self.pipeline))
+
+    @cached_property
     def _parts(self) -> PartEncoder:
         return PartEncoder(self.encoder)
 
@@ -57,9 +63,11 @@ class BatchEncoder:
 
         def work(stream: Stream, _: Encoder, batch: Batch) -> Result:
             try:
-                return finish(batch, self._encode(batch, options, stream))
+                encoded = self._encode(batch, options, stream)
+                with placed_in_file(None if batch.records else stream.span):  # records are placed
+                    return finish(batch, encoded)
             except BpeError as error:
-                raise BpeError(error.reason, stream.name, error.line) from error
+                raise BpeError(error.reason, error.file or stream.name, error.line) from error
 
         encoder = self.encoder  # built here, and not by several threads at once
         with ThreadPool(thread_count(workers), lambda: encoder) as pool:

@@ -9,14 +9,17 @@ from typing import Literal, NamedTuple, Self
 
 from bpelab.corpus.documents import Batch, Part
 from bpelab.corpus.encoded_batches import BatchJob
+from bpelab.corpus.line_blocks import Lines
+from bpelab.corpus.piece_lines import PieceWriter
 from bpelab.encoding.ids.encoder import Encoded
 from bpelab.encoding.ids.options import mixed_seed
+from bpelab.errors import BpeError
 from bpelab.formats import npy
 from bpelab.io.atomic import Write
 from bpelab.io.stream import Advance, Stream
 from bpelab.schemes.pipeline.definition import Pipeline
 
-Form = Literal["ids", "tokens", "npy"]
+Form = Literal["ids", "tokens", "pieces", "npy"]
 
 
 class _Punctuation(NamedTuple):
@@ -30,6 +33,7 @@ class _Punctuation(NamedTuple):
 _PUNCTUATION: dict[Form, _Punctuation] = {
     "ids": _Punctuation(b"", b" ", b"\n"),
     "tokens": _Punctuation(b"[", b", ", b"]\n"),
+    "pieces": _Punctuation(b"", b" ", b"\n"),
     "npy": _Punctuation(b"", b"", b""),
 }
 
@@ -52,6 +56,27 @@ class _JsonTokens(dict[int, str]):
         return "".join(f"[{items}]\n" for items in lists).encode()
 
 
+def _placed(error: BpeError, batch: Batch, index: int) -> BpeError:
+    """Give an error the place of one of the batch's documents."""
+    content = batch.content
+    if isinstance(content, Lines):
+        return BpeError(error.reason, None, content.line + index)
+    if isinstance(content, Part):
+        return BpeError(error.reason, None, content.line)
+    file, line = [(run.file, line) for run in batch.records for line in run.lines][index]
+    return BpeError(error.reason, file, line)
+
+
+def _piece_lines(writer: PieceWriter, batch: Batch, encoded: Encoded) -> bytes:
+    lines = []
+    try:
+        for line in writer.lines(encoded):
+            lines.append(line)
+    except BpeError as error:
+        raise _placed(error, batch, len(lines)) from error
+    return "".join(lines).encode()
+
+
 class _Output:
     """Writes batches in one form, and joins the parts of a long document."""
 
@@ -59,6 +84,7 @@ class _Output:
         self._form = form
         self._write = write
         self._tokens = _JsonTokens(pipeline)
+        self._pieces = PieceWriter(pipeline) if form == "pieces" else None
         self._item_bytes = npy.item_bytes(pipeline.vocab_size) if form == "npy" else 0
         self._has_items = False  # whether the document whose parts are being written has any yet
 
@@ -66,10 +92,14 @@ class _Output:
         """Spell out a batch's ids. Any thread may do it."""
         if self._form == "npy":
             return batch, npy.packed(encoded.ids, self._item_bytes)
+        if self._pieces:
+            return batch, _piece_lines(self._pieces, batch, encoded)
         return batch, encoded.lines() if self._form == "ids" else self._tokens.lines(encoded)
 
     def take(self, batch: Batch, data: bytes) -> None:
         """Write the next batch."""
+        if self._pieces:
+            self._pieces.warn_of_whitespace(data)
         if isinstance(batch.content, Part):
             data = self._as_part(batch.content, data)
         if data:
@@ -124,9 +154,8 @@ class EncodingJob(BatchJob):
     ) -> None:
         """Write the ids of the streams' documents, using up to `workers` threads."""
         output = _Output(self.form, self.encoder.pipeline, write)
-        batches = self.encoder.map(
-            output.render, streams, self.reading, self.options, workers, advance
-        )
+        encoder = self.encoder.for_pieces if self.form == "pieces" else self.encoder
+        batches = encoder.map(output.render, streams, self.reading, self.options, workers, advance)
         with closing(batches):
             for batch, data in batches:
                 output.take(batch, data)

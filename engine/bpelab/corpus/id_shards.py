@@ -38,7 +38,7 @@ def _digest(*settings: object) -> str:
 
 def _plan(job: EncodingJob | DecodingJob, inputs: Inputs, folder: Path) -> list[Shard]:
     if isinstance(job, DecodingJob):
-        return shards_with(_digest("decode", job.pipeline), inputs, folder)
+        return shards_with(_digest("decode", job.pipeline, job.form), inputs, folder)
     pipeline = job.encoder.pipeline
     options = job.options if job.is_sequential else job.options._replace(seed=0)
     settings = _digest("encode", pipeline, ascii(astuple(job.reading)), options, job.form)

@@ -2,6 +2,7 @@
 
 A byte-level or SentencePiece tokenizer keeps its ids, or is refused. `--to vocab-merges` writes
 vocab.json and merges.txt into the folder -o, and `--to merges` writes the merges alone.
+`--to fairseq`, `marian` or `sockeye` lists all its tokens as that toolkit's dictionary.
 """
 
 import argparse
@@ -12,9 +13,9 @@ from bpelab.errors import BpeError, warn
 from bpelab.formats.codes_files import parse_table_as
 from bpelab.formats.codes_writer import TABLE_FORMATS, render_codes
 from bpelab.formats.model_folders import open_table
-from bpelab.formats.sniff import VOCABULARIES, sniff
+from bpelab.formats.sniff import VOCABULARIES, Kind, sniff
 from bpelab.formats.tokenizers import huggingface, huggingface_codes
-from bpelab.formats.vocabularies.dictionaries import characters_of
+from bpelab.formats.vocabularies.dictionaries import DICTIONARY_FORMATS, characters_of
 from bpelab.formats.vocabularies.vocabulary import parse_vocabulary_file, read_vocabulary
 from bpelab.formats.vocabularies.vocabulary_writer import VOCABULARY_FORMATS, convert_vocabulary
 from bpelab.io.atomic import write_text
@@ -33,9 +34,15 @@ from bpelab_tui.commands.shared.corpora import read_corpus
 EXAMPLE = """\
 bpelab convert codes -o tokenizer.json --to huggingface --alphabet train.tok
 bpelab convert vocab.en -o dict.en.txt --to fairseq
-bpelab convert tokenizer.model -o tokenizer.json --to huggingface"""
+bpelab convert tokenizer.model -o tokenizer.json --to huggingface
+bpelab convert joint.model -o dict.txt --to fairseq"""
 
 _ID_FORMATS = ("tiktoken", "sentencepiece", "vocab-merges", "merges")
+_KINDS_WITH_IDS = (Kind.SENTENCEPIECE, Kind.JSON, Kind.TIKTOKEN)
+_NOT_A_VOCABULARY = (
+    "this is a merge table, not a vocabulary: `get-vocab --to` lists the units of the text that "
+    "it has segmented, and --ids lists a tokenizer.json's own tokens"
+)
 
 
 def add_arguments(parser: Parser) -> None:
@@ -75,6 +82,8 @@ def add_arguments(parser: Parser) -> None:
 
 
 def _is_for_vocabulary(stream: Stream, options: argparse.Namespace) -> bool:
+    if options.to in DICTIONARY_FORMATS:
+        return sniff(stream, options.separator) not in _KINDS_WITH_IDS
     if options.to:
         return options.to in VOCABULARY_FORMATS
     return not options.codes_format and sniff(stream, options.separator) in VOCABULARIES
@@ -113,9 +122,11 @@ def _keeps_ids(tokenizer: Tokenizer, options: argparse.Namespace, file: str) -> 
         return True
     has_ids = tokenizer.pipeline or tokenizer.refusal
     if not options.ids and (tokenizer.can(Task.WRITE) or not has_ids):
+        if options.to in DICTIONARY_FORMATS:
+            raise BpeError(_NOT_A_VOCABULARY, file)
         return False
-    if options.to != "huggingface":
-        choices = f"huggingface, {', '.join(_ID_FORMATS)}"
+    if options.to not in ("huggingface", *DICTIONARY_FORMATS):
+        choices = ", ".join(("huggingface", *_ID_FORMATS, *DICTIONARY_FORMATS))
         raise BpeError(f"for a tokenizer with ids, --to must be one of {choices}", file)
     return True
 

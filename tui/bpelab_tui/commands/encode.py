@@ -14,6 +14,7 @@ from bpelab_tui.commands.shared.console import STDOUT_DESCRIPTOR
 
 EXAMPLE = """\
 bpelab encode -c tokenizer.json < text > ids
+bpelab encode -c joint.model --to pieces < train.en > train.sp.en
 bpelab encode -c gpt2.json -i train.jsonl --eos '<|endoftext|>' --to npy -o ids.npy"""
 
 
@@ -27,7 +28,7 @@ def add_arguments(parser: Parser) -> None:
         choices=get_args(Form),
         default="ids",
         help="a line of ids for each document (the default), a JSON list of its tokens, "
-        "or one flat NumPy array",
+        "its tokens between spaces as spm_encode writes them, or one flat NumPy array",
     )
     id_flags.add_encoding_flags(parser)
     flags.add_field(parser)

@@ -89,7 +89,10 @@ def _piece_counts(options: argparse.Namespace) -> bytes:
     from bpelab_tui.commands.shared import ids, training
 
     if options.to != _PLAIN or options.columns:
-        raise argparse.ArgumentTypeError("with -c, neither --to nor --columns can apply")
+        raise argparse.ArgumentTypeError(
+            "with -c, neither --to nor --columns can apply; "
+            "`bpelab convert TOKENIZER --to fairseq` writes a tokenizer's dictionary"
+        )
     refuse_overwriting([options.output], files_read_with(options.codes))
     pipeline = ids.tokenizer(options, options.input)
     (text,) = training.count_texts(options, [options.input], reading_of(pipeline))

@@ -134,6 +134,11 @@ class Encoder:
             tokens = list(map(self.pipeline.spellings.__getitem__, ids))
         except KeyError as error:
             raise BpeError(f"the tokenizer has no token with the id {error.args[0]}") from None
+        return self.decode_tokens(tokens)
+
+    def decode_tokens(self, tokens: list[str]) -> str:
+        """The text of tokens that are given by their spellings."""
+        decoders = self.pipeline.decoders
         if decoders is None:
             return " ".join(tokens)
         for decoder in decoders:

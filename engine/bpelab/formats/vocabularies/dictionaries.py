@@ -5,14 +5,17 @@ tokens `10` and `km@@`. Marian splits at spaces alone, so a carriage return or a
 line, which ends a unit, doesn't end its token.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from bpelab.errors import BpeError
-from bpelab.formats.vocabularies.vocabulary_writer import render_for_toolkit
+from bpelab.errors import BpeError, warn
+from bpelab.formats.rows import excerpt
+from bpelab.formats.vocabularies.vocabulary_writer import SPECIALS, render_for_toolkit
 from bpelab.io.encodings import refuse_binary
 from bpelab.io.stream import CHUNK, Advance, Stream
 from bpelab.schemes.notation import Notation
+from bpelab.support.display import plural
 from bpelab.vocabulary import Vocabulary
 
 DICTIONARY_FORMATS = ("fairseq", "marian", "sockeye")
@@ -88,6 +91,27 @@ def with_every_character(units: Mapping[str, int], notation: Notation) -> dict[s
 def render_dictionary(units: Mapping[str, int], format: str) -> str:
     """Return the dictionary of a text that has these units. Marian's are `MarianCounter`'s."""
     return render_for_toolkit(Vocabulary(tokens_of(units, format)), format)
+
+
+def render_whole_dictionary(tokens: Iterable[str], format: str) -> str:
+    """Return the dictionary of all a tokeniser's tokens, in their order. fairseq's counts are 1."""
+    name = TOOLKIT_NAMES[format]
+    parts = {token: _parts_of(token, format) for token in tokens}
+    if split := [token for token in parts if parts[token] != [token]]:
+        warn(
+            f"{name} splits text at the whitespace in {plural(len(split), 'token')}, such as "
+            f"{excerpt(split[0])}, so only the parts are listed"
+        )
+    warn(f"{name} gets other ids than the tokenizer's: give it the text of `encode --to pieces`")
+    whole = [token for token in parts if parts[token] == [token]]
+    listed = whole + [part for token in split for part in parts[token]]
+    counts = {token: 1 for token in listed if token not in SPECIALS[format]}
+    return render_for_toolkit(Vocabulary(counts, has_counts=False), format)
+
+
+def _parts_of(token: str, format: str) -> list[str]:
+    """The tokens that a toolkit makes of one."""
+    return re.findall("[^ \n]+", token) if format == MARIAN else token.split()
 
 
 def size_note(name: str, format: str, tokens: int, types: int) -> str | None:

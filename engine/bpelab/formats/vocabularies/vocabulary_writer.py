@@ -11,7 +11,7 @@ from bpelab.formats.vocabularies.count_lists import OVERWRITE_MARK
 from bpelab.vocabulary import Vocabulary
 
 VOCABULARY_FORMATS = ("vocab", "fairseq", "marian", "sockeye")
-_SPECIALS = {
+SPECIALS = {
     "vocab": (),
     "fairseq": ("<s>", "<pad>", "</s>", "<unk>"),
     "marian": ("</s>", "<unk>"),
@@ -40,7 +40,7 @@ def _listed_units(vocabulary: Vocabulary, format: str) -> list[str]:
     counts = vocabulary.counts
     units = list(counts)
     if format != "vocab":
-        specials = _SPECIALS[format]
+        specials = SPECIALS[format]
         units = [u for u in units if u not in specials and not _is_padding(u, counts[u])]
         if vocabulary.has_counts:
             units.sort(reverse=format == "sockeye")
@@ -50,7 +50,7 @@ def _listed_units(vocabulary: Vocabulary, format: str) -> list[str]:
 
 
 def _ids(vocabulary: Vocabulary, format: str) -> dict[str, int]:
-    units = [*_SPECIALS[format], *_listed_units(vocabulary, format)]
+    units = [*SPECIALS[format], *_listed_units(vocabulary, format)]
     return {unit: number for number, unit in enumerate(units)}
 
 
@@ -98,9 +98,9 @@ def render_for_toolkit(vocabulary: Vocabulary, format: str) -> str:
         return render(_ids(vocabulary, format))
     units = _listed_units(vocabulary, format)
     text = _count_lines(vocabulary, units)
-    if specials := [unit for unit in _SPECIALS[format] if unit in vocabulary.counts]:
+    if specials := [unit for unit in SPECIALS[format] if unit in vocabulary.counts]:
         warn(f"fairseq adds its special tokens itself, so these are left out: {' '.join(specials)}")
-    missing = -(len(units) + len(_SPECIALS[format])) % _FAIRSEQ_MULTIPLE
+    missing = -(len(units) + len(SPECIALS[format])) % _FAIRSEQ_MULTIPLE
     fillers = (f"madeupword{number:04}" for number in itertools.count())
     # fairseq refuses a word that is listed twice.
     unused = (word for word in fillers if not vocabulary.counts.get(word))
@@ -124,7 +124,7 @@ def convert_vocabulary(source: VocabularyFile, format: str) -> str:
             left_out.append("fairseq's madeupword padding")
         old_ids = source.ids
         if is_from_fairseq:
-            first_id = len(_SPECIALS["fairseq"])
+            first_id = len(SPECIALS["fairseq"])
             old_ids = {unit: number for number, unit in enumerate(vocabulary.counts, first_id)}
         if old_ids and format != "vocab":
             _warn_if_renumbered(old_ids, _ids(vocabulary, format))

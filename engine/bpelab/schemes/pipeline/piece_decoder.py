@@ -15,6 +15,10 @@ def _text_of_bytes(data: bytes) -> str:
     return re.sub("[\udc80-\udcff]", "\ufffd", data.decode(errors="surrogateescape"))
 
 
+class ForeignPiece(str):
+    """Text among pieces that is none of the model's. It is decoded as it stands."""
+
+
 class PieceDecoder(BaseDecoder, frozen=True, tag="SentencePiece"):
     """All that SentencePiece does to decode."""
 
@@ -46,11 +50,15 @@ class PieceDecoder(BaseDecoder, frozen=True, tag="SentencePiece"):
         return [self.denormalizer.apply(text) if self.denormalizer else text]
 
     def _is_byte(self, piece: str) -> bool:
-        return self.byte_fallback and byte_of(piece) is not None
+        if not self.byte_fallback or byte_of(piece) is None:
+            return False
+        return not isinstance(piece, ForeignPiece)
 
     def _surface(self, piece: str, drops_space: bool) -> str:
         if piece == self.unknown_piece:
             return self.unknown_surface
+        if isinstance(piece, ForeignPiece):
+            return piece
         if drops_space:
             piece = piece.removeprefix(PIECE_SPACE)
         return piece.replace(PIECE_SPACE, " ")

@@ -10,6 +10,7 @@ from bpelab.formats.conversion.last_merges import last_merges
 from bpelab.formats.model_folders import merges_beside, vocabulary_beside
 from bpelab.formats.saving.ranks import usage
 from bpelab.formats.tokenizers import huggingface
+from bpelab.formats.vocabularies.dictionaries import DICTIONARY_FORMATS, render_whole_dictionary
 from bpelab.formats.writers.vocab_merges import fits_line, render_merges
 from bpelab.io.atomic import STDOUT, writing
 from bpelab.io.overwrite import refuse_overwriting
@@ -55,6 +56,9 @@ def _converted(
 ) -> tuple[dict[str, bytes], list[str]]:
     """Each output's bytes by its path, and what to tell the user once they are written."""
     output = options.output
+    if options.to in DICTIONARY_FORMATS:
+        tokens = (token for _, token in sorted(pipeline.spellings.items()))
+        return {output: render_whole_dictionary(tokens, options.to).encode()}, []
     if options.to == "tiktoken":
         ranks = to_tiktoken.convert(pipeline)
         return {output: ranks.data}, usage(ranks)
