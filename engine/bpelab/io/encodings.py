@@ -28,6 +28,7 @@ _BYTES_PER_CONTROL_IF_INVALID = 50  # the same, for data that isn't UTF-8 either
 _SAMPLE_BYTES_BEFORE = 2000  # a bad byte, by which the encoding is guessed
 _SAMPLE_BYTES_AFTER = 4000
 _LEAST_WIDE_CHARACTERS = 4
+_LEAST_TELLING_CHARACTERS = 20
 # An encoding, its typical characters, and the share of non-ASCII text that they must pass.
 _TYPICAL_CHARACTERS = (
     ("shift_jis", "[ぁ-ヶ]", 0.3),
@@ -70,6 +71,12 @@ def likely_encoding(data: bytes) -> str:
     return max(_CODE_PAGES, key=lambda code_page: _common_letters(data, code_page))
 
 
+def _follows_other_utf8(error: UnicodeDecodeError) -> bool:
+    """Whether more of the text before a bad byte is UTF-8 beyond ASCII than chance would give."""
+    before = bytes(error.object[: error.start]).decode()
+    return len(before) - len(before.encode("ascii", "ignore")) >= _LEAST_TELLING_CHARACTERS
+
+
 def bad_byte(
     error: UnicodeDecodeError, encoding: str, file: str, first_line: int, first_column: int = 1
 ) -> BpeError:
@@ -79,7 +86,9 @@ def bad_byte(
     column = len(before.rpartition("\n")[2].encode(encoding, "replace")) + 1
     in_line = column if "\n" in before else column + first_column - 1
     reason = f"byte {in_line} (0x{data[error.start]:02X}) is not valid {encoding.upper()}"
-    if encoding == "utf-8":
+    if encoding == "utf-8" and _follows_other_utf8(error):
+        reason += "; the text before it is UTF-8, so the file is damaged or mixes encodings"
+    elif encoding == "utf-8":
         sample_start = error.start - min(column - 1, _SAMPLE_BYTES_BEFORE)
         sample = data[sample_start : error.start + _SAMPLE_BYTES_AFTER]
         guess = likely_encoding(sample)
@@ -98,6 +107,8 @@ def decode_utf8(
         return data.decode()
     except UnicodeDecodeError as cause:
         error = bad_byte(cause, "utf-8", file, first_line, first_column)
+        if _follows_other_utf8(cause):
+            raise error from cause
         guess = error.reason.rpartition(" ")[2]
         advice = f"try --encoding {guess}" if is_corpus else "save it as UTF-8"
         raise BpeError(f"{error.reason}: {advice}", file, error.line) from cause

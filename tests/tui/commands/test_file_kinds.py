@@ -264,3 +264,8 @@ def test_a_fairseq_dictionary_with_an_overwrite_mark_keeps_every_line_in_place(c
 def test_a_conversion_says_what_it_loses(cli, source, format, loss):
     result = cli("convert", put("source", source), "--to", format)
     assert result.status == 0 and loss in result.err
+
+
+def test_no_encoding_is_suggested_for_a_bad_byte_among_good_utf8(cli):
+    result = cli("get-vocab", "-i", put("in", "привет мир\n".encode() * 5 + b"\xff\n"))
+    assert result.refused("line 6", "damaged or mixes encodings") and "--encoding" not in result.err

@@ -218,12 +218,12 @@ class Rows(Widget, can_focus=True):
                 return action
         return None
 
-    async def on_click(self, event: events.Click) -> None:
+    def on_click(self, event: events.Click) -> None:
         """Run a hint, jump along the scroll bar, or select a row; a double click chooses it."""
         if (at := event.get_content_offset(self)) is None:
             is_on_footing = event.y == self.outer_size.height - 1
             if is_on_footing and (action := self._action_in_footing(event.x)):
-                await self.app.run_action(action, self.screen)
+                self.call_later(self.app.run_action, action, self.screen)
             return
         y = at.y - self._header_height
         if at.x == self.size.width - 1 and self.count > self.page:
