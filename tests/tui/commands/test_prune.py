@@ -16,6 +16,7 @@ from tests.engine.formats.piece_models import (
 )
 from tests.engine.real_tokenizers import real_tokenizer
 from tests.toy_tokenizers import BYTES
+from tests.tui.screens.small_tokenizers import ranks
 
 # Pruning takes 24, dog, 202, 20, Ġcat, Ġc and at, which are made 0, 1, 1, 1, 3, 3 and 5 times.
 TOY = ("-c", "toy.json")
@@ -66,6 +67,29 @@ def test_the_report_and_the_files(cli):
     assert cli("encode", "-c", "new.json", "--template", stdin="20 cat").out == "259 50 48 258\n"
     kept = {str(number): number for number in range(259)} | {"263": 259, "264": 260}
     assert json.loads(Path("map").read_text()) == kept
+
+
+@pytest.mark.parametrize(
+    ("arguments", "warns"),
+    [
+        ("prune lines --vocabulary-threshold 1", True),
+        ("prune lines --merges 1", True),
+        ("prune lines --held-out records.jsonl --vocabulary-threshold 1", True),
+        ("thresholds lines --at off 1", True),
+        ("thresholds lines --at off", False),
+        ("prune lines --vocabulary-threshold 9 --whole", False),
+        ("prune records.jsonl --vocabulary-threshold 9", False),
+        ("prune lines --vocabulary-threshold 1 --keep ĊĊ", False),
+        ("prune --merges 1", False),  # no length is shown
+    ],
+)
+def test_a_token_with_a_line_feed_does_not_go_uncounted_in_silence(cli, arguments, warns):
+    put("lines", "2024 the\n\nthe end\n")
+    put("records.jsonl", '{"text": "2024 the\\n\\nthe end"}\n')
+    result = cli(*arguments.split(), "-c", ranks(), "--pattern", "llama3")
+    assert result.status == 0, result
+    assert ("line feed" in result.err) == warns
+    assert ("loses 1 token with a line feed" in result.err and "--whole" in result.err) == warns
 
 
 def test_without_an_output_nothing_is_written(cli):

@@ -81,7 +81,7 @@ def test_the_unknown_units_the_rising_rate_and_the_missing_dev_set_are_said(cli)
     words = " ".join(result.out.split())
     assert "the filter off: en do@@ 1 g@@ 1 s 1 de none shared do@@ 1 g@@ 1" in words
     assert "a threshold of 1 raises the unknown rate of en from 75.00% to 80.00%" in result.err
-    assert "No dev set for de: figures on training text flatter." in result.out
+    assert "No dev set for de: expect worse figures on new text." in result.out
 
 
 @pytest.mark.parametrize(("share", "text"), [(0, "0.00%"), (1e-6, "<0.01%"), (0.0124, "1.24%")])

@@ -59,13 +59,13 @@ async def test_three_languages_are_whole_in_one_table_that_opens_with_the_filter
         await user.press("down", "left", "left", "left")
         await enter(user, "g", 220)
         assert table_on_screen(user) == table_by_subword_nmt(220, (3, 4, None))
-        assert "flatter" not in user.text
+        assert "No dev set" not in user.text
 
 
 async def test_fifty_languages_scroll_and_the_shared_size_stays_in_view():
     names = [put(f"l{number:02}", f"cat dog w{number}") for number in range(50)]
     async with using(put("codes", C), *names) as user:
-        assert "No dev set: figures on training text flatter" in user.text
+        assert "No dev set: expect worse figures on new text" in user.text
         await user.press("pagedown", "pagedown")
         language = user.workspace.place.language
         assert (

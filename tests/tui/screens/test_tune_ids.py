@@ -13,6 +13,7 @@ import pytest
 import bpelab
 from bpelab.codes import with_merges
 from bpelab.schemes.trainers.byte_level import ByteLevelTrainer
+from bpelab.training.balance import Balance
 from bpelab.words import WordCounts
 from bpelab.workbench.id_tuners import IdTuners
 from bpelab.workspace.model import ExportPlan
@@ -199,11 +200,38 @@ async def test_a_table_that_was_learned_here_is_pruned_with_the_merges_in_force(
         assert length("out.json", "low low low lower") == 9
 
 
+async def test_pruning_is_said_to_undo_a_balance_and_a_cut_is_not():
+    blank = OpenTokenizer.to_train(Training(ByteLevelTrainer(), seed=WordCounts()))
+    merges = ("l", "o"), ("lo", "w"), ("Ġ", "low")
+    learned = replace(blank, codes=with_merges(blank.codes, merges), cursor=3)
+    async with tuning(put("other", "we lower\n")) as user:
+        assert "rule" in [key.hint for key in user.app.screen.all_keys]
+        await enter(user, "t", "3")
+        assert "If this was learned with a balance" in user.text  # which no file tells
+        user.app.session.change(user.workspace.with_active(learned))
+        await enter(user, "n", "257")
+        assert "balance" not in user.text
+        user.app.session.change(replace(user.workspace, balance=Balance(temperature=5)))
+        await user.until("Pruning undoes the balance of the languages. g cuts by rank")
+        await enter(user, "g", "1")
+        assert "balance" not in user.text
+
+
+async def test_example_words_that_differ_only_in_a_space_are_given_once():
+    async with using(ranks(), put("text", "xthe xthe\n"), pattern="llama3") as user:
+        await enter(user, "plus", "x")
+        await user.press("u", "u")
+        assert user.app.screen.now.example_words(0) == ["xthe"]
+
+
 async def test_ranks_are_exported_with_what_tiktoken_must_be_told():
     async with using(ranks(), put("text", "2024 the the\n"), pattern="llama3") as user:
         await user.press("r")
         assert "can only be pruned" in user.messages
+        assert "rule" not in [key.hint for key in user.app.screen.all_keys]
+        assert "Line ends" not in user.text
         await enter(user, "t", "2")
+        assert "Line ends aren't counted, and 1 token with one goes" in user.text
         await enter(user, "e", "out.tiktoken")
         assert "a file of ranks holds neither the pattern" in user.text
         await user.press("y")

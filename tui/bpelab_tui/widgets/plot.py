@@ -143,11 +143,15 @@ class Plot(Widget, can_focus=True):
             ("".join(text for text, _ in run), role) for role, run in runs
         ]
 
+    def _waiting_row(self, row: int) -> Line:
+        """A row of the pane before its first chart is ready."""
+        is_middle = row == (self.size.height - 1) // 2
+        return [("Working…".center(self.size.width), "dim")] if is_middle else []
+
     @override
     def render_line(self, y: int) -> Strip:
-        return to_strip(
-            self._row(self.chart, y) if self.chart else [], self.size.width, self.app.theme
-        )
+        line = self._row(self.chart, y) if self.chart else self._waiting_row(y)
+        return to_strip(line, self.size.width, self.app.theme)
 
     def _point(self, event: events.MouseEvent) -> None:
         if self.chart:

@@ -151,34 +151,41 @@ def parallel_note(comparison: Comparison) -> str:
     return f"The text is not parallel, so it has no relative costs: {one}, and {other}."
 
 
-_FLATTERIES: list[tuple[Callable[[Tally], int], str, str]] = [
+# How much of what, and the sentence about it: in full, and in brief.
+_FLATTERIES: list[tuple[Callable[[Tally], int], str, str, str]] = [
     (
         lambda tally: tally.lost_bytes,
         "byte",
         "drops or doesn't know {amount} of {where}, which flatters it",
+        "Flattered by {amount} dropped or unknown.",
     ),
     (
         lambda tally: tally.normalized_away,
         "byte",
         "normalises {amount} out of {where}, which flatters it",
+        "Flattered by {amount} normalised away.",
     ),
     (
         lambda tally: tally.unlisted,
         "character",
         "passes through {amount} of {where} that no merge holds, which may flatter it",
+        "May be flattered by {amount} that no merge holds.",
     ),
 ]
 
 
 def is_flattered(tally: Tally) -> bool:
     """Whether a count is lower than it would be if all the text were spelled out."""
-    return any(amount_of(tally) > 0 for amount_of, _, _ in _FLATTERIES)
+    return any(amount_of(tally) > 0 for amount_of, *_ in _FLATTERIES)
 
 
-def flattery_notes(comparison: Comparison) -> Iterator[str]:
-    """Yield a sentence for each way in which a tokeniser looks better than it is."""
+def flattery_notes(comparison: Comparison, is_brief: bool = False) -> Iterator[str]:
+    """Yield a sentence for each way in which a tokeniser looks better than it is.
+
+    A brief one names neither the tokeniser nor the corpora.
+    """
     for name, tallies in zip(comparison.tokenizers, comparison.tallies, strict=True):
-        for amount_of, noun, predicate in _FLATTERIES:
+        for amount_of, noun, predicate, brief in _FLATTERIES:
             amounts = [
                 (amount_of(tally), corpus)
                 for corpus, tally in zip(comparison.corpora, tallies, strict=True)
@@ -191,4 +198,4 @@ def flattery_notes(comparison: Comparison) -> Iterator[str]:
                 corpora = [corpora[0], f"{len(corpora) - 1} more corpora"]
             amount = plural(sum(amount for amount, _ in amounts), noun)
             said = predicate.format(amount=amount, where=enumerated(corpora))
-            yield f"{name} {said}."
+            yield brief.format(amount=amount) if is_brief else f"{name} {said}."

@@ -5,8 +5,12 @@ from collections.abc import Sequence
 from bpelab.analysis.pruning.figures import IdFigures, IdJointFigures
 from bpelab.analysis.pruning.losses import Loss
 from bpelab.schemes.pipeline.token_text import TokenTexts
+from bpelab.support.display import plural
 from bpelab_tui.wording.tokens import shown_token
 from bpelab_tui.wording.tuning import SHARP_INFLATION, percent
+
+UNDOES_BALANCE = "Pruning undoes the balance of the languages. g cuts by rank, which keeps it."
+MAY_UNDO_BALANCE = "If this was learned with a balance, pruning undoes it. g (by rank) keeps it."
 
 
 def change(before: float, after: float) -> str:
@@ -17,6 +21,24 @@ def change(before: float, after: float) -> str:
         return ""
     share = after / before - 1
     return ("+" if share > 0 else "-") + percent(abs(share))
+
+
+def line_feed_warning(tokens: int, subject: str = "this setting") -> str:
+    """A command's warning that tokens go whose cost a text without line feeds can't show."""
+    return (
+        f"{subject} loses {plural(tokens, 'token')} with a line feed, but no line end of the "
+        "corpus was counted: text with line breaks will grow more than shown for it. --whole, or "
+        "records such as JSONL, would count them"
+    )
+
+
+def line_feed_notice(tokens: int) -> str:
+    """The same, for a screen."""
+    return (
+        f"Line ends aren't counted, and {plural(tokens, 'token')} with one "
+        f"{'goes' if tokens == 1 else 'go'}: text with line breaks will grow more. "
+        "JSONL or prune --whole counts them."
+    )
 
 
 def loss_cells(texts: TokenTexts, loss: Loss) -> list[str]:

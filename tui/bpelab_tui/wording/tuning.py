@@ -137,7 +137,7 @@ def flattery(names: Sequence[str], now: "JointFigures | IdJointFigures") -> str 
     if not without:
         return None
     which = "" if len(without) == len(names) else f" for {listed(without)}"
-    return f"No dev set{which}: figures on training text flatter."
+    return f"No dev set{which}: expect worse figures on new text."
 
 
 def rule_answer(rule: Rule) -> str:

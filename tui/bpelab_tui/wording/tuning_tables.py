@@ -20,7 +20,7 @@ class TextTable:
 
     headings: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
-    spare_column: int | None = None  # which is left out where there is little room
+    spare_columns: tuple[int, ...] = ()  # which are left out where there is little room
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,12 @@ class Table:
 
     headings: tuple[str, ...]
     rows: tuple[Row, ...]
+    spare_columns: tuple[int, ...] = ()
 
     @property
     def text(self) -> TextTable:
         """The table without its figures."""
-        return TextTable(self.headings, tuple(row.cells for row in self.rows))
+        return TextTable(self.headings, tuple(row.cells for row in self.rows), self.spare_columns)
 
 
 def _figure_cells(figures: Figures) -> tuple[str, ...]:
@@ -84,4 +85,7 @@ def pin_table(joint: JointTuner, pins: Sequence[Pin], setting: Pin) -> Table:
         shared = joint.figures(pin.merges, pin.thresholds).shared
         cells = label, f"{pin.merges:,}", thresholds_of(pin), *_figure_cells(shared)
         rows.append(Row(cells, shared))
-    return Table(("pin", "merges", "threshold", *_FIGURE_HEADINGS), tuple(rows))
+    headings = ("pin", "merges", "threshold", *_FIGURE_HEADINGS)
+    has_held_out = rows[-1].figures.held_out_tokens is not None
+    spare = ["tokens/word"] if has_held_out else ["held-out", "unknown"]
+    return Table(headings, tuple(rows), tuple(map(headings.index, spare)))

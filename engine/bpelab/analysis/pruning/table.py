@@ -21,6 +21,8 @@ from bpelab.schemes.pipeline.token_text import TokenTexts
 
 Flags = NDArray[np.bool_]
 
+_BYTE_LEVEL_LINE_FEED = "Ċ"
+
 
 def schedule_of(removed_at: Ints, split_at: Ints) -> Schedule:
     """Pack the steps at which each row is removed and split, for the kernel."""
@@ -88,6 +90,17 @@ class TokenTable:
     def parameters_saved(self, vocab_size: int, width: int) -> int:
         """How many fewer parameters one embedding matrix of this width has at this size."""
         return (self.pipeline.vocab_size - vocab_size) * width
+
+    @cached_property
+    def holds_line_feed(self) -> Flags:
+        """The tokens whose text has a line feed in it."""
+        marks = ["\n"]
+        if self.pipeline.is_byte_level:
+            marks.append(_BYTE_LEVEL_LINE_FEED)
+        if self._rules.byte_fallback:
+            marks.append("<0x0A>")
+        spellings = self.pipeline.spellings.items()
+        return self.flags(self.row(n) for mark in marks for n, token in spellings if mark in token)
 
     # ---- What tokens are built from ----
 

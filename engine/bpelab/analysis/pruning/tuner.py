@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -233,12 +234,30 @@ class IdTuner(ABC):
         rows = np.argsort(-counts, kind="stable")
         return self._rankings.store((merges, language), (counts, rows))
 
+    def _is_lost(self, lost: Lost) -> Flags:
+        return lost.removed | (lost.split & ~self.table.is_unused)
+
     def losses(self, setting: Setting, language: int = 0) -> Losses:
         """The tokens that a language loses, commonest first, and what they become."""
         lost = self.lost(setting, language)
         counts, rows = self._ranking(self.merges_of(setting.merges), language)
-        is_lost = lost.removed | (lost.split & ~self.table.is_unused)
-        return Losses(self.table, rows[is_lost[rows]], counts, lost.schedule())
+        return Losses(self.table, rows[self._is_lost(lost)[rows]], counts, lost.schedule())
+
+    @cached_property
+    def _lacks_line_feeds(self) -> bool:
+        """Whether there is training text, and no line feed in it, as when it is read by lines."""
+        counts = np.sum([each.training for each in self.counts(Setting())], axis=0)
+        return bool(counts.any() and not counts[self.table.holds_line_feed].any())
+
+    def uncounted_line_tokens(self, setting: Setting, language: int = 0) -> int:
+        """How many tokens with a line feed a language loses, if no training text has one; else 0.
+
+        The lengths of texts without line feeds don't show what that costs.
+        """
+        is_lost = self._is_lost(self.lost(setting, language))
+        if not is_lost.any() or not self._lacks_line_feeds:
+            return 0
+        return int(np.count_nonzero(is_lost & self.table.holds_line_feed))
 
     def result(self, setting: Setting, language: int = 0) -> Pruned:
         """The tokeniser that a setting leaves a language with."""

@@ -20,7 +20,7 @@ from bpelab.workspace.open_tokenizer import Pin
 from bpelab_tui.commands.shared import id_tuning
 from bpelab_tui.commands.shared.console import columns, meter, show, show_json
 from bpelab_tui.commands.shared.language_files import LanguageFiles
-from bpelab_tui.wording.pruning import change
+from bpelab_tui.wording.pruning import change, line_feed_warning
 from bpelab_tui.wording.tokens import shown_token
 from bpelab_tui.wording.tuning import flattery, out_of_reach, percent
 from bpelab_tui.wording.tuning_tables import SHARED, thresholds_of
@@ -118,8 +118,16 @@ class _Report:
         ]
         yield from columns(rows, "<<", "  ")
 
+    def _warn_of_line_feeds(self, points: Sequence[_Point]) -> None:
+        uncounted, languages = self._tuner.uncounted_line_tokens, range(len(self._names))
+        counts = [uncounted(point.setting, place) for point in points for place in languages]
+        if any(counts):
+            subject = "the smallest setting" if points[1:] else "this setting"
+            warn(line_feed_warning(max(counts), subject))
+
     def show(self, heading: str, points: Sequence[_Point]) -> None:
         """Print the table, whose first column has this heading, or the JSON."""
+        self._warn_of_line_feeds(points)
         if self._options.json:
             show_json(list(map(self._as_json, points)))
             return

@@ -13,7 +13,7 @@ from bpelab.schemes.pipeline.token_text import TokenTexts
 from bpelab.support.display import plural
 from bpelab_tui.commands.shared import id_tuning
 from bpelab_tui.commands.shared.console import columns
-from bpelab_tui.wording.pruning import change, loss_cells, sharp_growth
+from bpelab_tui.wording.pruning import change, line_feed_warning, loss_cells, sharp_growth
 from bpelab_tui.wording.tuning import flattery
 
 
@@ -53,6 +53,8 @@ class PruneReport:
             warn(f"the size before includes {plural(gaps, 'id')} that no token has")
         if growth := sharp_growth(self._names, self._whole, self._now):
             warn(f"this setting {growth}")
+        if tokens := tuner.uncounted_line_tokens(self._setting):
+            warn(line_feed_warning(tokens))
         if tuner.rule == "split" and options.corpus[1:] and options.vocabulary is None:
             warn("the corpora are counted as one: for a model for each, run this on each")
 

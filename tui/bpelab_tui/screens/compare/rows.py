@@ -1,5 +1,6 @@
 """Compare's table, and the figures of its chosen cell, as lines."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -18,6 +19,8 @@ _FLATTERED = "*"
 _FIGURE_WIDTH = 34  # cells, of a figure with its name
 _FIGURE_GAP = 3
 _MORE = " … d says more"
+_UNSAID = "d shows a note on this figure"
+_CLAUSE_END = re.compile(r"[,;:.] ")
 
 
 def _mark(table: Table, column: int, rows: range) -> str:
@@ -88,7 +91,7 @@ def with_progress(
     return shown
 
 
-def cell_notes(table: Table, column: int, row: int) -> list[str]:
+def cell_notes(table: Table, column: int, row: int, is_brief: bool = False) -> list[str]:
     """The notes on a cell, the gravest first. A row below the corpora stands for them all."""
     rows = slice(row, row + 1) if row < len(table.rows) else slice(None)
     cell = replace(
@@ -97,21 +100,29 @@ def cell_notes(table: Table, column: int, row: int) -> list[str]:
         rows=table.rows[rows],
         counts=[table.counts[column][rows]],
     )
-    return [*notes.doubts(cell), *measures.flattery_notes(cell.comparison), *notes.fits(cell)]
+    flatteries = measures.flattery_notes(cell.comparison, is_brief)
+    return [*notes.doubts(cell), *flatteries, *notes.fits(cell)]
 
 
 def footing(table: Table, column: int, row: int, name: MeasureName, width: int) -> str:
-    """The one note that matters most for the chosen cell; of a long one, its first words."""
+    """The one note that matters most for the chosen cell; a long one in brief, or its start."""
     if not table.columns:
         return ""
     comparison = table.comparison
     of_measure = [measures.parallel_note(comparison)] if name == "relative-cost" else []
-    of_cell = cell_notes(table, column, row)
-    found = of_cell + of_measure if comparison.may_be_parallel else of_measure + of_cell
-    if not found or widest(found[:1]) <= width:
-        return found[0] if found else ""
-    first_line = paragraph(found[0], width - len(_MORE))[0]
-    return "".join(text for text, _ in first_line) + _MORE
+    for is_brief in (False, True):
+        of_cell = cell_notes(table, column, row, is_brief)
+        found = of_cell + of_measure if comparison.may_be_parallel else of_measure + of_cell
+        if widest(found[:1]) <= width:
+            return found[0] if found else ""
+    return first_clauses(found[0], width)
+
+
+def first_clauses(note: str, width: int) -> str:
+    """As many whole clauses of a note as fit, and the key that shows the rest."""
+    starts = (note[: end.start()] for end in _CLAUSE_END.finditer(note))
+    fitting = [start for start in starts if " " in start and widest([start + _MORE]) <= width]
+    return fitting[-1] + _MORE if fitting else _UNSAID
 
 
 def figure_lines(table: Table, column: int, row: int, name: MeasureName, width: int) -> list[Line]:

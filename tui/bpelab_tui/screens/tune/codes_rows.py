@@ -17,7 +17,7 @@ from bpelab_tui.wording import phrases, tuning
 from bpelab_tui.wording.workspaces import threshold
 
 _LISTINGS: dict[Listing, tuple[str, str]] = {
-    "split": ("Split", "Nothing is split. Press → to raise the threshold."),
+    "split": ("Split", "Nothing is split."),
     "rare": ("Still rare", "No unit in the output is rarer than the threshold."),
     "unknown": ("Unknown", "No held-out unit is unknown. (--held-out or o adds a dev set.)"),
 }
@@ -31,7 +31,7 @@ def advice_lines(rules: Sequence[Rule], last_merges: LastMerges, width: int) -> 
 
 def effects(before: Figures, after: Figures, is_pinned: bool) -> list[Effect]:
     """The headings, and a language's figures beside those with no filter or at a pin."""
-    now = "filter off" if after.threshold is None else f"at {after.threshold:,}"
+    now = "now" if after.threshold is None else f"at {after.threshold:,}"
     if is_pinned:
         found = [Effect("pinned", f"{before.merges:,}/{threshold(before.threshold)}", now)]
     else:
@@ -54,11 +54,14 @@ def unit_table(
     is_searched: bool,
     threshold: int | None,
     tokenizer: Tokenizer,
+    hint: str,
 ) -> UnitTable:
-    """The units of the user's list, with their parts if they are split."""
+    """The units of the user's list, with any parts. `hint` says how to have some split."""
     name, empty = _LISTINGS[listing]
     setting = f"{name}, filter off" if threshold is None else f"{name} at {threshold:,}"
     has_parts = listing == "split"
+    if has_parts:
+        empty += f" {hint}"
 
     def row(index: int, width: int) -> Line:
         found = units[index]

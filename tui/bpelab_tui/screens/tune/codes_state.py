@@ -153,8 +153,9 @@ class CodesState(TuneState):
     @override
     def unit_table(self) -> UnitTable:
         is_searched, tokenizer = bool(self.workspace.place.tune.search), self._tuner.tokenizer
+        hint = sliders.how_to_lose(self.workspace)
         return codes_rows.unit_table(
-            self._units, self._listing, is_searched, self._threshold, tokenizer
+            self._units, self._listing, is_searched, self._threshold, tokenizer, hint
         )
 
     @override

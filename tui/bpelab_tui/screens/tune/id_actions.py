@@ -19,16 +19,23 @@ RULE_NOTES = {
 }
 
 
+def rules_for(workspace: Workspace) -> list[IdRule | None]:
+    """The rules that suit the tokeniser. None is the usual one, which may be pruning."""
+    tokenizer = workspace.tokenizer
+    rules: list[IdRule | None] = [None]
+    if tokenizer.pipeline and tokenizer.can(Task.TUNE):
+        rules.append("prune")
+    if tokenizer.pipeline and isinstance(tokenizer.pipeline.model, PieceModel):
+        rules.append("split")
+    return rules
+
+
 def with_next_rule(workspace: Workspace) -> Workspace:
     """Turn to the next of the rules that suit the tokeniser. A size holds only for pruning."""
     tokenizer = workspace.tokenizer
     if tokenizer.pipeline is None:
         raise BpeError("Only a tokeniser with ids has other rules.")
-    rules: list[IdRule | None] = [None]  # the usual one, which may be pruning
-    if tokenizer.can(Task.TUNE):
-        rules.append("prune")
-    if isinstance(tokenizer.pipeline.model, PieceModel):
-        rules.append("split")
+    rules = rules_for(workspace)
     if len(rules) == 1:
         raise BpeError("This tokeniser can only be pruned. The split rule is SentencePiece's.")
     pruning = workspace.active.pruning

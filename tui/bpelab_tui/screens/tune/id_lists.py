@@ -81,10 +81,10 @@ class TokenList(NamedTuple):
             is_changed = previous is not None and not (previous.removed[row] or previous.split[row])
         return rows.unit_row(entry.count, shown_token(texts, entry.token), parts, is_changed, width)
 
-    def unit_table(self, verb: str, is_searched: bool) -> UnitTable:
-        """The list for its pane. `verb` says what becomes of a lost token."""
+    def unit_table(self, verb: str, is_searched: bool, hint: str) -> UnitTable:
+        """The list for its pane. `verb` is a lost token's fate, and `hint` how to lose one."""
         name, empty = {
-            "split": (verb, f"Nothing is {verb.lower()}. Press → to raise the threshold."),
+            "split": (verb, f"Nothing is {verb.lower()}. {hint}"),
             "unknown": (
                 "Only in held-out text",
                 "No token is only there. (--held-out or o adds a dev set.)",

@@ -47,7 +47,7 @@ def language_table(
         cells.append([_count(new.held_out_tokens) for _, _, new in named])
         cells.append([_longer(old.held_out_tokens, new.held_out_tokens) for _, old, new in named])
     spare = headings.index("bytes/token")  # which Effect has too
-    return TextTable(tuple(headings), tuple(zip(*cells, strict=True)), spare)
+    return TextTable(tuple(headings), tuple(zip(*cells, strict=True)), (spare,))
 
 
 def pin_table(rule: IdRule, labelled: Sequence[tuple[str, str, IdFigures]]) -> TextTable:
@@ -82,14 +82,14 @@ def effects(rule: IdRule, before: IdFigures, after: IdFigures, is_pinned: bool) 
     found.append(counts("in use", before.types, after.types))
     found.append(counts("tokens", before.tokens, after.tokens))
     found += ratios("bytes/tok", before.bytes_per_token, after.bytes_per_token)
+    if before.fallback_share or after.fallback_share:
+        shares = percent(before.fallback_share), percent(after.fallback_share)
+        found.append(Effect("fallback", *shares))
     if before.held_out_tokens is not None and after.held_out_tokens is not None:
         found.append(counts("held-out", before.held_out_tokens, after.held_out_tokens))
         found += ratios(
             "bytes/tok", before.held_out_bytes_per_token, after.held_out_bytes_per_token
         )
-    if before.fallback_share or after.fallback_share:
-        shares = percent(before.fallback_share), percent(after.fallback_share)
-        found.append(Effect("fallback", *shares))
     return found
 
 

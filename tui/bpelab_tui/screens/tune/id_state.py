@@ -17,6 +17,7 @@ from bpelab.errors import BpeError
 from bpelab.io.stream import Progress
 from bpelab.support.display import plural
 from bpelab.support.memo import Memo
+from bpelab.training.balance import NO_BALANCE
 from bpelab.workbench.export import NamedProgress
 from bpelab.workbench.id_tuners import IdTuners, IdTuning
 from bpelab.workbench.prune_command import prune_command
@@ -45,7 +46,12 @@ from bpelab_tui.widgets.word_box import StepsForWidth
 from bpelab_tui.wording import tuning as wording
 from bpelab_tui.wording.charts import Axis, frequency_chart, threshold_axis
 from bpelab_tui.wording.id_charts import id_charts
-from bpelab_tui.wording.pruning import sharp_growth
+from bpelab_tui.wording.pruning import (
+    MAY_UNDO_BALANCE,
+    UNDOES_BALANCE,
+    line_feed_notice,
+    sharp_growth,
+)
 from bpelab_tui.wording.scales import Scale
 from bpelab_tui.wording.tuning_tables import SHARED, thresholds_of
 from bpelab_tui.wording.workspaces import threshold
@@ -88,6 +94,7 @@ class IdState(TuneState):
         entries = entries_of(tuner, setting, place, listing, wanted)
         self._list = TokenList(tokens, listing, entries, previous)
         self._schedule = tuner.lost(setting, place).schedule()
+        self._line_tokens = tuner.uncounted_line_tokens(setting, place)
         self._test_steps = self._tried(workspace.place.test_text)
         self.command = prune_command(workspace, tuning)
 
@@ -202,8 +209,22 @@ class IdState(TuneState):
         names = self.names if len(self.members) > 1 else [""]
         if growth := sharp_growth(names, self._whole, self._figures):
             warnings.append(f"This setting {growth}.")
+        if self._line_tokens:
+            warnings.append(line_feed_notice(self._line_tokens))
         notes = [wording.flattery(self.names, self._figures), self._gap_note()]
+        if len(self.members) > 1 and self._is_pruned():
+            if not active.training:  # a file doesn't say how it was learned
+                notes.append(MAY_UNDO_BALANCE)
+            elif workspace.balance_of_trained != NO_BALANCE:
+                warnings.append(UNDOES_BALANCE)
         return Notices(warnings, list(filter(None, notes)))
+
+    def _is_pruned(self) -> bool:
+        """Whether tokens go by their counts, besides any that are cut off by rank."""
+        tuner, setting = self._tuner, self._setting
+        if not isinstance(tuner, PruneTuner):
+            return False
+        return tuner.size_at(setting) < tuner.size_at(Setting(setting.merges))
 
     def _gap_note(self) -> str:
         gaps = self._tuner.table.gaps
@@ -216,7 +237,8 @@ class IdState(TuneState):
     @override
     def unit_table(self) -> UnitTable:
         verb = "Removed" if self._tuner.rule == "prune" else "Split"
-        return self._list.unit_table(verb, bool(self.workspace.place.tune.search))
+        is_searched = bool(self.workspace.place.tune.search)
+        return self._list.unit_table(verb, is_searched, sliders.how_to_lose(self.workspace))
 
     @override
     def token_at(self, row: int) -> str:
@@ -238,7 +260,8 @@ class IdState(TuneState):
             return []
         table_row = self._tuner.table.row(entries[row].id)
         words = self._tokens.cutter.holding(text.words, table_row, self._schedule)
-        return list(filter(None, (self._typable(word).strip() for word in words)))
+        typable = (self._typable(word).strip() for word in words)
+        return list(dict.fromkeys(filter(None, typable)))  # some differ only in their spaces
 
     # ---- Keys ----
 

@@ -16,9 +16,9 @@ ABOUT_IDS = (
     "threshold or to a size. A token's count is how often it is made, alone or on the way to a "
     "longer one. The split rule keeps every id, and splits the pieces that are rarer than the "
     "threshold. Merges cuts the table by rank first. Tokens is the length that encode gives the "
-    "text, a line at a time, and in use are its distinct tokens. Fallback is the share of tokens "
-    "that are unknown or single bytes of a character with no token. • marks what the last move "
-    "changed. Parameters are those of one embedding matrix."
+    "text, a line at a time, and in use are its distinct tokens. Fallback is the share of the "
+    "training text's tokens that are unknown or single bytes of a character with no token. • marks "
+    "what the last move changed. Parameters are those of one embedding matrix."
 )
 
 KEYS = (
@@ -64,9 +64,10 @@ _ID_HINTS = {
 }
 
 
-def hinted_for_ids(keys: tuple[Key, ...]) -> tuple[Key, ...]:
+def hinted_for_ids(keys: tuple[Key, ...], has_other_rules: bool) -> tuple[Key, ...]:
     """The same keys, with the hints that suit a tokeniser with ids."""
     by_action = {key.action: key for key in keys}
-    first = [by_action.pop(action)._replace(hint=hint) for action, hint in _ID_HINTS.items()]
+    hints = _ID_HINTS if has_other_rules else _ID_HINTS | {"next_rule": ""}
+    first = [by_action.pop(action)._replace(hint=hint) for action, hint in hints.items()]
     by_action["app.export_folder"] = by_action["app.export_folder"]._replace(hint="")
     return *first, *by_action.values()

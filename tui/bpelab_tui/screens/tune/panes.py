@@ -24,6 +24,7 @@ from bpelab_tui.widgets.spans import LinesForWidth
 from bpelab_tui.widgets.text_block import TextBlock
 from bpelab_tui.widgets.word_box import WordBox
 from bpelab_tui.wording.charts import Chart
+from bpelab_tui.wording.learning import short_names
 
 _ROOM_FOR_ALL = Size(132, 36)  # from here on, every pane shows at once
 _ROOM_FOR_FOUR_PLOTS = 30  # rows, on the overview
@@ -108,7 +109,7 @@ class Panes:
     def show_languages(self, state: TuneState, size: Size) -> None:
         """The table of languages. The top row is as high as that, or as the advice."""
         table, marks, summary = state.language_table()
-        lines = tune_rows.TableLines(table, marks)
+        lines = tune_rows.TableLines(table, marks, short_names(state.names))
         self.languages.label("Languages", summary)
         self.languages.show(len(table.rows), lines.row, lines.header)
         height = min(len(table.rows), size.height // _ROWS_PER_LANGUAGE + 1) + _TABLE_FRAME

@@ -1,6 +1,7 @@
 """The Tune screen's panes, as lines."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from bpelab.support.display import text_width, visible_symbol
 from bpelab_tui.screens.tune.state import Effect, Lengths, TuneState
@@ -9,8 +10,6 @@ from bpelab_tui.wording import tuning
 from bpelab_tui.wording.tuning_tables import TextTable
 
 _CHANGE_WIDTH = 8
-_LEAST_LABEL_WIDTH = 6
-_ENOUGH_FOR_A_NAME = 12
 _TINY_CHANGE = 0.0005  # a smaller share would show as 0.0%, so the difference is given instead
 _HUGE_CHANGE = 10  # a larger share is given as a factor
 _COUNT_WIDTH = 7
@@ -23,50 +22,78 @@ _WARNINGS_OVERRUN = 2  # how many times the usual lines the warnings may take
 # ---- The tables of languages and pins ----
 
 
-class TableLines:
-    """A table whose columns fit its cells. The names in the first column give way."""
+class _Layout(NamedTuple):
+    """One way to set a table: which names it has, and which of its other columns."""
 
-    def __init__(self, table: TextTable, marks: Sequence[str] = ()) -> None:
-        """`marks` has a mark, or an empty string, to follow each row's last figure."""
+    names: Sequence[str]
+    name_width: int  # with the heading
+    columns: Sequence[int]
+    gap: int
+
+
+class TableLines:
+    """A table whose columns fit its cells. No heading is cut to make room.
+
+    Where room is short, the names take their short forms, the spare columns go, the others close
+    up, and at last the names are cut.
+    """
+
+    def __init__(
+        self, table: TextTable, marks: Sequence[str] = (), short_names: Sequence[str] = ()
+    ) -> None:
+        """`marks` follow each row's last figure, and `short_names` are for the first rows."""
         self._table = table
         self._marks = marks
-        rows = [table.headings, *table.rows]
-        self._widths = [
-            max(width_of([(cell, "")]) for cell in column) for column in zip(*rows, strict=True)
+        columns = zip(table.headings, *table.rows, strict=True)
+        self._widths = [_widest(column) for column in columns]
+        names = [row[0] for row in table.rows]
+        namings = names, [*short_names, *names[len(short_names) :]]
+        every = range(1, len(table.headings))
+        needed = [column for column in every if column not in table.spare_columns]
+        self._layouts = [
+            _Layout(naming, _widest([table.headings[0], *naming]), shown, gap)
+            for gap in (_LEAST_GAP, 1)
+            for shown in (every, needed)
+            for naming in namings
         ]
+
+    def _width_of(self, layout: _Layout) -> int:
+        """The cells that a row takes, with one for a mark."""
+        return layout.name_width + sum(self._widths[n] + layout.gap for n in layout.columns) + 1
 
     @property
     def least_width(self) -> int:
-        """The cells that a row needs, with one between the columns and one for a mark."""
-        return sum(self._widths) + len(self._widths)
+        """The cells that a row needs for all but its spare columns to stand well apart."""
+        return min(self._width_of(each) for each in self._layouts if each.gap == _LEAST_GAP)
 
-    def _line(self, cells: Sequence[str], roles: Sequence[str], width: int) -> Line:
-        name_width, *widths = self._widths
-        needed = min(name_width, _ENOUGH_FOR_A_NAME) + sum(widths) + len(widths) + 1
-        if (spare := self._table.spare_column) and needed > width:
-            cells = [*cells[:spare], *cells[spare + 1 :]]
-            roles = roles[1:]
-            del widths[spare - 1]
-        room = width - 1 - sum(widths)  # the last cell is for a mark
-        gap = min(_WIDEST_GAP, max(_LEAST_GAP, (room - name_width) // len(widths)))
-        if room - gap * len(widths) < min(name_width, _LEAST_LABEL_WIDTH):
-            gap = 1
-        name = fit([(cells[0], roles[0])], max(3, min(name_width, room - gap * len(widths))))
-        numbers = zip(cells[1:], widths, roles[1:], strict=True)
-        return [*name, *(right(cell, size + gap, role) for cell, size, role in numbers)]
+    def _layout(self, width: int) -> _Layout:
+        for layout in self._layouts:
+            if (spare := width - self._width_of(layout)) >= 0:
+                wider = layout.gap + spare // len(layout.columns)
+                return layout._replace(gap=min(_WIDEST_GAP, wider))
+        heading = _widest(self._table.headings[:1])
+        return layout._replace(name_width=max(heading, layout.name_width + spare))
+
+    def _line(self, layout: _Layout, name: str, cells: Sequence[str], role: str) -> Line:
+        numbers = (right(cells[n], self._widths[n] + layout.gap, role) for n in layout.columns)
+        return [*fit([(name, role)], layout.name_width), *numbers]
 
     def header(self, width: int) -> Line:
         """The headings."""
-        return self._line(self._table.headings, ["dim"] * len(self._widths), width)
+        headings = self._table.headings
+        return self._line(self._layout(width), headings[0], headings, "dim")
 
     def row(self, index: int, width: int) -> Line:
         """One row. The last of several stands out, as it is the sum or the setting in force."""
-        rows = self._table.rows
-        roles = ["bold" if 0 < index == len(rows) - 1 else ""] * len(self._widths)
+        rows, layout = self._table.rows, self._layout(width)
+        role = "bold" if 0 < index == len(rows) - 1 else ""
+        *start, (last, _) = self._line(layout, layout.names[index], rows[index], role)
         mark = self._marks[index] if index < len(self._marks) else ""
-        if mark:
-            roles[-1] = "warn"
-        return [*self._line(rows[index], roles, width), (mark, "warn bold")]
+        return [*start, (last, "warn" if mark else role), (mark, "warn bold")]
+
+
+def _widest(cells: Sequence[str]) -> int:
+    return max(width_of([(cell, "")]) for cell in cells)
 
 
 def types_summary(state: TuneState, types: int) -> str:

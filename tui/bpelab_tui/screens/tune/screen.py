@@ -113,7 +113,9 @@ class TuneScreen(PlaceKeepingScreen):
     @override
     def all_keys(self) -> tuple[Key, ...]:
         usual = super().all_keys
-        return keys.hinted_for_ids(usual) if self.workspace.id_rule else usual
+        if not self.workspace.id_rule:
+            return usual
+        return keys.hinted_for_ids(usual, len(id_actions.rules_for(self.workspace)) > 1)
 
     @override
     def about(self) -> str:

@@ -28,6 +28,15 @@ def chosen(workspace: Workspace) -> SliderName:
     return slider if slider in names(workspace) else "threshold"
 
 
+def how_to_lose(workspace: Workspace) -> str:
+    """Name a key that begins to split or to remove units, with the slider that is chosen."""
+    if chosen(workspace) == "threshold":
+        return "Press → to raise the threshold."
+    if chosen(workspace) == "size":
+        return "Press ← to lower the size."
+    return "Press t to type a threshold."
+
+
 def moves_all(workspace: Workspace) -> bool:
     """Whether the threshold slider moves every language's. Pruning has only one threshold."""
     return workspace.place.tune.moves_all or workspace.id_rule == "prune"
