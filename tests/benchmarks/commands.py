@@ -10,6 +10,7 @@ from tests.benchmarks.measure import Contender, race
 
 BPELAB = Path(sys.executable).with_name("bpelab")
 MERGES = 32_000
+LONGEST_WORD = 1 << 20  # bytes
 GLOSSARIES = ["--glossaries", "[0-9]+", "Linux", "中国"]
 DROPOUT = ["--dropout", "0.1", "--seed", "7"]
 
@@ -118,12 +119,14 @@ class Races:
     def one_line(self):
         return self.both("apply-bpe", "-c", self.codes, stdin=self.line)
 
-    def long_words(self, parts_of):
-        """Files of one word, of 1 MiB and of a tenth of that, joined from parts of the corpus."""
-        with open(self.corpus, encoding="utf-8") as file:
-            letters = "".join(parts_of(file.read(2 << 20))).encode()
+    def long_words(self, parts_of, longest=LONGEST_WORD):
+        """Files of one long word, and of a tenth of it, joined from parts of the corpus's lines."""
+        letters = bytearray()  # line by line, as our peak memory counts as that of what we time
+        with open(self.corpus, encoding="utf-8") as lines:
+            while len(letters) < longest and (line := lines.readline()):
+                letters += "".join(parts_of(line)).encode()
         files = {}
-        for name, size in (("1 MiB", 1 << 20), ("a tenth", (1 << 20) // 10)):
+        for name, size in (("long", longest), ("a tenth", longest // 10)):
             files[name] = self.folder / f"word{size}"
             files[name].write_text(letters[:size].decode(errors="ignore"), encoding="utf-8")
         return files

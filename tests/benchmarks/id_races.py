@@ -9,7 +9,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks.commands import BPELAB, MERGES, Races
+from tests.benchmarks.commands import BPELAB, LONGEST_WORD, MERGES, Races
 from tests.benchmarks.measure import Contender
 from tests.benchmarks.tokenizer_files import tokenizer_file
 
@@ -146,9 +146,15 @@ class IdRaces(Races):
 
     def long_ids(self):
         """The corpus's letters with nothing between them, which no pattern divides."""
+
+        def letters(line):
+            return filter(str.isalpha, line.lower())
+
         contenders = []
-        for size, word in self.long_words(lambda text: filter(str.isalpha, text.lower())).items():
+        for size, word in self.long_words(letters).items():
             for tokenizer in TOKENIZERS:
                 contenders.append(self.encoding(tokenizer, word, name=f"{tokenizer} {size}"))
+        # Learning takes a word of up to 1 MiB as it is spelled, which can be two bytes for each.
+        for size, word in self.long_words(letters, LONGEST_WORD // 2).items():
             contenders.append(self.learning("byte-level", word, f"byte-level {size}"))
         return contenders

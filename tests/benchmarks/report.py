@@ -56,7 +56,7 @@ COSTS = [
         for task in ("learn", "apply", "gpt2", "o200k", "mistral", "bytes", "pieces")
     ),
     *(
-        (f"{job}: a word of 1 MiB, to a tenth of it", task, f"{job} 1 MiB", [f"{job} a tenth"])
+        (f"{job}: the longest word, to a tenth of it", task, f"{job} long", [f"{job} a tenth"])
         for task, jobs in {
             "long_word": ["learn", "apply"],
             "long_ids": ["GPT-2", "o200k", "Mistral", "byte-level"],

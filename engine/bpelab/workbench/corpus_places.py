@@ -47,18 +47,19 @@ def _matches(name: str, pattern: str) -> bool:
 
 def _catchments(corpus: Corpus) -> set[_Catchment]:
     """Return where the corpus's folder or glob looks for files. A single file has no such place."""
-    if all(os.path.basename(path) == corpus.name for path in corpus.paths):
+    pattern = os.path.basename(corpus.name)  # a name such as `news/*` keeps its folder
+    if all(os.path.basename(path) == pattern for path in corpus.paths):
         return set()
-    if corpus.name in (os.curdir, os.pardir):
+    if pattern in (os.curdir, os.pardir):
         common = os.path.commonpath([os.path.dirname(path) for path in corpus.paths])
         return {_Catchment(os.path.realpath(common), "*")}
     matched = set()
     for path in map(PurePath, corpus.paths):
-        entries = (entry for entry in (path, *path.parents) if _matches(entry.name, corpus.name))
+        entries = (entry for entry in (path, *path.parents) if _matches(entry.name, pattern))
         if entry := next(entries, None):
             matched.add(entry)
     parents = {entry.parent for entry in matched}
-    catchments = {_Catchment(os.path.realpath(parent), corpus.name) for parent in parents}
+    catchments = {_Catchment(os.path.realpath(parent), pattern) for parent in parents}
     # A matched folder may be a link to somewhere else.
     folders = (entry for entry in matched if os.path.isdir(entry))
     return catchments | {_Catchment(os.path.realpath(folder), "*") for folder in folders}

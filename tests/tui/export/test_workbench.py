@@ -43,7 +43,7 @@ async def test_it_asks_before_replacing():
         assert "It replaces report.md" in user.text
         await user.press("n")
         assert files_in("export") == {"report.md": b"mine"}
-        await user.press("E", "enter", "y")
+        await user.press("enter", "y")  # the form is still there
         assert text_of("export/report.md").startswith("# Subword")
 
 

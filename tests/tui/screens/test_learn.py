@@ -97,7 +97,7 @@ async def test_a_corpus_starts_learning_and_exports_the_reference_codes(shared, 
         put("corpus.en.1000.codes", "old")
         await user.press("e", "enter", "n")
         assert Path("corpus.en.1000.codes").read_text() == "old"
-        await user.press("e", "enter", "y")
+        await user.press("enter", "y")  # the form is still there
         assert Path("corpus.en.1000.codes").read_bytes() == (shared / "snmt/bpe.ref").read_bytes()
 
 

@@ -25,7 +25,7 @@ def library_encoder(written):
     path = Path(written.paths[0])
     if path.suffix != ".tiktoken":
         return real_tokenizer(path).encode
-    special, pattern = (json.loads(line.partition(": ")[2]) for line in written.usage[:2])
+    special, pattern = (eval(line.partition(": ")[2]) for line in written.usage[:2])
     real = pytest.importorskip("tiktoken").Encoding(
         "", pat_str=pattern, mergeable_ranks=ranks_in(path), special_tokens=special
     )

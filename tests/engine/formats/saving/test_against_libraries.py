@@ -1,6 +1,5 @@
 """What is saved loads in the real libraries, and gives our ids."""
 
-import json
 import os
 from base64 import b64encode
 from itertools import product
@@ -107,7 +106,7 @@ def test_tiktoken_gives_our_ids_with_what_it_is_told(regex):
     steps = {"type": "Sequence", "pretokenizers": [split, BYTE_LEVEL | {"use_regex": False}]}
     source = put_json("in.json", document(pre_tokenizer=steps))
     written = save_extended(source, "out.tiktoken")
-    special, pattern = (json.loads(line.partition(": ")[2]) for line in written.usage[:2])
+    special, pattern = (eval(line.partition(": ")[2]) for line in written.usage[:2])
     ranks = ranks_in(Path("out.tiktoken"))
     real = tiktoken.Encoding("", pat_str=pattern, mergeable_ranks=ranks, special_tokens=special)
     new = extended(read_pipeline(source))
