@@ -13,7 +13,9 @@ import pytest
 from bpelab import kernels
 from bpelab.kernels.id_rules import IdRules
 
-RULES = IdRules({digit: int(digit) for digit in "0123456789"}, merges=[])
+# With a token for every two digits, a number has no seam, and so is cached whole.
+TOKENS = [*"0123456789", *(f"{number:02}" for number in range(100))]
+RULES = IdRules({token: id for id, token in enumerate(TOKENS)}, merges=[])
 NEW_WORDS = b"".join(b"%d\n" % number for number in range(200_000))  # the cache must grow for them
 PATIENCE_SECONDS = 60
 
