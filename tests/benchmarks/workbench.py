@@ -157,14 +157,6 @@ def tuning(work):
         terminal.type("s", "by merges")
         seconds, _ = steps(terminal, LEFT, [f"-m {k} " for k in range(31_999, 31_939, -1)])
         report("merge-count step, 95th percentile", p95(seconds))
-        terminal.type("1", "Pairs")
-        terminal.type("g500\r", "merge 500 ·")
-        _, size = steps(terminal, RIGHT, [f"merge {k} ·" for k in range(501, 531)])
-        report("single merge, most traffic", size)
-        terminal.idle(1)
-        before = len(terminal.received)
-        terminal.idle(5)
-        report("traffic in 5 idle seconds", f"{len(terminal.received) - before} bytes")
     with start(codes, vocabulary, rate=32_000, delay=0.2) as terminal:
         terminal.until("by threshold")
         for _ in range(150):
@@ -253,6 +245,31 @@ def tokenizer_with_ids(work):
         report("traffic in 5 idle seconds there", f"{len(terminal.received) - before} bytes")
 
 
+def traffic(work):
+    """The most bytes for one step on each screen, with all that follows it, and those when idle."""
+    down = "\x1b[B"
+    screens = {
+        "Learn": ("1g500\r", [RIGHT] * 20),
+        "Tune": ("2", [RIGHT] * 20),
+        "Inspect": ("3", [down] * 30),
+        "Compare": ("4", ["]", "m"] * 5),
+    }
+    with start(work / "en/codes", work / "corpora/en.txt") as terminal:
+        terminal.until("by threshold")
+        for name, (arriving, keys) in screens.items():
+            terminal.send(arriving)
+            terminal.idle(4 * SETTLING_SECONDS)
+            received = [len(terminal.received)]
+            for key in keys:
+                terminal.send(key)
+                terminal.idle(0.4)
+                received.append(len(terminal.received))
+            terminal.idle(3)
+            most = max(after - before for before, after in itertools.pairwise(received))
+            idle = len(terminal.received) - received[-1]
+            report(f"{name}: most traffic for a step; when idle", f"{most / 1000:.1f} kB; {idle}")
+
+
 def leave(terminal):
     """Quit, and wait: a large process takes longer to end than closing the terminal allows."""
     terminal.send("\x03")
@@ -304,6 +321,7 @@ def main(work, *parts):
             "joint": lambda: tuning_three_languages(work),
             "prune": lambda: pruning(work),
             "inspect": lambda: inspecting(work),
+            "traffic": lambda: traffic(work),
             "tokens": lambda: tokenizer_with_ids(work),
         }
         for part in parts or every:

@@ -184,3 +184,11 @@ async def test_the_hints_under_the_merges_undo_and_redo():
         assert not user.workspace.active.chosen
         await click_on(user, "U redoes")
         assert user.workspace.active.chosen == {0}
+
+
+async def test_the_hint_under_tunes_list_shows_the_next_one():
+    async with using(size=WIDE) as user:
+        await user.press("right", "2")
+        before = user.workspace.place.tune.listing
+        await click_on(user, "u: next list")
+        assert user.workspace.place.tune.listing != before

@@ -231,7 +231,7 @@ async def test_ranks_are_exported_with_what_tiktoken_must_be_told():
         assert "rule" not in [key.hint for key in user.app.screen.all_keys]
         assert "Line ends" not in user.text
         await enter(user, "t", "2")
-        assert "Line ends aren't counted, and 1 token with one goes" in user.text
+        assert "Line ends aren't counted, so this removes 1 token with" in user.text
         await enter(user, "e", "out.tiktoken")
         assert "a file of ranks holds neither the pattern" in user.text
         await user.press("y")

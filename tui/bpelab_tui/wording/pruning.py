@@ -35,9 +35,8 @@ def line_feed_warning(tokens: int, subject: str = "this setting") -> str:
 def line_feed_notice(tokens: int) -> str:
     """The same, for a screen."""
     return (
-        f"Line ends aren't counted, and {plural(tokens, 'token')} with one "
-        f"{'goes' if tokens == 1 else 'go'}: text with line breaks will grow more. "
-        "JSONL or prune --whole counts them."
+        f"Line ends aren't counted, so this removes {plural(tokens, 'token')} with a line end. "
+        "Text with line breaks grows more; JSONL or prune --whole counts them."
     )
 
 

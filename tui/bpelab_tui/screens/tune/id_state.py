@@ -31,6 +31,7 @@ from bpelab.workspace.places import SliderName
 from bpelab_tui.screens.tune import id_rows, id_steps, rows, sliders
 from bpelab_tui.screens.tune.id_lists import TokenList, Tokens, entries_of
 from bpelab_tui.screens.tune.state import (
+    WIDTH_HINT,
     Charts,
     Effect,
     LanguageTable,
@@ -153,7 +154,7 @@ class IdState(TuneState):
     def _savings(self) -> str:
         width, size = self.workspace.embedding_width, self._figures.shared.vocab_size
         if width is None:
-            return "W: parameters saved" if size < self._tuner.table.size else ""
+            return WIDTH_HINT if size < self._tuner.table.size else ""
         saved = self._tuner.table.parameters_saved(size, width) if self.workspace.is_tuned else 0
         return id_rows.savings(saved, width)
 

@@ -16,7 +16,7 @@ from bpelab.workspace.places import TuneView
 from bpelab_tui.screens.tune import rows as tune_rows
 from bpelab_tui.screens.tune import sliders
 from bpelab_tui.screens.tune.command_rows import fitted_command
-from bpelab_tui.screens.tune.state import Charts, Lengths, TuneState
+from bpelab_tui.screens.tune.state import WIDTH_HINT, Charts, Lengths, TuneState
 from bpelab_tui.widgets.plot import Plot
 from bpelab_tui.widgets.rows import Rows
 from bpelab_tui.widgets.sizes import set_height
@@ -26,6 +26,8 @@ from bpelab_tui.widgets.word_box import WordBox
 from bpelab_tui.wording.charts import Chart
 from bpelab_tui.wording.learning import short_names
 
+_BACK_HINT = "b or Enter goes back"
+_NEXT_LIST_HINT = "u: next list"
 _ROOM_FOR_ALL = Size(132, 36)  # from here on, every pane shows at once
 _ROOM_FOR_FOUR_PLOTS = 30  # rows, on the overview
 _TABLE_FRAME = 3  # rows: the borders and the headings
@@ -57,6 +59,9 @@ class Panes:
         self.effect = Rows(id="effect", selects=False)
         self.units = Rows(id="units")
         self.pins = Rows(id="pins")
+        self.effect.footing_actions = {WIDTH_HINT: "type_width"}
+        self.units.footing_actions = {_NEXT_LIST_HINT: "next_list"}
+        self.pins.footing_actions = {_BACK_HINT: "back_to_pin"}
         self._pins_shown: tuple[list[Pin], Pin] | None = None
         self.plots = [Plot(f"plot-{number}") for number in range(1, 5)]
         self.notice = TextBlock(grows=True)
@@ -124,7 +129,7 @@ class Panes:
         if self.pins.styles.min_width is None or self.pins.styles.min_width.value != least_width:
             self.pins.styles.min_width = least_width
         count = len(state.pins.rows) if state.workspace.pins else 0
-        self.pins.label("Pins", "b or Enter goes back" if count else "")
+        self.pins.label("Pins", _BACK_HINT if count else "")
         self.pins.show(count, lines.row, lines.header, "No pins yet. Press p to pin this setting.")
         pins, setting = state.workspace.pins, state.workspace.setting
         if (pins, setting) != self._pins_shown:  # otherwise the selection is the user's
@@ -159,7 +164,7 @@ class Panes:
         footing = (
             tune_rows.examples_text(examples, self.units.size.width - _FOOTING_MARGINS)
             if examples
-            else "u: next list"
+            else _NEXT_LIST_HINT
         )
         self.units.label(
             f"{table.heading} · /{visible_symbol(search)}" if search else table.heading, footing

@@ -19,6 +19,7 @@ from bpelab_tui.wording.charts import Chart
 from bpelab_tui.wording.tuning_tables import TextTable
 
 NEEDS_IDS = "That is for a tokeniser with ids, under the prune or the split rule."
+WIDTH_HINT = "W: parameters saved"
 
 
 def listings(workspace: Workspace) -> tuple[TuneListing, ...]:
